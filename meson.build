@@ -1,0 +1,14 @@
+project('dxparity', 'c', version: '0.1.0', license: 'MIT', meson_version: '>= 0.63',
+        default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib'])
+
+# The project is configured once for each system: natively for the command-line tool, and with a file from
+# cross/ for what runs inside a game. Both install into one prefix.
+for_windows = host_machine.system() == 'windows'
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DDXPARITY_VERSION="@0@"'.format(meson.project_version()),
+                      '-Wshadow', '-Wmissing-prototypes', '-Wvla', language: 'c')
+src_include = include_directories('src')
+private_dir = get_option('libdir') / 'dxparity'
+
+subdir('src')
+subdir('tests')

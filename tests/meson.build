@@ -1,0 +1,3 @@
+if not for_windows
+  subdir('unit')
+endif
