@@ -1,0 +1,41 @@
+#include "base/buffer.h"
+
+#include <string.h>
+
+void buffer_add(struct buffer *buffer, const void *data, size_t size)
+{
+    array_reserve(buffer, size);
+    if (size)
+        memcpy(buffer->items + buffer->count, data, size);
+    buffer->count += size;
+}
+
+void buffer_vformat(struct buffer *buffer, const char *format, va_list args)
+{
+    va_list again;
+    va_copy(again, args);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (length <= 0)
+        return;
+
+    size_t size = (size_t)length + 1;
+    array_reserve(buffer, size);
+    vsnprintf(buffer->items + buffer->count, size, format, args);
+    buffer->count += length;
+}
+
+void buffer_format(struct buffer *buffer, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    buffer_vformat(buffer, format, args);
+    va_end(args);
+}
+
+char *buffer_text(struct buffer *buffer)
+{
+    array_reserve(buffer, 1);
+    buffer->items[buffer->count] = 0;
+    return buffer->items;
+}

@@ -1,0 +1,182 @@
+#include "base/file.h"
+
+#include "base/text.h"
+#include "base/utf.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifdef _WIN32
+#include <windows.h>
+
+FILE *file_open(const char *path, const char *mode)
+{
+    wchar_t wide_mode[8];
+    int units = MultiByteToWideChar(CP_UTF8, 0, path, -1, NULL, 0);
+    wchar_t *wide_path = units > 0 ? calloc(units, sizeof(wchar_t)) : NULL;
+
+    if (!wide_path)
+        return NULL;
+    MultiByteToWideChar(CP_UTF8, 0, path, -1, wide_path, units);
+    MultiByteToWideChar(CP_UTF8, 0, mode, -1, wide_mode, COUNT_OF(wide_mode));
+    FILE *stream = _wfopen(wide_path, wide_mode);
+    if (stream)
+        SetHandleInformation((HANDLE)_get_osfhandle(fileno(stream)), HANDLE_FLAG_INHERIT, 0);
+    free(wide_path);
+    return stream;
+}
+
+static FILE *open_without_waiting(const char *path)
+{
+    return file_open(path, "rb");
+}
+
+static ssize_t read_at(FILE *stream, void *data, size_t size, uint64_t offset)
+{
+    return _lseeki64(fileno(stream), offset, SEEK_SET) < 0 ? -1 : read(fileno(stream), data, min_u64(size, GIB));
+}
+#else
+FILE *file_open(const char *path, const char *mode)
+{
+    char private_mode[8];
+    snprintf(private_mode, sizeof(private_mode), "%se", mode);
+    return fopen(path, private_mode);
+}
+
+/* A plain open() of a named pipe waits for a writer. */
+static FILE *open_without_waiting(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return descriptor < 0 ? NULL : fdopen(descriptor, "rb");
+}
+
+static ssize_t read_at(FILE *stream, void *data, size_t size, uint64_t offset)
+{
+    return pread(fileno(stream), data, size, (off_t)offset);
+}
+#endif
+
+bool input_open(struct input *input, const char *path, struct error *err)
+{
+    struct stat status;
+    FILE *stream = open_without_waiting(path);
+
+    if (!stream)
+        return error_errno(err, "cannot open %s", path);
+    bool known = !fstat(fileno(stream), &status);
+    if (!known || !S_ISREG(status.st_mode)) {
+        fclose(stream);
+        return error_set(err, "%s is %s, not a file", path,
+                         known && S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
+    }
+    *input = (struct input){path, stream, status.st_size};
+    return true;
+}
+
+bool input_read(const struct input *input, uint64_t offset, void *data, size_t size, struct error *err)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t got = read_at(input->stream, (char *)data + done, size - done, offset + done);
+        if (got < 0 && errno != EINTR)
+            return error_errno(err, "cannot read %s", input->path);
+        if (!got)
+            return error_set(err, "%s became shorter while it was being read", input->path);
+        done += got > 0 ? got : 0;
+    }
+    return true;
+}
+
+void input_close(struct input *input)
+{
+    if (input->stream)
+        fclose(input->stream);
+    input->stream = NULL;
+}
+
+char *file_read(const char *path, uint64_t limit, size_t *size, struct error *err)
+{
+    struct input input;
+    char *data = NULL;
+
+    if (!input_open(&input, path, err))
+        return NULL;
+    if (input.size > limit) {
+        error_write(err, "%s has %s, and the limit for such a file is %s", path, text_bytes(input.size).text,
+                    text_bytes(limit).text);
+    } else if (!(data = malloc(input.size + 1))) {
+        error_write(err, "out of memory for %s", path);
+    } else if (input_read(&input, 0, data, input.size, err)) {
+        data[input.size] = 0;
+        *size = input.size;
+    } else {
+        free(data);
+        data = NULL;
+    }
+    input_close(&input);
+    return data;
+}
+
+static char *text_from_utf16(char *data, size_t size, bool big_endian)
+{
+    for (size_t i = 0; big_endian && i + 1 < size; i += 2) {
+        char first = data[i];
+        data[i] = data[i + 1];
+        data[i + 1] = first;
+    }
+    size_t room = size / 2 * UTF8_BYTES_PER_UNIT + 1;
+    char *text = malloc(room);
+    if (text)
+        utf16_to_utf8(data, size / 2, text, room);
+    return text;
+}
+
+char *file_read_text(const char *path, uint64_t limit, struct error *err)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    size_t size;
+    char *data = file_read(path, limit, &size, err), *text = NULL;
+
+    if (!data)
+        return NULL;
+    const char *archive = file_archive_kind(data, size);
+    bool little = text_starts_with(data, "\xff\xfe") || (size >= 4 && data[0] && !data[1] && data[2] && !data[3]);
+    bool big = text_starts_with(data, "\xfe\xff") || (size >= 4 && !data[0] && data[1] && !data[2] && data[3]);
+    if (archive) {
+        error_write(err, "%s is packed by %s: unpack it first", path, archive);
+    } else if (little || big) {
+        if (!(text = text_from_utf16(data, size, big)))
+            error_write(err, "out of memory for %s", path);
+    } else if (strlen(data) < size) {
+        error_write_at(err, strlen(data), "%s is not a text file: it holds a zero byte", path);
+    } else {
+        text = data;
+        data = NULL;
+    }
+    free(data);
+
+    size_t mark_length = strlen(byte_order_mark);
+    if (text && text_starts_with(text, byte_order_mark))
+        memmove(text, text + mark_length, strlen(text) - mark_length + 1);
+    return text;
+}
+
+const char *file_archive_kind(const void *start, size_t size)
+{
+    static const struct {
+        const char *magic, *kind;
+    } archives[] = {
+        {"\x1f\x8b\x08", "gzip"},        {"\3757zXZ", "xz"},   {"\x28\xb5\x2f\xfd", "zstd"}, {"PK\x03\x04", "zip"},
+        {"7z\xbc\xaf\x27\x1c", "7-Zip"}, {"BZh91AY", "bzip2"}, {"\x04\x22\x4d\x18", "lz4"},  {"Rar!\x1a\x07", "RAR"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(archives); i++) {
+        size_t length = strlen(archives[i].magic);
+        if (size >= length && !memcmp(start, archives[i].magic, length))
+            return archives[i].kind;
+    }
+    return NULL;
+}

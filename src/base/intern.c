@@ -1,0 +1,27 @@
+#include "base/intern.h"
+
+#include <string.h>
+
+uint32_t intern_add(struct intern *intern, const void *data, size_t size)
+{
+    if (!size)
+        return 0;
+
+    /* Strings of equal hash are told apart by the subkeys 0, 1, 2 and so on. */
+    uint64_t hash = hash_bytes(data, size), twin = 0;
+    for (uint32_t id; (id = map_get(&intern->ids, hash, twin)); twin++) {
+        const struct interned *known = &intern->strings.items[id - 1];
+        if (known->size == size && !memcmp(known->data, data, size))
+            return id;
+    }
+    array_add(&intern->strings, (struct interned){memcpy(arena_alloc(&intern->arena, size + 1), data, size), size});
+    map_put(&intern->ids, hash, twin, intern->strings.count);
+    return intern->strings.count;
+}
+
+void intern_free(struct intern *intern)
+{
+    array_free(&intern->strings);
+    map_free(&intern->ids);
+    arena_free(&intern->arena);
+}

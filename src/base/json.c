@@ -1,0 +1,90 @@
+#include "base/json.h"
+
+#include "base/utf.h"
+
+#include <string.h>
+
+static void write_quoted(FILE *out, const char *text)
+{
+    fputc('"', out);
+    for (const char *end = text + strlen(text); text < end;) {
+        char bytes[4];
+        uint32_t code = utf8_next(&text, end);
+        if (code == '"' || code == '\\')
+            fprintf(out, "\\%c", (char)code);
+        else if (utf_is_control(code) || code == '<')
+            fprintf(out, "\\u%04x", (unsigned)code);
+        else
+            fwrite(bytes, 1, utf8_put(bytes, code), out);
+    }
+    fputc('"', out);
+}
+
+static void begin_value(struct json *json, const char *key)
+{
+    if (json->depth)
+        fprintf(json->out, "%s\n%*s", json->needs_comma ? "," : "", 2 * json->depth, "");
+    if (key) {
+        write_quoted(json->out, key);
+        fputs(": ", json->out);
+    }
+    json->needs_comma = true;
+}
+
+static void open_bracket(struct json *json, const char *key, char bracket)
+{
+    begin_value(json, key);
+    fputc(bracket, json->out);
+    json->depth++;
+    json->needs_comma = false;
+}
+
+static void close_bracket(struct json *json, char bracket)
+{
+    json->depth--;
+    if (json->needs_comma)
+        fprintf(json->out, "\n%*s", 2 * json->depth, "");
+    fprintf(json->out, "%c%s", bracket, json->depth ? "" : "\n");
+    json->needs_comma = true;
+}
+
+void json_open_object(struct json *json, const char *key)
+{
+    open_bracket(json, key, '{');
+}
+
+void json_close_object(struct json *json)
+{
+    close_bracket(json, '}');
+}
+
+void json_open_array(struct json *json, const char *key)
+{
+    open_bracket(json, key, '[');
+}
+
+void json_close_array(struct json *json)
+{
+    close_bracket(json, ']');
+}
+
+void json_string(struct json *json, const char *key, const char *text)
+{
+    begin_value(json, key);
+    if (text)
+        write_quoted(json->out, text);
+    else
+        fputs("null", json->out);
+}
+
+void json_uint(struct json *json, const char *key, uint64_t value)
+{
+    begin_value(json, key);
+    fprintf(json->out, "%" PRIu64, value);
+}
+
+void json_bool(struct json *json, const char *key, bool value)
+{
+    begin_value(json, key);
+    fputs(value ? "true" : "false", json->out);
+}

@@ -1,0 +1,97 @@
+#include "base/text.h"
+
+#include <string.h>
+
+static int lower(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool text_equal_nocase(const char *a, const char *b)
+{
+    while (*a && lower(*a) == lower(*b))
+        a++, b++;
+    return !*a && !*b;
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+bool text_ends_with_nocase(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && text_equal_nocase(text + length - suffix_length, suffix);
+}
+
+static bool is_space(char letter)
+{
+    return letter == ' ' || (letter >= '\t' && letter <= '\r');
+}
+
+char *text_trim(char *text)
+{
+    while (is_space(*text))
+        text++;
+    for (char *end = text + strlen(text); end > text && is_space(end[-1]);)
+        *--end = 0;
+    return text;
+}
+
+char *text_next_line(char **rest)
+{
+    char *line = *rest, *end = line + strcspn(line, "\r\n");
+
+    if (!*line)
+        return NULL;
+    *rest = end + (*end != 0) + (end[0] == '\r' && end[1] == '\n');
+    *end = 0;
+    return line;
+}
+
+bool text_to_u64(const char *text, uint64_t *value)
+{
+    static const char digits[] = "0123456789abcdef";
+    bool hexadecimal = text[0] == '0' && lower(text[1]) == 'x';
+    uint64_t base = hexadecimal ? 16 : 10, number = 0;
+
+    text += hexadecimal ? 2 : 0;
+    do {
+        const char *digit = memchr(digits, lower(*text), base);
+        if (!digit || __builtin_mul_overflow(number, base, &number) ||
+            __builtin_add_overflow(number, (uint64_t)(digit - digits), &number))
+            return false;
+    } while (*++text);
+    *value = number;
+    return true;
+}
+
+struct short_text text_count(uint64_t value)
+{
+    char digits[24];
+    int length = snprintf(digits, sizeof(digits), "%" PRIu64, value);
+    struct short_text result = {0};
+    char *out = result.text;
+
+    for (int i = 0; i < length; i++) {
+        if (i && (length - i) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[i];
+    }
+    return result;
+}
+
+struct short_text text_bytes(uint64_t bytes)
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    struct short_text result;
+    double value = (double)bytes;
+    size_t unit = 0;
+
+    for (; value >= 1024; value /= 1024)
+        unit++;
+    int decimals = !unit || value >= 100 ? 0 : value >= 10 ? 1 : 2;
+    snprintf(result.text, sizeof(result.text), "%.*f %s", decimals, value, units[unit]);
+    return result;
+}

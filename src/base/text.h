@@ -1,0 +1,30 @@
+/* Small work on zero-terminated text, without allocation. Letter case is ASCII's, whatever the locale. */
+#pragma once
+
+#include "base/util.h"
+
+bool text_equal_nocase(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with_nocase(const char *text, const char *suffix);
+
+/* Cuts white space off both ends, in place. */
+char *text_trim(char *text);
+
+/* Cuts the next line off `*rest`, in place, and steps past it. NULL at the end. */
+char *text_next_line(char **rest);
+
+/* A whole decimal or 0x number, and nothing else. */
+bool text_to_u64(const char *text, uint64_t *value);
+
+/* A formatted number. As a temporary it lasts to the end of its statement: printf("%s", text_count(n).text). */
+struct short_text {
+    char text[32];
+};
+
+struct short_text text_count(uint64_t value); /* 3,211,264 */
+struct short_text text_bytes(uint64_t bytes); /* 3.06 MiB */
+
+static inline const char *text_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,246 @@
+#include "layout/profile.h"
+
+#include "base/file.h"
+#include "base/table.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define VERSION_KEY "dxparity-profile"
+
+/* No driver answers more than these, and sums of them stay far from overflow. */
+#define ROW_SIZE_LIMIT (1024 * GIB)
+#define ROW_ALIGNMENT_LIMIT GIB
+
+#define FIELD(member) offsetof(struct profile_row, member), sizeof(((struct profile_row *)0)->member)
+
+static const struct column {
+    const char *name;
+    size_t offset, size;
+    bool optional;
+} columns[] = {
+    {"dimension", FIELD(desc.dimension), false},
+    {"desc_alignment", FIELD(desc.alignment), false},
+    {"width", FIELD(desc.width), false},
+    {"height", FIELD(desc.height), false},
+    {"depth_or_array", FIELD(desc.depth_or_array), false},
+    {"mips", FIELD(desc.mips), false},
+    {"format", FIELD(desc.format), false},
+    {"samples", FIELD(desc.samples), false},
+    {"flags", FIELD(desc.flags), false},
+    {"alignment", FIELD(footprint.alignment), false},
+    {"size", FIELD(footprint.size), false},
+    {"quality", FIELD(desc.quality), true},
+    {"layout", FIELD(desc.layout), true},
+    {"castable", FIELD(desc.castable), true},
+    {"feedback_width", FIELD(desc.feedback_region[0]), true},
+    {"feedback_height", FIELD(desc.feedback_region[1]), true},
+};
+
+struct loader {
+    struct table table;
+    int cell_of[COUNT_OF(columns)];
+    size_t header_cells; /* 0 until the header is found */
+    struct profile profile;
+    size_t capacity;
+};
+
+static int compare_rows(const void *a, const void *b)
+{
+    return resource_desc_compare(&((const struct profile_row *)a)->desc, &((const struct profile_row *)b)->desc);
+}
+
+/* A buffer can only be row-major, so a profile without the optional column still matches one. */
+static struct resource_desc key_of(struct resource_desc desc)
+{
+    if (desc.dimension == RESOURCE_BUFFER)
+        desc.layout = RESOURCE_LAYOUT_ROW_MAJOR;
+    return desc;
+}
+
+static bool check_version(const char *text, struct error *err)
+{
+    const char *key = strstr(text, VERSION_KEY ":");
+    unsigned long version = key ? strtoul(key + strlen(VERSION_KEY ":"), NULL, 10) : PROFILE_VERSION;
+
+    if (version > PROFILE_VERSION)
+        return error_set(err, "it is of version %lu, and this dxparity reads up to %d: use a newer one", version,
+                         PROFILE_VERSION);
+    return true;
+}
+
+/* Rows above the header are titles. The header is the first row with most of the names. */
+static bool try_header(struct loader *loader, struct error *err)
+{
+    const char *missing = NULL;
+    size_t found = 0;
+
+    for (size_t i = COUNT_OF(columns); i--;) {
+        loader->cell_of[i] = table_find(&loader->table, columns[i].name);
+        found += loader->cell_of[i] >= 0;
+        if (loader->cell_of[i] < 0 && !columns[i].optional)
+            missing = columns[i].name;
+    }
+    if (found < 4)
+        return true;
+    if (missing)
+        return error_set(err, "the header on line %" PRIu64 " lacks the column \"%s\"", loader->table.line, missing);
+    loader->header_cells = loader->table.count;
+    return true;
+}
+
+static bool read_cell(const struct loader *loader, size_t index, struct profile_row *row, struct error *err)
+{
+    const struct column *column = &columns[index];
+    const char *cell = table_cell(&loader->table, loader->cell_of[index]);
+    uint64_t value = 0;
+
+    if (!*cell && !column->optional)
+        return error_set(err, "it has no %s", column->name);
+    if (*cell && !text_to_u64(cell, &value))
+        return error_set(err, "%s is \"%.40s\", which is not a whole number in plain digits", column->name, cell);
+    if (column->size < sizeof(value) && value > UINT32_MAX)
+        return error_set(err, "%s is too large: %.40s", column->name, cell);
+    memcpy((char *)row + column->offset, &value, column->size);
+    return true;
+}
+
+static bool read_row(struct loader *loader, struct error *err)
+{
+    struct profile *profile = &loader->profile;
+    struct profile_row row = {0};
+
+    if (loader->table.count > loader->header_cells)
+        return error_set(err, "it has more cells than the header");
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        if (!read_cell(loader, i, &row, err))
+            return false;
+    }
+    row.desc = key_of(row.desc);
+
+    /* Wine's own d3d12 answers 0 for what it refuses. */
+    if (!row.footprint.size || row.footprint.size == PROFILE_REFUSED)
+        row.footprint = (struct footprint){PROFILE_REFUSED, 0};
+    else if (row.footprint.size > ROW_SIZE_LIMIT)
+        return error_set(err, "the size is above the limit of %s", text_bytes(ROW_SIZE_LIMIT).text);
+    else if (!is_power_of_two(row.footprint.alignment) || row.footprint.alignment > ROW_ALIGNMENT_LIMIT)
+        return error_set(err, "the alignment %" PRIu64 " is not a power of two up to %s", row.footprint.alignment,
+                         text_bytes(ROW_ALIGNMENT_LIMIT).text);
+
+    if (profile->count == loader->capacity) {
+        loader->capacity = 2 * loader->capacity + 64;
+        struct profile_row *rows = realloc(profile->rows, loader->capacity * sizeof(row));
+        if (!rows)
+            return error_set(err, "out of memory");
+        profile->rows = rows;
+    }
+    profile->rows[profile->count++] = row;
+    return true;
+}
+
+/* Profiles may be joined end to end. A description that is listed twice gets the larger answer. */
+static void sort_and_merge(struct profile *profile)
+{
+    size_t kept = 0;
+
+    if (profile->count)
+        qsort(profile->rows, profile->count, sizeof(*profile->rows), compare_rows);
+    for (size_t i = 0; i < profile->count; i++) {
+        if (kept && !compare_rows(&profile->rows[kept - 1], &profile->rows[i]))
+            profile->rows[kept - 1].footprint =
+                footprint_max(profile->rows[kept - 1].footprint, profile->rows[i].footprint);
+        else
+            profile->rows[kept++] = profile->rows[i];
+    }
+    profile->count = kept;
+}
+
+static bool parse(struct loader *loader, char *text, struct error *err)
+{
+    struct table *table = &loader->table;
+
+    if (!check_version(text, err))
+        return false;
+    bool has_table = table_open(table, text, "desc_alignment") || table_open(table, text, "dimension");
+    while (has_table && table_next_row(table, err)) {
+        if (table->cells[0][0] == '#')
+            continue;
+        if (!loader->header_cells || table_find(table, "dimension") >= 0) {
+            if (!try_header(loader, err))
+                return false;
+        } else if (!read_row(loader, err)) {
+            return error_prefix(err, "line %" PRIu64, table->line);
+        }
+    }
+    if (!error_is_set(err) && !loader->header_cells)
+        return error_set(err, "it has no header that names dimension, desc_alignment, width and the other columns");
+    return !error_is_set(err);
+}
+
+bool profile_load(struct profile *profile, const char *path, struct error *err)
+{
+    struct loader loader = {0};
+    char *text = file_read_text(path, PROFILE_SIZE_LIMIT, err);
+
+    if (!text)
+        return false;
+    bool ok = parse(&loader, text, err);
+    free(text);
+    if (!ok) {
+        profile_free(&loader.profile);
+        return error_prefix(err, "cannot read the profile %s", path);
+    }
+    sort_and_merge(&loader.profile);
+    *profile = loader.profile;
+    return true;
+}
+
+const struct footprint *profile_find(const struct profile *profile, const struct resource_desc *desc)
+{
+    struct profile_row key = {.desc = key_of(*desc)};
+    const struct profile_row *row =
+        profile->count ? bsearch(&key, profile->rows, profile->count, sizeof(key), compare_rows) : NULL;
+
+    return row ? &row->footprint : NULL;
+}
+
+void profile_free(struct profile *profile)
+{
+    free(profile->rows);
+    *profile = (struct profile){0};
+}
+
+void profile_write_version(FILE *out)
+{
+    fprintf(out, "# %s: %d\n", VERSION_KEY, PROFILE_VERSION);
+}
+
+void profile_write_setting(FILE *out, const char *key, const char *value)
+{
+    /* Separators would start a new cell in a spreadsheet, where text can be a formula. */
+    fprintf(out, "# %s: ", key);
+    for (; *value; value++)
+        fputc((unsigned char)*value < ' ' || strchr(",;|\"", *value) ? ' ' : *value, out);
+    fputc('\n', out);
+}
+
+void profile_write_header(FILE *out)
+{
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        fprintf(out, "%s%c", columns[i].name, i + 1 < COUNT_OF(columns) ? '\t' : '\n');
+}
+
+void profile_write_row(FILE *out, const struct profile_row *row)
+{
+    struct profile_row written = *row;
+
+    /* A refusal is written as 0, which a spreadsheet does not round. */
+    if (written.footprint.size == PROFILE_REFUSED)
+        written.footprint = (struct footprint){0};
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        uint64_t value = 0;
+        memcpy(&value, (const char *)&written + columns[i].offset, columns[i].size);
+        fprintf(out, "%" PRIu64 "%c", value, i + 1 < COUNT_OF(columns) ? '\t' : '\n');
+    }
+}
