@@ -1,2 +1,5 @@
 subdir('base')
 subdir('layout')
+if not for_windows
+  subdir('cli')
+endif

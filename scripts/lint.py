@@ -1,0 +1,102 @@
+"""Runs every linter over the files named, or over all of the project's. `./dev lint` sets up what it needs."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+# What each folder of src/ may include besides itself and base, as docs/architecture.md lists it.
+ALLOWED: dict[str, str] = {
+    "base": "",
+    "layout": "",
+    "capture": "layout",
+    "system": "",
+    "launch": "system",
+    "record": "",
+    "decode": "",
+    "timeline": "",
+    "import": "timeline decode record",
+    "analysis": "timeline",
+    "export": "analysis timeline",
+    "jobs": "capture launch import analysis layout system timeline decode record",
+    "cli": "jobs export capture launch import analysis layout system timeline decode record",
+    "win/hook": "",
+    "win/proxy": "win/hook layout",
+    "win/recorder": "win/hook record",
+    "win/probe": "layout",
+}
+
+# Build folders with a compilation database, and what clang needs to read each.
+BUILDS: dict[str, list[str]] = {
+    "build/lint-native": [],
+    "build/lint-win64": ["--extra-arg=--target=x86_64-w64-mingw32"],
+}
+
+
+def project_files() -> list[str]:
+    listing = subprocess.check_output(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], text=True)
+    return [name for name in listing.split("\0") if os.path.isfile(name)]
+
+
+def layering_faults(files: list[str]) -> list[str]:
+    faults = []
+    for name in files:
+        folder = os.path.dirname(name).removeprefix("src/")
+        if not name.startswith("src/"):
+            continue
+        if folder not in ALLOWED:
+            faults.append(f"{name}: scripts/lint.py does not say what src/{folder} may use")
+            continue
+        for used in re.findall(r'^#include "(.+)/[^/]+"', Path(name).read_text(), re.MULTILINE):
+            if used not in ("base", folder, *ALLOWED[folder].split()):
+                faults.append(f"{name}: src/{folder} may not use src/{used}")
+    return faults
+
+
+def tidy_commands(sources: list[str]) -> tuple[list[list[str]], list[str]]:
+    """A clang-tidy command for each source, and the sources that no build compiles."""
+    commands, unbuilt = [], set(sources)
+    for build, flags in BUILDS.items():
+        entries = json.loads(Path(build, "compile_commands.json").read_text())
+        built = {os.path.relpath(os.path.join(entry["directory"], entry["file"])) for entry in entries}
+        for name in sorted(built.intersection(sources)):
+            if name in unbuilt or "_WIN32" in Path(name).read_text():
+                commands.append(["clang-tidy", "--quiet", "-p", build, *flags, name])
+        unbuilt -= built
+    return commands, sorted(unbuilt)
+
+
+def run(command: list[str]) -> str:
+    """What the command printed, if it failed."""
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+    return (done.stdout or f"{command[0]} failed") if done.returncode else ""
+
+
+def main() -> int:
+    files = [os.path.relpath(name) for name in sys.argv[1:]] or project_files()
+
+    def ending(*suffixes: str) -> list[str]:
+        return [name for name in files if name.endswith(suffixes)]
+
+    commands, unbuilt = tidy_commands(ending(".c", ".cpp"))
+    for command, names in (
+        (["clang-format", "--dry-run", "-Werror"], ending(".c", ".h", ".cpp")),
+        (["shellcheck", "--external-sources"], ending(".sh", "dev", ".ci/run")),
+        ([sys.executable, "-m", "flake8"], ending(".py")),
+        ([sys.executable, "-m", "mypy"], [name for name in ending(".py") if not name.startswith("tests/")]),
+    ):
+        if names:
+            commands.append(command + names)
+
+    faults = layering_faults(ending(".c", ".h")) + [f"{name}: no build compiles it" for name in unbuilt]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        faults += filter(None, pool.map(run, commands))
+    print("\n".join(faults) or f"lint: {len(files)} files are clean")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

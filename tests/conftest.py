@@ -1,0 +1,30 @@
+"""Fixtures for every test."""
+
+import os
+import subprocess
+
+import pytest
+
+from support.paths import ROOT, SHARED
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real captures, sizes and traces, which is not part of the project."""
+    if not SHARED.is_dir():
+        pytest.skip(f"{SHARED} is absent")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def wine():
+    """The environment for running Windows programs: a private Wine prefix and display, on lavapipe."""
+    holder = subprocess.Popen([ROOT / "scripts/with-wine.sh", "sh", "-c", "env -0; printf '\\0'; read -r _"],
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    listing = b""
+    while not listing.endswith(b"\0\0"):
+        part = holder.stdout.read1()
+        assert part, "Wine could not be set up"
+        listing += part
+    yield dict(os.fsdecode(entry).split("=", 1) for entry in listing.split(b"\0") if entry)
+    holder.communicate(b"\n")

@@ -1,0 +1,11 @@
+"""Where things are."""
+
+import os
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+STAGE = BUILD / "stage"
+DXPARITY = Path(os.environ.get("DXPARITY_UNDER_TEST", STAGE / "bin/dxparity"))
+DATA = ROOT / "tests/data"
+SHARED = Path(os.environ.get("DXPARITY_SHARED", ROOT.parent / "shared"))

@@ -1,0 +1,26 @@
+"""Runs dxparity as a user does."""
+
+import json
+import subprocess
+
+from support.paths import DXPARITY
+
+
+def dxparity(*arguments, status=0, timeout=300, **options):
+    """The finished process, with its output as text. `status` is the exit status expected, or a tuple of them."""
+    done = subprocess.run([DXPARITY, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=timeout,
+                          **options)
+    expected = status if isinstance(status, tuple) else (status,)
+    assert done.returncode in expected, f"exit status {done.returncode}\n{done.stdout}\n{done.stderr}"
+    return done
+
+
+def dxparity_json(*arguments, **options):
+    return json.loads(dxparity(*arguments, "--json", **options).stdout)
+
+
+def refusal(*arguments, **options):
+    """The message of a run that could not do its job."""
+    done = dxparity(*arguments, status=2, **options)
+    assert done.stdout == ""
+    return done.stderr
