@@ -1,5 +1,7 @@
 subdir('base')
 subdir('layout')
 if not for_windows
+  subdir('system')
+  subdir('launch')
   subdir('cli')
 endif

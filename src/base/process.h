@@ -1,0 +1,33 @@
+/* Running another program to its end. */
+#pragma once
+
+#include "base/error.h"
+
+/* What becomes of the processes that a program started and left behind. */
+enum leftovers {
+    LEFTOVERS_STAY,
+    LEFTOVERS_AWAITED,
+    LEFTOVERS_ENDED,
+};
+
+struct process {
+    const char *const *words;       /* ends with NULL; the first is looked up in PATH */
+    const char *const *environment; /* changes to ours: "NAME=value" sets and "NAME" removes. NULL for none */
+    const char *folder;             /* NULL for ours */
+    const char *output_path;        /* takes standard output and error, and input is then empty. NULL for ours */
+    uint64_t limit_ns;              /* 0 for none */
+    enum leftovers leftovers;
+    bool (*is_service)(const char *name); /* picks processes that are never awaited or ended. May be NULL */
+};
+
+struct process_result {
+    int status; /* as a shell gives it: 128 and the number for a signal */
+    bool timed_out;
+};
+
+/* False only if it could not be started. The time limit and Ctrl-C end the program and all that it started.
+ * Ctrl-C then ends this process too, unless interrupt_hold() puts that off. */
+bool process_run(const struct process *process, struct process_result *result, struct error *err);
+
+/* The absolute path of the program that a shell would start for `name`, for free(). NULL if there is none. */
+char *process_find_program(const char *name);

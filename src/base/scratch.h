@@ -1,0 +1,14 @@
+/* A private temporary folder. While one is open Ctrl-C is put off: it stops what process_run() started, and ends this
+ * process in scratch_close(), once the folder is gone. So do long work of your own before opening one. */
+#pragma once
+
+#include "base/error.h"
+
+struct scratch {
+    char *path; /* absolute */
+};
+
+bool scratch_open(struct scratch *scratch, struct error *err);
+
+/* Does nothing to a zeroed or closed one. */
+void scratch_close(struct scratch *scratch);

@@ -1,0 +1,170 @@
+#include "launch/runner.h"
+
+#include "base/console.h"
+#include "base/folder.h"
+#include "base/interrupt.h"
+#include "system/proton.h"
+#include "system/wine.h"
+
+#include <string.h>
+
+#define PROTON_SCRIPT "proton"
+#define PROTON_VERB "run" /* `runinprefix` would leave a new prefix without vkd3d-proton */
+#define STEAM_VARIABLE "STEAM_COMPAT_CLIENT_INSTALL_PATH"
+
+static bool open_wine(struct runner *runner, struct error *err)
+{
+    char *wine = wine_find(err);
+
+    if (!wine)
+        return false;
+    runner->name = xstrdup(path_name(wine));
+    words_take(&runner->words, wine);
+    return true;
+}
+
+static bool open_command(struct runner *runner, const char *command, struct error *err)
+{
+    if (path_is_file(command))
+        words_add(&runner->words, command);
+    else if (!words_split(&runner->words, command, err))
+        return error_prefix(err, "--runner");
+    if (!runner->words.count)
+        return error_set(err, "--runner names no command");
+
+    char *program = process_find_program(runner->words.items[0]);
+    if (!program)
+        return error_set(err, "--runner: there is no program %s", runner->words.items[0]);
+    free(runner->words.items[0]);
+    runner->words.items[0] = program;
+    runner->name = xstrdup(command);
+
+    ARRAY_EACH (word, &runner->words)
+        runner->is_proton |= !strcmp(path_name(*word), PROTON_SCRIPT);
+    if (!strcmp(path_name(*array_last(&runner->words)), PROTON_SCRIPT))
+        words_add(&runner->words, PROTON_VERB);
+    return true;
+}
+
+/* Proton is built against the libraries of a container, in which Steam always starts it. */
+static void enter_runtime(struct runner *runner, const char *proton)
+{
+    struct error trouble = {0};
+    char *runtime = proton_find_runtime(proton, &trouble);
+
+    if (runtime) {
+        words_take(&runner->words, path_join(runtime, "_v2-entry-point"));
+        words_add_all(&runner->words, (const char *[]){"--verb=" PROTON_VERB, "--", NULL});
+        words_take(&runner->environment, xformat("STEAM_COMPAT_TOOL_PATHS=%s:%s", proton, runtime));
+    } else if (error_is_set(&trouble)) {
+        console_warn("%s will run without its Steam Linux Runtime: %s", runner->name, trouble.text);
+    }
+    free(runtime);
+}
+
+static bool open_proton(struct runner *runner, const char *steam_id, struct error *err)
+{
+    struct steam_app app;
+
+    if (!steam_find_app(&app, steam_id, err))
+        return false;
+    char *proton = proton_find(&app, err);
+    if (proton) {
+        runner->is_proton = true;
+        runner->name = xstrdup(path_name(proton));
+        enter_runtime(runner, proton);
+        words_take(&runner->words, path_join(proton, PROTON_SCRIPT));
+        words_add(&runner->words, PROTON_VERB);
+        words_take(&runner->environment, xformat(STEAM_VARIABLE "=%s", app.root));
+    }
+    free(proton);
+    steam_app_free(&app);
+    return runner->is_proton;
+}
+
+bool runner_open(struct runner *runner, const struct runner_choice *choice, struct error *err)
+{
+    *runner = (struct runner){0};
+    if (choice->command)
+        return open_command(runner, choice->command, err);
+    return choice->steam_id ? open_proton(runner, choice->steam_id, err) : open_wine(runner, err);
+}
+
+static bool use_scratch_prefix(struct runner *runner, const char *exe, const char *folder, struct words *environment,
+                               struct error *err)
+{
+    if (!runner->prefix.path && !scratch_open(&runner->prefix, err))
+        return false;
+    char *working = path_resolve(folder ? folder : ".", err), *exe_folder = path_folder(exe);
+    bool ok = working != NULL;
+
+    if (ok) {
+        const char *mounts = getenv("STEAM_COMPAT_MOUNTS");
+        words_take(environment, xformat("STEAM_COMPAT_MOUNTS=%s:%s%s%s", exe_folder, working, mounts ? ":" : "",
+                                        mounts ? mounts : ""));
+        words_take(environment, xformat("STEAM_COMPAT_DATA_PATH=%s", runner->prefix.path));
+        /* Proton needs the variable, but no Steam behind it. The runner's own value comes later, and wins. */
+        if (!getenv(STEAM_VARIABLE))
+            words_take(environment, xformat(STEAM_VARIABLE "=%s", runner->prefix.path));
+        /* Inherited from a game's launch, these would lead to its prefix, or overwrite its log. */
+        words_add_all(environment, (const char *[]){"WINEPREFIX", "PROTON_LOG", NULL});
+    }
+    free(exe_folder);
+    free(working);
+    return ok;
+}
+
+bool runner_run_tool(struct runner *runner, const struct tool_run *tool, struct process_result *result,
+                     struct error *err)
+{
+    struct words words = {0}, environment = {0};
+    char *exe = path_absolute(tool->exe, err);
+    bool ok = exe && (!runner->is_proton || use_scratch_prefix(runner, exe, tool->folder, &environment, err));
+
+    if (ok) {
+        words_add_all(&words, words_list(&runner->words));
+        words_add(&words, exe);
+        words_add_all(&words, tool->arguments);
+        words_add_all(&environment, words_list(&runner->environment));
+        words_add_all(&environment, tool->environment);
+
+        /* The services of a scratch prefix must be gone before it is removed. Any other prefix's are not ours. */
+        const struct process process = {
+            .words = words_list(&words),
+            .environment = words_list(&environment),
+            .folder = tool->folder,
+            .output_path = tool->output_path,
+            .limit_ns = tool->limit_ns,
+            .leftovers = runner->is_proton ? LEFTOVERS_ENDED : LEFTOVERS_STAY,
+            .is_service = runner->is_proton ? NULL : wine_is_service,
+        };
+        ok = process_run(&process, result, err) && (!interrupt_pending() || error_set(err, "interrupted"));
+    }
+    words_free(&environment);
+    words_free(&words);
+    free(exe);
+    return ok;
+}
+
+char *runner_windows_path(const char *path, struct error *err)
+{
+    char *absolute = path_absolute(path, err);
+
+    if (!absolute)
+        return NULL;
+    /* Wine and Proton give every new prefix a drive Z: for the root. */
+    char *converted = xformat("Z:%s", absolute);
+    for (char *slash = converted; (slash = strchr(slash, '/'));)
+        *slash = '\\';
+    free(absolute);
+    return converted;
+}
+
+void runner_close(struct runner *runner)
+{
+    free(runner->name);
+    words_free(&runner->words);
+    words_free(&runner->environment);
+    scratch_close(&runner->prefix);
+    *runner = (struct runner){0};
+}

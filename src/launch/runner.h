@@ -1,0 +1,44 @@
+/* What runs a Windows program here: plain Wine, a command that the user names, or a Steam game's Proton. */
+#pragma once
+
+#include "base/process.h"
+#include "base/scratch.h"
+#include "system/steam.h"
+
+/* The values of --runner and --steam, or NULL. With both, the command wins. */
+struct runner_choice {
+    const char *command;
+    const char *steam_id;
+};
+
+struct runner {
+    char *name;               /* for messages: "wine", "Proton 9.0" */
+    struct words words;       /* what goes before the exe */
+    struct words environment; /* as in struct process */
+    bool is_proton;
+    struct scratch prefix; /* Proton's, from the first tool until runner_close() */
+};
+
+/* Starts nothing. `runner` is for runner_close() whatever the result. */
+bool runner_open(struct runner *runner, const struct runner_choice *choice, struct error *err);
+
+/* A program that is not the game. */
+struct tool_run {
+    const char *exe;
+    const char *const *arguments;   /* ends with NULL. NULL for none */
+    const char *const *environment; /* as in struct process */
+    const char *folder;             /* its working folder. NULL for ours */
+    const char *output_path; /* as in struct process. Proton may drop a program's output: use files for results */
+    uint64_t limit_ns;       /* 0 for none. Allow for a new Proton prefix, which can take a minute */
+};
+
+/* On Proton the tool gets a scratch prefix, never the game's, and can reach the exe's folder and the working folder.
+ * False if it could not be started, or after Ctrl-C. */
+bool runner_run_tool(struct runner *runner, const struct tool_run *tool, struct process_result *result,
+                     struct error *err);
+
+/* The absolute form of `path` for a Windows program, for free(). The file need not exist, but its folder must. */
+char *runner_windows_path(const char *path, struct error *err);
+
+/* Ends this process if Ctrl-C was put off for the scratch prefix. Does nothing to a zeroed runner. */
+void runner_close(struct runner *runner);

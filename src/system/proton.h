@@ -1,0 +1,10 @@
+/* Which Proton Steam runs a game with. Every `char *` that is returned is for free(). */
+#pragma once
+
+#include "system/steam.h"
+
+/* The folder that holds the `proton` script. */
+char *proton_find(const struct steam_app *app, struct error *err);
+
+/* The folder of the Steam Linux Runtime that this Proton asks for. NULL if it asks for none, or with `err` set. */
+char *proton_find_runtime(const char *proton_folder, struct error *err);
