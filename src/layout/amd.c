@@ -4,6 +4,11 @@
 #define SMALL_BLOCK (4 * KIB)
 #define NORMAL_BLOCK (64 * KIB)
 #define HUGE_BLOCK (256 * KIB)
+#define DCC_PIXEL_BYTES 16               /* blocks of DCC grow for pixels with more bytes, over all samples */
+#define DCC_PIXEL_SAMPLES 4              /* or with more samples */
+#define VEGA_HTILE_ALIGNMENT (256 * KIB) /* for Renoir; Vega 10 itself needs 64 KiB */
+#define VEGA_MSAA_HTILE_ALIGNMENT (512 * KIB)
+#define VEGA_DCC_CUBE_SIDE 512 /* the texels of a volume that one block of DCC describes, each way */
 
 enum generation {
     VEGA,
@@ -16,17 +21,14 @@ struct chip {
     enum generation generation;
     uint64_t htile_block;
     uint64_t dcc_block;
-    uint64_t msaa_dcc_block;
     uint64_t cmask_block; /* 0 where there is neither CMASK nor FMASK */
-    uint64_t metadata_alignment;
-    uint64_t msaa_htile_alignment;
 };
 
-static const struct chip vega = {VEGA, 64 * KIB, 16 * KIB, 16 * KIB, 8 * KIB, 64 * KIB, 512 * KIB};
-static const struct chip navi10 = {RDNA, 32 * KIB, 4 * KIB, 4 * KIB, 4 * KIB, 0, 0};
-static const struct chip navi21 = {RDNA, 64 * KIB, 8 * KIB, 8 * KIB, 8 * KIB, 0, 0};
-static const struct chip navi31 = {RDNA3, 128 * KIB, 16 * KIB, 16 * KIB, 0, 0, 0};
-static const struct chip vangogh = {RDNA, 8 * KIB, 4 * KIB, 4 * KIB, 4 * KIB, 0, 0};
+static const struct chip vega = {VEGA, 64 * KIB, 16 * KIB, 8 * KIB};
+static const struct chip navi10 = {RDNA, 32 * KIB, 4 * KIB, 4 * KIB};
+static const struct chip navi21 = {RDNA, 64 * KIB, 8 * KIB, 8 * KIB};
+static const struct chip navi31 = {RDNA3, 128 * KIB, 16 * KIB, 0};
+static const struct chip vangogh = {RDNA, 8 * KIB, 4 * KIB, 4 * KIB};
 
 struct swizzle {
     uint64_t block; /* in bytes; AMD_ROW_BYTES means linear */
@@ -81,12 +83,21 @@ static struct extent rdna_level(const struct surface *surface, unsigned level)
     return extent_div_up(surface_level(surface, 0), (struct extent){step, step, step});
 }
 
+/* How many levels a tail has room for. */
+static unsigned rdna_tail_capacity(struct swizzle swizzle)
+{
+    if (swizzle.block == HUGE_BLOCK)
+        return swizzle.thick ? 11 : 14;
+    if (swizzle.block == NORMAL_BLOCK)
+        return swizzle.thick ? 10 : 12;
+    return swizzle.thick ? 5 : 8;
+}
+
 /* The first level in the tail, or the number of levels. A late tail starts where that of 4-byte elements would. */
 static unsigned rdna_tail_level(const struct surface *surface, struct swizzle swizzle, bool late)
 {
     struct extent tail = tail_extent(surface, swizzle);
-    unsigned block_bits = log2_floor(swizzle.block);
-    unsigned capacity = block_bits - 4 - (swizzle.thick ? (block_bits - 8) / 3 : 0);
+    unsigned capacity = rdna_tail_capacity(swizzle);
 
     if (surface->mips == 1)
         return 1;
@@ -229,9 +240,24 @@ static struct footprint metadata_part(const struct chip *chip, const struct surf
 {
     unsigned tail_level = rdna_tail_level(surface, swizzle, has_late_tail(chip, surface, swizzle));
     uint64_t size = rdna_chain_units(surface, extent_of_area(pixels), tail_level) * block;
-    uint64_t alignment = max_u64(block, chip->metadata_alignment);
+    uint64_t alignment = chip->generation == VEGA ? max_u64(block, NORMAL_BLOCK) : block;
 
     return (struct footprint){round_up(size, alignment), alignment};
+}
+
+static struct footprint dcc_part(const struct chip *chip, const struct surface *surface, struct swizzle swizzle)
+{
+    if (chip->generation == VEGA && swizzle.thick && surface->mips == 1) {
+        struct extent cube = {VEGA_DCC_CUBE_SIDE, VEGA_DCC_CUBE_SIDE, VEGA_DCC_CUBE_SIDE};
+        uint64_t block = extent_volume(cube) * surface->bytes / AMD_DCC_RATIO;
+
+        return (struct footprint){extent_volume(extent_div_up(surface->texels, cube)) * block, block};
+    }
+
+    uint64_t pixel_bytes = surface->bytes * surface->samples;
+    uint64_t block =
+        chip->dcc_block * max_u64(div_up(pixel_bytes, DCC_PIXEL_BYTES), surface->samples / DCC_PIXEL_SAMPLES);
+    return metadata_part(chip, surface, swizzle, block, block * AMD_DCC_RATIO / pixel_bytes);
 }
 
 static void append_depth_parts(struct footprint *whole, const struct chip *chip, const struct surface *surface,
@@ -245,8 +271,8 @@ static void append_depth_parts(struct footprint *whole, const struct chip *chip,
 
     struct footprint htile =
         metadata_part(chip, surface, swizzle, chip->htile_block, chip->htile_block * AMD_HTILE_PIXELS);
-    if (surface->samples > 1) {
-        htile.alignment = max_u64(htile.alignment, chip->msaa_htile_alignment);
+    if (chip->generation == VEGA) {
+        htile.alignment = surface->samples > 1 ? VEGA_MSAA_HTILE_ALIGNMENT : VEGA_HTILE_ALIGNMENT;
         htile.size = round_up(htile.size, htile.alignment);
     }
     footprint_append(whole, htile);
@@ -267,9 +293,7 @@ static void append_color_parts(struct footprint *whole, const struct chip *chip,
         footprint_append(
             whole, metadata_part(chip, surface, swizzle, chip->cmask_block, chip->cmask_block * AMD_CMASK_PIXELS));
 
-    uint64_t dcc_block = multisampled ? chip->msaa_dcc_block : chip->dcc_block;
-    uint64_t dcc_pixels = dcc_block * AMD_DCC_RATIO / (surface->bytes * surface->samples);
-    footprint_append(whole, metadata_part(chip, surface, swizzle, dcc_block, dcc_pixels));
+    footprint_append(whole, dcc_part(chip, surface, swizzle));
     footprint_append(whole, amd_clear_values(surface));
 }
 
@@ -282,6 +306,8 @@ static struct footprint amd_layout(const struct chip *chip, const struct surface
         append_depth_parts(&whole, chip, surface, swizzle);
     else if (amd_has_color_metadata(surface) && !is_linear(swizzle))
         append_color_parts(&whole, chip, surface, swizzle);
+    if (surface->shading_rate && chip->generation == RDNA3)
+        whole = footprint_max(whole, data_part(chip, surface, (struct swizzle){NORMAL_BLOCK, false}));
     whole.size = round_up(whole.size, whole.alignment);
     return whole;
 }

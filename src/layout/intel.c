@@ -6,6 +6,7 @@
 #define LARGE_TILE_BYTES (64 * KIB)
 #define AUX_MAP_PITCH_BYTES 512
 #define AUX_MAP_ALIGNMENT (64 * KIB)
+#define AUX_MAP_RATIO 256
 #define HIZ_BYTES 16
 #define CCS_RATIO 512
 #define CCS_LAYER_ROWS 256
@@ -74,13 +75,16 @@ static struct footprint line_part(enum generation generation, const struct surfa
     return (struct footprint){size, part_alignment(generation)};
 }
 
-/* Alchemist has multisampling only in 64 KiB tiles, each holding up to four samples of its texels. */
+/* Alchemist has multisampling and shading rates only in 64 KiB tiles, each holding up to four samples of its texels. */
 static struct footprint large_tile_part(const struct surface *surface)
 {
     struct surface tiled = *surface;
 
     tiled.samples = min_u64(surface->samples, 4);
-    return (struct footprint){surface_tiled_size(surface, standard_tile(&tiled)), LARGE_TILE_BYTES};
+
+    struct extent tile = standard_tile(&tiled);
+    tile.width = max_u64(tile.width, AUX_MAP_PITCH_BYTES / surface->bytes);
+    return (struct footprint){surface_tiled_size(surface, tile), LARGE_TILE_BYTES};
 }
 
 static struct footprint color_part(enum generation generation, const struct surface *surface)
@@ -145,13 +149,22 @@ static struct footprint mcs_part(enum generation generation, const struct surfac
     return color_part(generation, &mcs);
 }
 
-/* Skylake's colour compression. Later chips keep theirs outside the texture's memory. */
+/* Skylake's colour compression is a surface of its own. */
 static struct footprint ccs_part(const struct surface *surface)
 {
     struct extent tile = {PAGE_BYTES * CCS_RATIO / CCS_TILE_ROWS / surface->bytes, CCS_TILE_ROWS, 1};
     struct tiling tiling = {{128, 64, 1}, CCS_LAYER_ROWS, tile};
 
     return (struct footprint){stack_size(surface, tiling) / CCS_RATIO, PAGE_BYTES};
+}
+
+/* Tiger Lake's compression state is a fixed share of the data, which newer drivers keep behind it.
+ * Alchemist's is outside the texture's memory. */
+static void append_data(struct footprint *whole, enum generation generation, struct footprint data)
+{
+    footprint_append(whole, data);
+    if (generation == TIGER_LAKE)
+        footprint_append(whole, (struct footprint){round_up(data.size, AUX_MAP_ALIGNMENT) / AUX_MAP_RATIO, PAGE_BYTES});
 }
 
 static struct footprint clear_state_part(const struct surface *surface)
@@ -168,17 +181,17 @@ static struct footprint intel_layout(enum generation generation, const struct su
     if (surface->depth) {
         struct surface stencil = surface_stencil(surface);
 
-        footprint_append(&whole, depth_part(generation, surface));
+        append_data(&whole, generation, depth_part(generation, surface));
         footprint_append(&whole, hiz_part(generation, surface));
         footprint_append(&whole, clear_state_part(surface));
         if (surface->stencil)
-            footprint_append(&whole, depth_part(generation, &stencil));
+            append_data(&whole, generation, depth_part(generation, &stencil));
         return whole;
     }
     if (surface->dimension == RESOURCE_1D)
         return line_part(generation, surface);
 
-    footprint_append(&whole, color_part(generation, surface));
+    append_data(&whole, generation, color_part(generation, surface));
     if (surface_is_compressed(surface))
         return whole;
     if (surface->samples > 1)
@@ -186,6 +199,8 @@ static struct footprint intel_layout(enum generation generation, const struct su
     else if (generation == SKYLAKE && surface->bytes >= 4)
         footprint_append(&whole, ccs_part(surface));
     footprint_append(&whole, clear_state_part(surface));
+    if (surface->shading_rate && generation == ALCHEMIST)
+        return footprint_max(whole, large_tile_part(surface));
     return whole;
 }
 

@@ -4,6 +4,7 @@
 #define CACHE_LINE 64
 #define RASTER_BLOCK 4
 #define ROW_MAJOR_PITCH 256
+#define ROW_MAJOR_ELEMENTS 64 /* AMD before Vega pads a linear row to this as well */
 #define ROW_MAJOR_PLACEMENT 512
 #define STANDARD_TILE_BYTES (64 * KIB)
 
@@ -30,7 +31,7 @@ struct footprint row_major_layout(const struct surface *surface)
 
     for (unsigned level = 0; level < surface->mips; level++) {
         struct extent extent = surface_level(surface, level);
-        uint64_t pitch = round_up(extent.width * surface->bytes, ROW_MAJOR_PITCH);
+        uint64_t pitch = round_up(round_up(extent.width, ROW_MAJOR_ELEMENTS) * surface->bytes, ROW_MAJOR_PITCH);
 
         size += round_up(pitch * extent.height * extent.depth, ROW_MAJOR_PLACEMENT);
     }

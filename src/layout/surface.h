@@ -28,6 +28,7 @@ struct surface {
     bool stencil;
     bool wide_stencil; /* where depth and stencil are interleaved, they take 8 bytes instead of 4 */
     bool render_target;
+    bool shading_rate;    /* it must also fit the layout that the hardware reads shading rates from */
     uint64_t block_limit; /* the runtime asks the driver for tiles no larger than this */
 };
 

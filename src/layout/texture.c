@@ -2,8 +2,10 @@
 
 #include "layout/format.h"
 
+#define FORMAT_R8_UINT 62
 #define SMALL_TEXTURE_BYTES (64 * KIB)
 #define COMMON_MAX_SAMPLES 8
+#define MACROBLOCK_SIDE 16
 #define FEEDBACK_MIN_REGION 4
 #define FEEDBACK_PADDING 15
 
@@ -56,6 +58,10 @@ static struct surface first_plane(const struct resource_desc *desc, const struct
     /* vkd3d-proton copies between depth and colour by drawing, so it makes such colour a render target unasked. */
     plane.render_target =
         (desc->flags & RESOURCE_RENDER_TARGET) || format->kind == FORMAT_ONE_CHANNEL || desc->samples > 1;
+
+    /* Direct3D has no flag for a shading-rate image: any texture of the right shape may become one. */
+    plane.shading_rate =
+        desc->format == FORMAT_R8_UINT && desc->dimension == RESOURCE_2D && plane.mips == 1 && desc->samples == 1;
     return plane;
 }
 
@@ -66,6 +72,16 @@ static struct surface chroma_plane(const struct surface *luma, const struct form
     plane.texels = extent_div_up(luma->texels, (struct extent){chroma->step_x, chroma->step_y, 1});
     plane.bytes = chroma->bytes;
     return plane;
+}
+
+/* Video hardware works on whole macroblocks. */
+static void pad_to_macroblocks(struct texture *texture)
+{
+    for (unsigned i = 0; i < texture->plane_count; i++) {
+        struct surface *plane = &texture->planes[i];
+
+        plane->texels = extent_round_up(plane->texels, (struct extent){MACROBLOCK_SIDE, MACROBLOCK_SIDE, 1});
+    }
 }
 
 /* The regions of a sampler feedback map, whose description has the extent of the texture that it watches. */
@@ -138,6 +154,8 @@ bool texture_init(struct texture *texture, const struct resource_desc *desc)
         texture->planes[i] = chroma_plane(first, &format->chroma);
 
     texture->packed_size = packed_size(texture);
+    if (format->chroma.planes)
+        pad_to_macroblocks(texture);
     if (format->kind == FORMAT_FEEDBACK)
         init_feedback(texture, desc);
 
