@@ -5,3 +5,6 @@ if not for_windows
   subdir('launch')
   subdir('cli')
 endif
+if for_windows
+  subdir('win')
+endif

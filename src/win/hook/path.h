@@ -1,0 +1,26 @@
+/* Windows paths as UTF-8. Each new string is for free(), and NULL without memory or for a NULL argument. */
+#pragma once
+
+#include "base/util.h"
+
+#include <windows.h>
+
+#define PATH_UNIT_LIMIT 32768 /* UTF-16 units, with the zero: also the limit of an environment variable */
+
+char *path_from_wide(const wchar_t *wide);
+wchar_t *path_to_wide(const char *path);
+
+char *path_join(const char *folder, const char *name);
+
+/* `name` in Windows' System32, and in the user's temp folder. */
+char *path_in_system(const char *name);
+char *path_in_temp(const char *name);
+
+/* What follows the last separator. */
+const char *path_name(const char *path);
+
+/* Wine itself takes a path that starts with '/' for a Unix one. */
+bool path_is_absolute(const char *path);
+
+/* False only if nothing has that name: a file that cannot be read exists. */
+bool path_exists(const char *path);

@@ -1,0 +1,22 @@
+/* Direct3D 12's declarations, and those that DirectX-Headers 1.606 lacks. */
+#pragma once
+
+#define COBJMACROS
+#include <windows.h>
+
+#include <d3d12.h>
+
+#define DEVICE_VERSION_COUNT 16 /* ID3D12Device to ID3D12Device15 */
+
+/* By version. */
+extern const IID *const device_iids[DEVICE_VERSION_COUNT];
+
+typedef D3D12_RESOURCE_ALLOCATION_INFO *WINAPI
+allocation_info3_method(void *device, D3D12_RESOURCE_ALLOCATION_INFO *result, UINT visible_mask, UINT count,
+                        const D3D12_RESOURCE_DESC1 *descs, const UINT32 *castable_counts,
+                        const DXGI_FORMAT *const *castable_formats, D3D12_RESOURCE_ALLOCATION_INFO1 *parts);
+
+struct device12_vtable {
+    ID3D12Device11Vtbl device11;
+    allocation_info3_method *GetResourceAllocationInfo3;
+};

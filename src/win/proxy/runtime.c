@@ -1,0 +1,56 @@
+#include "win/proxy/runtime.h"
+
+#include "win/hook/module.h"
+#include "win/hook/path.h"
+
+#include <stdlib.h>
+
+/* Exported, so that the proxy knows itself under any name. */
+const char dxparity_proxy_version[] = DXPARITY_VERSION;
+
+static HMODULE load(const char *path, struct error *err)
+{
+    wchar_t *wide = path_to_wide(path);
+    DWORD mode;
+
+    if (!wide) {
+        error_write(err, "out of memory for the path of the real d3d12.dll");
+        return NULL;
+    }
+    SetThreadErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX, &mode);
+    HMODULE module = LoadLibraryW(wide);
+    DWORD reason = GetLastError();
+    SetThreadErrorMode(mode, NULL);
+    free(wide);
+
+    if (!module) {
+        error_write(err, "cannot load %s (Windows error %lu)", path, reason);
+    } else if (module_export(module, "dxparity_proxy_version")) {
+        error_write(err, "%s is the proxy itself, not a Direct3D 12 runtime", path);
+        FreeLibrary(module);
+        module = NULL;
+    }
+    return module;
+}
+
+HMODULE runtime_load_chained(struct error *err)
+{
+    char *path = module_resolve(RUNTIME_CHAINED);
+    HMODULE module = path_exists(path) ? load(path, err) : NULL;
+
+    free(path);
+    return module;
+}
+
+HMODULE runtime_load_system(struct error *err)
+{
+    char *path = path_in_system("d3d12.dll");
+    HMODULE module = load(path, err);
+
+    if (!module && module_export(GetModuleHandleW(L"ntdll.dll"), "wine_get_version")) {
+        struct error cause = *err;
+        error_write(err, "%s; Wine's own runtime needs the override d3d12=n,b, not d3d12=n", cause.text);
+    }
+    free(path);
+    return module;
+}
