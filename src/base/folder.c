@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -92,6 +93,52 @@ char *folder_find(const char *folder, const char *name)
     return path;
 }
 
+bool folder_has(const char *folder, const char *name)
+{
+    char *path = folder_find(folder, name);
+    bool has = path != NULL;
+
+    free(path);
+    return has;
+}
+
+char *folder_find_path(const char *folder, const char *path)
+{
+    char *found = xstrdup(path_is_absolute(path) ? "/" : folder);
+
+    while (found && *(path += strspn(path, "/"))) {
+        char *name = xstrndup(path, strcspn(path, "/")), *next = path_join(found, name);
+        if (!path_exists(next)) {
+            free(next);
+            next = folder_find(found, name);
+        }
+        path += strlen(name);
+        free(name);
+        free(found);
+        found = next;
+    }
+    return found;
+}
+
+void folder_search(const char *folder, const char *suffix, int depth, struct words *paths)
+{
+    struct words names = {0};
+
+    folder_list(folder, &names);
+    ARRAY_EACH (name, &names) {
+        char *path = path_join(folder, *name);
+        struct stat status;
+        bool is_folder = !lstat(path, &status) && S_ISDIR(status.st_mode);
+
+        if (is_folder && depth > 0 && **name != '.')
+            folder_search(path, suffix, depth - 1, paths);
+        else if (!is_folder && text_ends_with_nocase(*name, suffix))
+            words_add(paths, path);
+        free(path);
+    }
+    words_free(&names);
+}
+
 bool folder_create(const char *path, struct error *err)
 {
     return path_is_folder(path) || !mkdir(path, 0777) || error_errno(err, "cannot create the folder %s", path);
@@ -131,14 +178,27 @@ void folder_unlock(struct folder_lock *lock)
     lock->handle = NULL;
 }
 
-void path_sync(const char *path)
+void folder_sync(const char *folder)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = open(folder, O_RDONLY | O_CLOEXEC | O_DIRECTORY);
 
     if (descriptor >= 0) {
         fsync(descriptor);
         close(descriptor);
     }
+}
+
+bool file_create(const char *path, const void *data, size_t size, struct error *err)
+{
+    FILE *stream = file_open(path, "wbx");
+
+    if (!stream)
+        return error_errno(err, "cannot write %s", path);
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
+    bool ok = (fwrite(data, 1, size, stream) == size && !fflush(stream)) || error_errno(err, "cannot write %s", path);
+    fsync(fileno(stream));
+    fclose(stream);
+    return ok;
 }
 
 bool file_copy(const char *from, const char *to, struct error *err)

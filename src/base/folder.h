@@ -25,6 +25,15 @@ void folder_list(const char *folder, struct words *names);
 /* The path of what Windows would take for `name`: that spelling, else any other letter case. NULL if there is none. */
 char *folder_find(const char *folder, const char *name);
 
+bool folder_has(const char *folder, const char *name);
+
+/* As folder_find(), for each part of a path. An absolute `path` ignores `folder`. */
+char *folder_find_path(const char *folder, const char *path);
+
+/* Appends the paths whose names end with `suffix`, in any letter case, down to `depth` folders below `folder`.
+ * Hidden folders and links to folders are not entered. */
+void folder_search(const char *folder, const char *suffix, int depth, struct words *paths);
+
 /* A folder that is already there is fine. */
 bool folder_create(const char *path, struct error *err);
 
@@ -40,8 +49,11 @@ struct folder_lock {
 bool folder_lock(struct folder_lock *lock, const char *folder, struct error *err);
 void folder_unlock(struct folder_lock *lock);
 
-/* Waits until the file, or the folder's list of names, would survive a power cut. */
-void path_sync(const char *path);
+/* Waits until the folder's list of names would survive a power cut. */
+void folder_sync(const char *folder);
+
+/* Writes a new file through to the disk. Fails if the name is taken, and may leave a part of the file. */
+bool file_create(const char *path, const void *data, size_t size, struct error *err);
 
 /* The copy appears whole or not at all. */
 bool file_copy(const char *from, const char *to, struct error *err);

@@ -166,13 +166,13 @@ static struct process_result watch_child(const struct process *process, pid_t ch
     bool timed_out = watch.child && !interrupt_pending();
 
     uint64_t announce_ns = clock_now_ns() + GRACE_NS;
-    while (process->leftovers == LEFTOVERS_AWAITED && !interrupt_pending() && clock_now_ns() < deadline &&
+    while (process->awaits_leftovers && !interrupt_pending() && clock_now_ns() < deadline &&
            leftovers_live(process, &announce_ns))
         doze(&watch, IDLE_NS);
 
     if (interrupt_pending())
         end_family(&watch, interrupt_came_from_terminal() ? 0 : interrupt_pending());
-    else if (timed_out || process->leftovers != LEFTOVERS_STAY)
+    else if (timed_out)
         end_family(&watch, SIGTERM);
     return (struct process_result){watch.status, timed_out};
 }
@@ -198,7 +198,7 @@ static void become_program(const struct process *process, const char *program, s
         error_write_errno(err, "cannot enter %s", process->folder);
         return;
     }
-    signal(SIGXFSZ, SIG_DFL); /* output_open() ignores it */
+    signal(SIGXFSZ, SIG_DFL); /* we ignore it while writing files */
     execvp(program, (char *const *)process->words);
     error_write_errno(err, "cannot start %s", program);
 }
@@ -248,6 +248,14 @@ bool process_run(const struct process *process, struct process_result *result, s
     interrupt_release();
     free(program);
     return child > 0;
+}
+
+void process_end_leftovers(void)
+{
+    const struct process everything = {0};
+    struct watch watch = {.process = &everything};
+
+    end_family(&watch, SIGTERM);
 }
 
 static char *program_at(const char *path)

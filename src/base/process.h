@@ -3,20 +3,13 @@
 
 #include "base/error.h"
 
-/* What becomes of the processes that a program started and left behind. */
-enum leftovers {
-    LEFTOVERS_STAY,
-    LEFTOVERS_AWAITED,
-    LEFTOVERS_ENDED,
-};
-
 struct process {
-    const char *const *words;       /* ends with NULL; the first is looked up in PATH */
-    const char *const *environment; /* changes to ours: "NAME=value" sets and "NAME" removes. NULL for none */
-    const char *folder;             /* NULL for ours */
-    const char *output_path;        /* takes standard output and error, and input is then empty. NULL for ours */
-    uint64_t limit_ns;              /* 0 for none */
-    enum leftovers leftovers;
+    const char *const *words;             /* ends with NULL; the first is looked up in PATH */
+    const char *const *environment;       /* changes to ours: "NAME=value" sets and "NAME" removes. NULL for none */
+    const char *folder;                   /* NULL for ours */
+    const char *output_path;              /* takes standard output and error, and input is then empty. NULL for ours */
+    uint64_t limit_ns;                    /* 0 for none */
+    bool awaits_leftovers;                /* also wait for the processes that it started and left behind */
     bool (*is_service)(const char *name); /* picks processes that are never awaited or ended. May be NULL */
 };
 
@@ -28,6 +21,9 @@ struct process_result {
 /* False only if it could not be started. The time limit and Ctrl-C end the program and all that it started.
  * Ctrl-C then ends this process too, unless interrupt_hold() puts that off. */
 bool process_run(const struct process *process, struct process_result *result, struct error *err);
+
+/* Ends whatever earlier programs left running, services too. */
+void process_end_leftovers(void);
 
 /* The absolute path of the program that a shell would start for `name`, for free(). NULL if there is none. */
 char *process_find_program(const char *name);

@@ -24,6 +24,15 @@ void words_add_all(struct words *words, const char *const *list)
         words_add(words, *list++);
 }
 
+bool words_contain(const struct words *words, const char *text)
+{
+    ARRAY_EACH (word, words) {
+        if (!strcmp(*word, text))
+            return true;
+    }
+    return false;
+}
+
 bool words_split(struct words *words, const char *line, struct error *err)
 {
     for (const char *at = line; *(at += strspn(at, SPACES));) {
@@ -48,7 +57,7 @@ bool words_split(struct words *words, const char *line, struct error *err)
 
 char *word_quote(const char *text)
 {
-    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=,./:";
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+,./:";
     struct buffer word = {0};
 
     if (*text && !text[strspn(text, plain)])

@@ -16,6 +16,8 @@ void words_add(struct words *words, const char *text);
 /* Appends a list that ends with NULL, or that is NULL. */
 void words_add_all(struct words *words, const char *const *list);
 
+bool words_contain(const struct words *words, const char *text);
+
 /* Appends the words of `line`, which quotes and backslashes join as in a shell. Nothing is expanded. */
 bool words_split(struct words *words, const char *line, struct error *err);
 

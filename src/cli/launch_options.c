@@ -1,5 +1,7 @@
 #include "cli/launch_options.h"
 
+#include "layout/padding.h"
+
 const struct option runner_option = {
     .name = "--runner",
     .value = "COMMAND",
@@ -12,7 +14,88 @@ const struct option steam_option = {
     .help = "take the folder and the Proton of this Steam game",
 };
 
+const struct option exe_option = {
+    .name = "--exe",
+    .value = "PATH",
+    .help = "the exe that really uses Direct3D 12 (default: look for it)",
+};
+
+const struct option pad_option = {
+    .name = "--pad",
+    .value = "T",
+    .help = "pad for any, steam-deck, amd, intel, nvidia or a profile, or by a factor such as 6x",
+};
+
+const struct option chain_option = {
+    .name = "--chain",
+    .help = "forward to a d3d12.dll that is already there, as d3d12_real.dll",
+};
+
+const struct option log_option = {
+    .name = "--log",
+    .value = "FILE",
+    .help = "append the proxy's log to FILE, and keep it",
+};
+
 struct runner_choice arguments_runner(const struct arguments *arguments)
 {
     return (struct runner_choice){arguments_get(arguments, &runner_option), arguments_get(arguments, &steam_option)};
+}
+
+bool arguments_setup(const struct arguments *arguments, struct setup_request *request, struct error *err)
+{
+    const char *pad = arguments_get(arguments, &pad_option);
+    struct padding padding;
+
+    if (!padding_open(&padding, pad, err))
+        return error_prefix(err, "--pad");
+    padding_close(&padding);
+    *request = (struct setup_request){
+        .pad = pad,
+        .pad_is_profile = padding_names_file(pad),
+        .log = arguments_get(arguments, &log_option),
+        .chain = arguments_get(arguments, &chain_option) != NULL,
+    };
+    return true;
+}
+
+static char *find_steam_folder(const char *id, struct error *err)
+{
+    struct steam_app app;
+
+    if (!steam_find_app(&app, id, err))
+        return NULL;
+    char *folder = xstrdup(app.folder);
+    steam_app_free(&app);
+    return folder;
+}
+
+static char *find_exe_folder(const char *exe, struct error *err)
+{
+    char *given = path_folder(exe), *folder = path_resolve(given, err);
+
+    free(given);
+    return folder;
+}
+
+char *arguments_game(const struct arguments *arguments, struct game_hints *hints, struct error *err)
+{
+    const char *operand = arguments->operands.items[0], *steam_id = arguments_get(arguments, &steam_option);
+    const char *exe = arguments_get(arguments, &exe_option), *file = operand ? operand : exe;
+    char *folder = NULL;
+
+    if (operand && steam_id) {
+        error_write(err, "give the game's folder or --steam APPID, not both");
+    } else if (steam_id) {
+        folder = find_steam_folder(steam_id, err);
+    } else if (!file) {
+        error_write(err, "name the game: give its folder, or --steam APPID");
+    } else if (path_is_file(file)) {
+        folder = find_exe_folder(file, err);
+        exe = operand && exe ? exe : path_name(file);
+    } else {
+        folder = path_resolve(file, err);
+    }
+    *hints = (struct game_hints){.chosen_exe = exe, .folder = folder};
+    return folder;
 }

@@ -3,7 +3,15 @@
 
 #include "cli/command.h"
 #include "launch/runner.h"
+#include "launch/setup.h"
 
-extern const struct option runner_option, steam_option;
+extern const struct option runner_option, steam_option, exe_option, pad_option, chain_option, log_option;
 
 struct runner_choice arguments_runner(const struct arguments *arguments);
+
+/* Checks --pad as the proxy will, before anything is touched. */
+bool arguments_setup(const struct arguments *arguments, struct setup_request *request, struct error *err);
+
+/* What the FOLDER operand, --steam and --exe say together. An operand that is a file stands for its folder and --exe.
+ * Returns `hints->folder`, for free(), or NULL. */
+char *arguments_game(const struct arguments *arguments, struct game_hints *hints, struct error *err);

@@ -4,6 +4,9 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
+    &run_command,
+    &install_command,
+    &uninstall_command,
     NULL,
 };
 
@@ -15,7 +18,7 @@ static void print_overview(void)
     console_print("\n`dxparity COMMAND --help` lists a command's options.\n");
 }
 
-static int run_command(const struct command *command, char **words, struct error *err)
+static int start_command(const struct command *command, char **words, struct error *err)
 {
     struct arguments arguments = {0};
     bool wants_help = false;
@@ -45,7 +48,7 @@ static int dispatch(char **words, struct error *err)
     }
     for (size_t i = 0; commands[i]; i++) {
         if (!strcmp(words[0], commands[i]->name))
-            return run_command(commands[i], words + 1, err);
+            return start_command(commands[i], words + 1, err);
     }
     error_write(err, "there is no command %s: `dxparity --help` lists them", words[0]);
     return STATUS_UNABLE;

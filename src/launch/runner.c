@@ -10,6 +10,7 @@
 
 #define PROTON_SCRIPT "proton"
 #define PROTON_VERB "run" /* `runinprefix` would leave a new prefix without vkd3d-proton */
+#define PREFIX_VARIABLE "STEAM_COMPAT_DATA_PATH"
 #define STEAM_VARIABLE "STEAM_COMPAT_CLIENT_INSTALL_PATH"
 
 static bool open_wine(struct runner *runner, struct error *err)
@@ -70,7 +71,7 @@ static bool open_proton(struct runner *runner, const char *steam_id, struct erro
         return false;
     char *proton = proton_find(&app, err);
     if (proton) {
-        runner->is_proton = true;
+        runner->is_proton = runner->is_from_steam = true;
         runner->name = xstrdup(path_name(proton));
         enter_runtime(runner, proton);
         words_take(&runner->words, path_join(proton, PROTON_SCRIPT));
@@ -90,27 +91,67 @@ bool runner_open(struct runner *runner, const struct runner_choice *choice, stru
     return choice->steam_id ? open_proton(runner, choice->steam_id, err) : open_wine(runner, err);
 }
 
-static bool use_scratch_prefix(struct runner *runner, const char *exe, const char *folder, struct words *environment,
-                               struct error *err)
+/* Proton's container sees few folders unless it is told. */
+static bool add_mounts(struct words *environment, const char *exe, const char *folder, struct error *err)
+{
+    const char *mounts = getenv("STEAM_COMPAT_MOUNTS");
+    char *working = path_resolve(folder ? folder : ".", err);
+
+    if (!working)
+        return false;
+    char *exe_folder = path_folder(exe);
+    words_take(environment,
+               xformat("STEAM_COMPAT_MOUNTS=%s:%s%s%s", exe_folder, working, mounts ? ":" : "", mounts ? mounts : ""));
+    free(exe_folder);
+    free(working);
+    return true;
+}
+
+static bool use_scratch_prefix(struct runner *runner, struct words *environment, struct error *err)
 {
     if (!runner->prefix.path && !scratch_open(&runner->prefix, err))
         return false;
-    char *working = path_resolve(folder ? folder : ".", err), *exe_folder = path_folder(exe);
-    bool ok = working != NULL;
+    words_take(environment, xformat(PREFIX_VARIABLE "=%s", runner->prefix.path));
+    /* Proton needs the variable, but no Steam behind it. The runner's own value comes later, and wins. */
+    if (!getenv(STEAM_VARIABLE))
+        words_take(environment, xformat(STEAM_VARIABLE "=%s", runner->prefix.path));
+    /* Inherited from a game's launch, these would lead to its prefix, or overwrite its log. */
+    words_add_all(environment, (const char *[]){"WINEPREFIX", "PROTON_LOG", NULL});
+    return true;
+}
 
-    if (ok) {
-        const char *mounts = getenv("STEAM_COMPAT_MOUNTS");
-        words_take(environment, xformat("STEAM_COMPAT_MOUNTS=%s:%s%s%s", exe_folder, working, mounts ? ":" : "",
-                                        mounts ? mounts : ""));
-        words_take(environment, xformat("STEAM_COMPAT_DATA_PATH=%s", runner->prefix.path));
-        /* Proton needs the variable, but no Steam behind it. The runner's own value comes later, and wins. */
-        if (!getenv(STEAM_VARIABLE))
-            words_take(environment, xformat(STEAM_VARIABLE "=%s", runner->prefix.path));
-        /* Inherited from a game's launch, these would lead to its prefix, or overwrite its log. */
-        words_add_all(environment, (const char *[]){"WINEPREFIX", "PROTON_LOG", NULL});
-    }
-    free(exe_folder);
-    free(working);
+/* What Steam would set. Proton picks its fixes for a game by the id. */
+static bool use_app_prefix(const struct steam_app *app, struct words *environment, struct error *err)
+{
+    static const char *const id_variables[] = {"SteamAppId", "SteamGameId", "STEAM_COMPAT_APP_ID"};
+    char *parent = path_folder(app->compat_data);
+    bool ok = folder_create(parent, err) && folder_create(app->compat_data, err);
+
+    for (size_t i = 0; i < COUNT_OF(id_variables); i++)
+        words_take(environment, xformat("%s=%s", id_variables[i], app->id));
+    words_take(environment, xformat(PREFIX_VARIABLE "=%s", app->compat_data));
+    words_take(environment, xformat(STEAM_VARIABLE "=%s", app->root));
+    words_take(environment, xformat("STEAM_COMPAT_INSTALL_PATH=%s", app->folder));
+    free(parent);
+    return ok;
+}
+
+/* Adds to `environment`, which already chooses the prefix. */
+static bool run_process(const struct runner *runner, struct process process, const char *exe, struct words *environment,
+                        struct process_result *result, struct error *err)
+{
+    struct words words = {0};
+
+    if (runner->is_proton && !add_mounts(environment, exe, process.folder, err))
+        return false;
+    words_add_all(&words, words_list(&runner->words));
+    words_add_all(&words, process.words);
+    words_add_all(environment, words_list(&runner->environment));
+    words_add_all(environment, process.environment);
+    process.words = words_list(&words);
+    process.environment = words_list(environment);
+    bool ok = process_run(&process, result, err);
+    words_free(&words);
     return ok;
 }
 
@@ -119,30 +160,38 @@ bool runner_run_tool(struct runner *runner, const struct tool_run *tool, struct 
 {
     struct words words = {0}, environment = {0};
     char *exe = path_absolute(tool->exe, err);
-    bool ok = exe && (!runner->is_proton || use_scratch_prefix(runner, exe, tool->folder, &environment, err));
 
-    if (ok) {
-        words_add_all(&words, words_list(&runner->words));
-        words_add(&words, exe);
-        words_add_all(&words, tool->arguments);
-        words_add_all(&environment, words_list(&runner->environment));
-        words_add_all(&environment, tool->environment);
+    if (!exe)
+        return false;
+    words_take(&words, exe);
+    words_add_all(&words, tool->arguments);
 
-        /* The services of a scratch prefix must be gone before it is removed. Any other prefix's are not ours. */
-        const struct process process = {
-            .words = words_list(&words),
-            .environment = words_list(&environment),
-            .folder = tool->folder,
-            .output_path = tool->output_path,
-            .limit_ns = tool->limit_ns,
-            .leftovers = runner->is_proton ? LEFTOVERS_ENDED : LEFTOVERS_STAY,
-            .is_service = runner->is_proton ? NULL : wine_is_service,
-        };
-        ok = process_run(&process, result, err) && (!interrupt_pending() || error_set(err, "interrupted"));
-    }
+    const struct process process = {
+        .words = words_list(&words),
+        .environment = tool->environment,
+        .folder = tool->folder,
+        .output_path = tool->output_path,
+        .limit_ns = tool->limit_ns,
+        .is_service = wine_is_service,
+    };
+    bool ok = (!runner->is_proton || use_scratch_prefix(runner, &environment, err)) &&
+              run_process(runner, process, exe, &environment, result, err) &&
+              (!interrupt_pending() || error_set(err, "interrupted"));
     words_free(&environment);
     words_free(&words);
-    free(exe);
+    return ok;
+}
+
+bool runner_run_game(struct runner *runner, const struct process *process, const char *exe, const struct steam_app *app,
+                     struct process_result *result, struct error *err)
+{
+    struct words environment = {0};
+    bool ok = true;
+
+    if (runner->is_proton && (runner->is_from_steam || !getenv(PREFIX_VARIABLE)))
+        ok = app ? use_app_prefix(app, &environment, err) : use_scratch_prefix(runner, &environment, err);
+    ok = ok && run_process(runner, *process, exe, &environment, result, err);
+    words_free(&environment);
     return ok;
 }
 
@@ -165,6 +214,8 @@ void runner_close(struct runner *runner)
     free(runner->name);
     words_free(&runner->words);
     words_free(&runner->environment);
+    if (runner->prefix.path)
+        process_end_leftovers(); /* or its wineserver would write the registry back */
     scratch_close(&runner->prefix);
     *runner = (struct runner){0};
 }

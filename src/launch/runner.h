@@ -15,7 +15,7 @@ struct runner {
     char *name;               /* for messages: "wine", "Proton 9.0" */
     struct words words;       /* what goes before the exe */
     struct words environment; /* as in struct process */
-    bool is_proton;
+    bool is_proton, is_from_steam;
     struct scratch prefix; /* Proton's, from the first tool until runner_close() */
 };
 
@@ -36,6 +36,11 @@ struct tool_run {
  * False if it could not be started, or after Ctrl-C. */
 bool runner_run_tool(struct runner *runner, const struct tool_run *tool, struct process_result *result,
                      struct error *err);
+
+/* Runs `process`, whose words lack the runner's own. Proton gets the prefix of `app`, or without one the prefix that
+ * the environment names for --runner, or else a scratch prefix. A zeroed runner adds nothing. */
+bool runner_run_game(struct runner *runner, const struct process *process, const char *exe, const struct steam_app *app,
+                     struct process_result *result, struct error *err);
 
 /* The absolute form of `path` for a Windows program, for free(). The file need not exist, but its folder must. */
 char *runner_windows_path(const char *path, struct error *err);

@@ -159,10 +159,11 @@ static char *choose_tool(const struct tools *tools, const struct vdf *mapping, c
                          struct error *err)
 {
     const char *chosen = vdf_text(vdf_find(mapping, app->id), "name");
-    char *folder = find_tool(tools, chosen ? chosen : vdf_text(mapping, DEFAULT_MAPPING "/name"));
+    char *folder = chosen ? find_tool(tools, chosen) : find_last_used(tools, app);
 
+    /* The default comes after the last used, because Valve's choice for a game beats it and is in no text file. */
     if (!folder && !chosen)
-        folder = find_last_used(tools, app);
+        folder = find_tool(tools, vdf_text(mapping, DEFAULT_MAPPING "/name"));
     if (!folder && !chosen && tools->folders.count == 1)
         folder = xstrdup(tools->folders.items[0]);
     if (!folder && chosen)

@@ -28,14 +28,9 @@ static void add_folder_once(struct words *folders, const char *path)
     struct error absent;
     char *resolved = path && path_is_folder(path) ? path_resolve(path, &absent) : NULL;
 
-    for (size_t i = 0; resolved && i < folders->count; i++) {
-        if (!strcmp(folders->items[i], resolved)) {
-            free(resolved);
-            return;
-        }
-    }
-    if (resolved)
-        words_take(folders, resolved);
+    if (resolved && !words_contain(folders, resolved))
+        words_add(folders, resolved);
+    free(resolved);
 }
 
 static void list_roots(struct words *roots)

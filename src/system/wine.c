@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define NAME_SEPARATORS ", \t"
@@ -34,6 +35,31 @@ bool wine_is_service(const char *name)
             return true;
     }
     return false;
+}
+
+static char *find_prefix(void)
+{
+    const char *compat_data = getenv("STEAM_COMPAT_DATA_PATH"), *chosen = getenv("WINEPREFIX"), *home = getenv("HOME");
+
+    if (compat_data)
+        return xformat("%s/pfx", compat_data);
+    return chosen ? xstrdup(chosen) : xformat("%s/.wine", home ? home : "");
+}
+
+char *wine_unix_path(const char *path)
+{
+    bool has_drive = isalpha((unsigned char)path[0]) && path[1] == ':' && (path[2] == '\\' || path[2] == '/');
+    int drive = tolower((unsigned char)path[0]);
+    char *rest = xstrdup(has_drive ? path + 2 : path);
+
+    for (char *slash = rest; path[0] != '/' && (slash = strchr(slash, '\\'));)
+        *slash = '/';
+    if (!has_drive || drive == 'z')
+        return rest;
+    char *prefix = find_prefix(), *converted = xformat("%s/dosdevices/%c:%s", prefix, drive, rest);
+    free(prefix);
+    free(rest);
+    return converted;
 }
 
 static int stem_length(const char *dll)

@@ -1,0 +1,72 @@
+#include "base/console.h"
+#include "base/interrupt.h"
+#include "cli/commands.h"
+#include "cli/launch_options.h"
+
+#include <string.h>
+
+static void print_launch_option(const struct setup *setup)
+{
+    console_print("Under Wine or Proton the game needs this launch option (in Steam: Properties, General):\n\n   ");
+    ARRAY_EACH (variable, &setup->variables) {
+        int name_length = (int)strcspn(*variable, "=");
+        char *value = word_quote(*variable + name_length + 1);
+        console_print(" %.*s=%s", name_length, *variable, value);
+        free(value);
+    }
+    console_print(" %%command%%\n\n");
+}
+
+static void print_result(const struct setup *setup, const struct game *game, const struct setup_request *request)
+{
+    char *folder = word_quote(game->folder);
+
+    console_print("Installed the proxy as %s beside %s.\n", setup->proxy_name, game->exe);
+    if (setup->under_capture)
+        console_print("It is below GFXReconstruct, so both the game and the capture get its answers.\n");
+    if (setup->chained_name)
+        console_print("It forwards to %s.\n", setup->chained_name);
+    console_print("Padding: %s.\n", request->pad ? request->pad : "none");
+    print_launch_option(setup);
+    console_print("To undo this: dxparity uninstall %s\n", folder);
+    if (!game->uses[PE_D3D12])
+        console_warn("%s shows no sign of using Direct3D 12: if the game is another exe, name it with --exe PATH",
+                     path_name(game->exe));
+    if (getenv(PAD_VARIABLE))
+        console_warn(PAD_VARIABLE " is set, and overrides the installed padding wherever the game inherits it");
+    free(folder);
+}
+
+static int install(const struct arguments *arguments, struct error *err)
+{
+    struct setup_request request;
+    struct game_hints hints;
+    struct game game = {0};
+    struct setup setup;
+    char *folder = arguments_setup(arguments, &request, err) ? arguments_game(arguments, &hints, err) : NULL;
+
+    if (folder && game_find(&game, &hints, err)) {
+        interrupt_hold();
+        if (setup_apply(&setup, &game, &request, JOURNAL_INSTALL, err)) {
+            if (interrupt_pending())
+                journal_undo(&setup.stage.journal, err);
+            else
+                print_result(&setup, &game, &request);
+        }
+        setup_close(&setup);
+        interrupt_release();
+    }
+    game_free(&game);
+    free(folder);
+    return STATUS_FINE;
+}
+
+const struct command install_command = {
+    .name = "install",
+    .usage = "FOLDER [--pad T] [OPTIONS]",
+    .summary = "Leave the proxy beside a game that a launcher starts.",
+    .options =
+        (const struct option *const[]){&pad_option, &exe_option, &chain_option, &log_option, &steam_option, NULL},
+    .most_operands = 1,
+    .run = install,
+};

@@ -1,0 +1,26 @@
+/* What the command line after `dxparity run --` starts, and how. */
+#pragma once
+
+#include "launch/game.h"
+#include "launch/runner.h"
+
+struct invocation {
+    const char *const *words;
+    bool is_wrapped;      /* the first word is not itself a Windows program */
+    struct steam_app app; /* zeroed without --steam */
+    struct game game;
+    char *program;        /* the Windows program among the words, absolute. NULL if they name none */
+    char *folder;         /* where to start it. NULL for our working folder */
+    struct runner runner; /* zeroed if the words start Wine or Proton themselves, as Steam's %command% does */
+};
+
+/* `words` ends with NULL, and with --steam may be empty. Starts and changes nothing.
+ * `invocation` is for invocation_close() whatever the result. */
+bool invocation_open(struct invocation *invocation, const char *const *words, const char *chosen_exe,
+                     const struct runner_choice *choice, struct error *err);
+
+/* Returns when the program and all that it started have ended. `environment` is as in struct process. */
+bool invocation_run(struct invocation *invocation, const char *const *environment, struct process_result *result,
+                    struct error *err);
+
+void invocation_close(struct invocation *invocation);

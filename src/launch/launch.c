@@ -1,0 +1,133 @@
+#include "launch/launch.h"
+
+#include "base/console.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "launch/proxy_log.h"
+#include "system/wine.h"
+
+#include <string.h>
+
+static const char *get_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* The proxy prefers a variable to dxparity.ini, but an option must beat both. */
+static void list_environment(struct words *environment, const struct setup *setup, const struct setup_request *request)
+{
+    words_add_all(environment, words_list(&setup->variables));
+    if (request->log || !get_variable(LOG_VARIABLE))
+        words_add(environment, LOG_VARIABLE);
+    if (request->pad)
+        words_add(environment, PAD_VARIABLE);
+    else if (get_variable(PAD_VARIABLE))
+        console_warn("padding for %s, because " PAD_VARIABLE " says so", get_variable(PAD_VARIABLE));
+}
+
+/* NULL for the default. */
+static const char *chosen_log(const struct setup *setup, const struct setup_request *request)
+{
+    const char *variable = request->log ? NULL : get_variable(LOG_VARIABLE);
+    return variable ? variable : stage_setting(&setup->stage, "log");
+}
+
+static char *find_log(const struct setup *setup, const char *chosen)
+{
+    const char *value = chosen && *chosen ? chosen : STAGE_LOG_NAME;
+    bool is_quoted = *value == '"' && text_ends_with_nocase(value + 1, "\"");
+    char *bare = is_quoted ? xstrndup(value + 1, strlen(value) - 2) : xstrdup(value);
+    char *converted = wine_unix_path(bare);
+    char *path = path_join(setup->stage.folder, converted);
+
+    free(converted);
+    free(bare);
+    return path;
+}
+
+static void announce(const struct invocation *invocation, const struct setup *setup)
+{
+    if (!invocation->program || strcmp(invocation->program, invocation->game.exe) != 0)
+        console_warn("the proxy is beside %s", invocation->game.exe);
+    if (setup->under_capture)
+        console_warn("GFXReconstruct is set up here, so the proxy is below it, as %s", setup->proxy_name);
+}
+
+static bool has_anti_cheat(const struct invocation *invocation, const struct setup *setup)
+{
+    static const char *const names[] = {"EasyAntiCheat", "BattlEye"};
+    char *top = path_folder(invocation->program ? invocation->program : invocation->game.exe);
+    bool found = false;
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        found |= folder_has(top, names[i]) || folder_has(setup->stage.folder, names[i]);
+    free(top);
+    return found;
+}
+
+static char *likely_reason(const struct invocation *invocation, const struct setup *setup, int status)
+{
+    const struct game *game = &invocation->game;
+    const char *name = path_name(game->exe);
+
+    if (interrupt_pending())
+        return xstrdup("the program was stopped before it used Direct3D 12");
+    if (!game->machine)
+        return xformat("%s is not a Windows exe. Name the one that it starts with --exe PATH", name);
+    if (!game->uses[PE_D3D12])
+        return xformat("%s shows no sign of using Direct3D 12%s. If it starts another exe, name that with --exe PATH",
+                       name, game->uses[PE_D3D9] ? ", but of Direct3D 9" : "");
+    if (has_anti_cheat(invocation, setup))
+        return xstrdup("the game has an anti-cheat, which may refuse the proxy");
+    if (status)
+        return xformat("the program failed with status %d, probably before it used Direct3D 12", status);
+    if (invocation->is_wrapped)
+        return xstrdup("the game probably chose another API (try its -dx12 option), or the command does not pass "
+                       "WINEDLLOVERRIDES on to Wine");
+    return xstrdup("the game probably chose another API (try its -dx12 option), or had a launcher that was already "
+                   "running start it (use `dxparity install`)");
+}
+
+static bool run_staged(struct invocation *invocation, const struct setup *setup, const struct setup_request *request,
+                       int *status, struct error *err)
+{
+    struct words environment = {0};
+    struct process_result result;
+    const char *chosen = chosen_log(setup, request);
+    char *log = find_log(setup, chosen);
+    uint64_t log_start = proxy_log_size(log);
+
+    announce(invocation, setup);
+    list_environment(&environment, setup, request);
+    bool ok = invocation_run(invocation, words_list(&environment), &result, err);
+    if (ok && !proxy_log_report(log, log_start)) {
+        char *reason = likely_reason(invocation, setup, result.status);
+        if (chosen && !path_is_file(log))
+            console_warn("there is no %s, so the proxy may only have been unable to write it", log);
+        console_warn("the proxy never loaded: %s", reason);
+        free(reason);
+    }
+    if (ok)
+        *status = result.status;
+    words_free(&environment);
+    free(log);
+    return ok;
+}
+
+bool launch_run(struct invocation *invocation, const struct setup_request *request, int *status, struct error *err)
+{
+    struct setup setup;
+    struct error left = {0};
+
+    interrupt_hold();
+    bool ok = setup_apply(&setup, &invocation->game, request, JOURNAL_RUN, err);
+    if (ok) {
+        ok = interrupt_pending() || run_staged(invocation, &setup, request, status, err);
+        if (!journal_undo(&setup.stage.journal, &left))
+            console_warn("%s", left.text);
+    }
+    setup_close(&setup);
+    interrupt_release();
+    return ok;
+}

@@ -1,0 +1,123 @@
+#include "launch/proxy_log.h"
+
+#include "base/array.h"
+#include "base/console.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#include <string.h>
+
+#define READ_LIMIT (64 * MIB)
+#define SHOWN_TROUBLE 20
+#define SHOWN_PROCESSES 20
+#define LOADED "loaded in "
+#define PADDING "padding: "
+#define SUMMARY "summary: "
+
+/* The texts point into the log. */
+struct logged_process {
+    uint64_t pid;
+    const char *loaded, *padding, *summary;
+};
+
+struct log_reader {
+    ARRAY(struct logged_process) processes;
+    uint64_t trouble;
+};
+
+uint64_t proxy_log_size(const char *path)
+{
+    struct input input = {0};
+    struct error absent;
+
+    input_open(&input, path, &absent);
+    input_close(&input);
+    return input.size;
+}
+
+static char *read_from(const char *path, uint64_t offset)
+{
+    struct input input;
+    struct error absent;
+
+    if (!input_open(&input, path, &absent))
+        return NULL;
+    uint64_t size = input.size - (offset <= input.size ? offset : 0);
+    if (size > READ_LIMIT)
+        console_warn("%s has grown by %s: only its end is read", path, text_bytes(size).text);
+    size = min_u64(size, READ_LIMIT);
+    char *text = xcalloc(size + 1, 1);
+    input_read(&input, input.size - size, text, size, &absent);
+    input_close(&input);
+    return text;
+}
+
+/* Wine soon gives a process's id to another, so the newest of that id is meant. */
+static struct logged_process *find_process(struct log_reader *reader, uint64_t pid, bool starts)
+{
+    for (size_t i = reader->processes.count; i--;) {
+        struct logged_process *process = &reader->processes.items[i];
+        if (process->pid == pid && !(starts && process->loaded))
+            return process;
+        if (process->pid == pid)
+            break;
+    }
+    array_add(&reader->processes, (struct logged_process){.pid = pid});
+    return array_last(&reader->processes);
+}
+
+static void read_line(struct log_reader *reader, char *line)
+{
+    char *close = strstr(line, "] ");
+    uint64_t pid;
+
+    if (*line != '[' || !close)
+        return;
+    *close = 0;
+    if (!text_to_u64(line + 1, &pid))
+        return;
+
+    const char *text = close + strlen("] ");
+    struct logged_process *process = find_process(reader, pid, text_starts_with(text, LOADED));
+    if (text_starts_with(text, LOADED))
+        process->loaded = text;
+    else if (text_starts_with(text, PADDING))
+        process->padding = text;
+    else if (text_starts_with(text, SUMMARY))
+        process->summary = text + strlen(SUMMARY);
+    else if ((text_starts_with(text, "warning: ") || text_starts_with(text, "error: ")) &&
+             reader->trouble++ < SHOWN_TROUBLE)
+        console_warn("the proxy's %s", text);
+}
+
+static void report_process(const struct logged_process *process)
+{
+    console_warn("the proxy %s", process->loaded ? process->loaded : "loaded");
+    if (process->padding)
+        console_warn("  %s", process->padding);
+    if (process->summary)
+        console_warn("  %s", process->summary);
+    else
+        console_warn("  it left no totals: the process asked for no sizes, or was killed early");
+}
+
+bool proxy_log_report(const char *path, uint64_t offset)
+{
+    struct log_reader reader = {0};
+    char *text = read_from(path, offset), *rest = text;
+
+    for (char *line; text && (line = text_next_line(&rest));)
+        read_line(&reader, line);
+    if (reader.trouble > SHOWN_TROUBLE)
+        console_warn("%" PRIu64 " more warnings and errors are not shown: --log FILE keeps them all",
+                     reader.trouble - SHOWN_TROUBLE);
+
+    size_t count = reader.processes.count, hidden = count - min_u64(count, SHOWN_PROCESSES);
+    if (hidden)
+        console_warn("the proxy loaded in %zu processes, of which these are the last", count);
+    for (size_t i = hidden; i < count; i++)
+        report_process(&reader.processes.items[i]);
+    array_free(&reader.processes);
+    free(text);
+    return count > 0;
+}

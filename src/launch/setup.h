@@ -1,0 +1,33 @@
+/* The proxy beside a game: which files and settings it takes, and what Wine must be told. */
+#pragma once
+
+#include "launch/game.h"
+#include "launch/stage.h"
+
+#define PAD_VARIABLE "DXPARITY_PAD"
+#define LOG_VARIABLE "DXPARITY_LOG"
+
+/* What the user asked for. Each may be NULL. */
+struct setup_request {
+    const char *pad; /* already checked */
+    bool pad_is_profile;
+    const char *log;
+    bool chain;
+};
+
+struct setup {
+    struct stage stage;
+    const char *proxy_name;
+    const char *chained_name; /* what the proxy forwards to instead of the system's DLL, or NULL */
+    bool under_capture;       /* below GFXReconstruct's d3d12.dll */
+    struct words variables;   /* "NAME=value", for the game's environment */
+};
+
+/* `setup` is for setup_close() whatever the result. After a failure nothing of it is in the game's folder. */
+bool setup_apply(struct setup *setup, const struct game *game, const struct setup_request *request,
+                 enum journal_owner owner, struct error *err);
+
+void setup_close(struct setup *setup);
+
+/* Undoes whatever `install` or a killed `run` left in exactly this folder. */
+bool setup_remove(const char *folder, struct error *err);
