@@ -8,27 +8,27 @@
 #define BIG_PAGE_BYTES (64 * KIB)
 
 /* The smallest tile that covers a level's rows and slices, as far as tiles go. */
-static struct extent level_tile(struct extent level, uint64_t bytes, uint64_t max_slices)
+static struct extent level_tile(struct extent level, uint64_t bytes)
 {
     return (struct extent){
         .width = TILE_WIDTH_BYTES / bytes,
         .height = min_u64(power_of_two_up(max_u64(level.height, TILE_MIN_ROWS)), TILE_MAX_ROWS),
-        .depth = min_u64(power_of_two_up(level.depth), max_slices),
+        .depth = min_u64(power_of_two_up(level.depth), TILE_MAX_SLICES),
     };
 }
 
-static struct footprint block_linear(const struct surface *surface, uint64_t bytes, uint64_t max_slices)
+static struct footprint block_linear(const struct surface *surface, uint64_t bytes)
 {
-    uint64_t first_tile = extent_volume(level_tile(surface_level(surface, 0), bytes, max_slices)) * bytes;
+    uint64_t first_tile = extent_volume(level_tile(surface_level(surface, 0), bytes)) * bytes;
     uint64_t layer = 0;
 
     for (unsigned level = 0; level < surface->mips; level++) {
         struct extent extent = surface_level(surface, level);
 
-        layer += extent_volume(extent_round_up(extent, level_tile(extent, bytes, max_slices))) * bytes;
+        layer += extent_volume(extent_round_up(extent, level_tile(extent, bytes))) * bytes;
     }
 
-    /* Depth and multisampled surfaces have page kinds of their own, which are mapped in big pages. */
+    /* Depth has page kinds of its own, which are mapped in big pages. */
     uint64_t alignment = max_u64(first_tile, surface->depth ? BIG_PAGE_BYTES : PAGE_BYTES);
     return (struct footprint){round_up(round_up(layer, first_tile) * surface->layers, alignment), alignment};
 }
@@ -38,13 +38,13 @@ struct footprint nvidia_layout(const struct surface *surface)
     struct surface enlarged = surface_interleave_samples(surface);
 
     if (surface->wide_stencil) {
-        struct footprint whole = block_linear(&enlarged, 8, TILE_MAX_SLICES);
+        struct footprint whole = block_linear(&enlarged, 8);
 
         /* Copies of the stencil go through a scratch plane. */
-        footprint_append(&whole, block_linear(&enlarged, 4, TILE_MAX_SLICES));
+        footprint_append(&whole, block_linear(&enlarged, 4));
         return whole;
     }
 
     /* A volume that is rendered to gets flat tiles instead, which never take more. */
-    return block_linear(&enlarged, surface->bytes, TILE_MAX_SLICES);
+    return block_linear(&enlarged, surface->bytes);
 }

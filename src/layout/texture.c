@@ -7,7 +7,7 @@
 #define COMMON_MAX_SAMPLES 8
 #define MACROBLOCK_SIDE 16
 #define FEEDBACK_MIN_REGION 4
-#define FEEDBACK_PADDING 15
+#define FEEDBACK_CODES 16
 
 static bool extent_is_valid(const struct resource_desc *desc)
 {
@@ -34,6 +34,8 @@ static unsigned count_mips(const struct resource_desc *desc, struct extent texel
 {
     unsigned full_chain = log2_floor(max_u64(max_u64(texels.width, texels.height), texels.depth)) + 1;
 
+    if (desc->samples > 1)
+        return 1;
     return desc->mips && desc->mips < full_chain ? desc->mips : full_chain;
 }
 
@@ -98,7 +100,7 @@ static uint64_t feedback_side(uint64_t regions, uint32_t region)
 {
     uint64_t code = log2_floor(max_u64(region, FEEDBACK_MIN_REGION));
 
-    return regions + ((code - regions) & FEEDBACK_PADDING);
+    return regions + (code + FEEDBACK_CODES - regions % FEEDBACK_CODES) % FEEDBACK_CODES;
 }
 
 static void init_feedback(struct texture *texture, const struct resource_desc *desc)
@@ -145,6 +147,8 @@ bool texture_init(struct texture *texture, const struct resource_desc *desc)
     const struct format *format = format_find(desc->format);
 
     if (!format || !extent_is_valid(desc) || !placement_is_valid(desc))
+        return false;
+    if (desc->samples > 1 && format->block_width > 1)
         return false;
 
     struct surface *first = &texture->planes[0];

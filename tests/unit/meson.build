@@ -1,6 +1,8 @@
 cmocka_dep = dependency('cmocka', required: false, disabler: true)
 
 unit_tests = {
+  'format': [layout_dep],
+  'model': [layout_dep, declare_dependency(compile_args: '-DSIZES_FOLDER="@0@/tests/data/sizes"'.format(meson.project_source_root()))],
 }
 foreach name, dependencies : unit_tests
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [cmocka_dep, dependencies]), timeout: 300)
