@@ -84,6 +84,13 @@ static struct family list_family(const struct process *process)
     return family;
 }
 
+static bool signal_one(pid_t pid, int number)
+{
+    /* The terminal has told its own process group already, and a second Ctrl-C makes some programs give up saving. */
+    bool has_heard = number == interrupt_pending() && interrupt_came_from_terminal() && getpgid(pid) == getpgrp();
+    return !kill(pid, has_heard ? 0 : number);
+}
+
 /* Returns how many there are. The signal 0 only counts them. */
 static size_t signal_family(const struct watch *watch, int number)
 {
@@ -92,11 +99,11 @@ static size_t signal_family(const struct watch *watch, int number)
     bool child_seen = false;
 
     ARRAY_EACH (relative, &family) {
-        count += !kill(relative->pid, number);
+        count += signal_one(relative->pid, number);
         child_seen |= relative->pid == watch->child;
     }
     if (watch->child && !child_seen)
-        count += !kill(watch->child, number);
+        count += signal_one(watch->child, number);
     array_free(&family);
     return count;
 }
@@ -171,7 +178,7 @@ static struct process_result watch_child(const struct process *process, pid_t ch
         doze(&watch, IDLE_NS);
 
     if (interrupt_pending())
-        end_family(&watch, interrupt_came_from_terminal() ? 0 : interrupt_pending());
+        end_family(&watch, interrupt_pending());
     else if (timed_out)
         end_family(&watch, SIGTERM);
     return (struct process_result){watch.status, timed_out};

@@ -82,6 +82,7 @@ char *arguments_game(const struct arguments *arguments, struct game_hints *hints
 {
     const char *operand = arguments->operands.items[0], *steam_id = arguments_get(arguments, &steam_option);
     const char *exe = arguments_get(arguments, &exe_option), *file = operand ? operand : exe;
+    const char *program = NULL;
     char *folder = NULL;
 
     if (operand && steam_id) {
@@ -92,10 +93,11 @@ char *arguments_game(const struct arguments *arguments, struct game_hints *hints
         error_write(err, "name the game: give its folder, or --steam APPID");
     } else if (path_is_file(file)) {
         folder = find_exe_folder(file, err);
-        exe = operand && exe ? exe : path_name(file);
+        program = file;
+        exe = operand ? exe : path_name(exe);
     } else {
         folder = path_resolve(file, err);
     }
-    *hints = (struct game_hints){.chosen_exe = exe, .folder = folder};
+    *hints = (struct game_hints){.chosen_exe = exe, .program = program, .folder = folder};
     return folder;
 }

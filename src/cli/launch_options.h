@@ -12,6 +12,6 @@ struct runner_choice arguments_runner(const struct arguments *arguments);
 /* Checks --pad as the proxy will, before anything is touched. */
 bool arguments_setup(const struct arguments *arguments, struct setup_request *request, struct error *err);
 
-/* What the FOLDER operand, --steam and --exe say together. An operand that is a file stands for its folder and --exe.
+/* What the FOLDER operand, --steam and --exe say together. The operand may be the exe that starts the game.
  * Returns `hints->folder`, for free(), or NULL. */
 char *arguments_game(const struct arguments *arguments, struct game_hints *hints, struct error *err);

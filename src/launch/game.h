@@ -13,7 +13,7 @@ struct game {
 /* What is known. At least one is not NULL. */
 struct game_hints {
     const char *chosen_exe; /* --exe: relative to `folder`, else to the working folder */
-    const char *program;    /* what will be started, which may be a launcher. Absolute */
+    const char *program;    /* what will be started, which may be a launcher */
     const char *folder;     /* the game's top folder. Resolved */
 };
 

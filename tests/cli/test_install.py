@@ -121,6 +121,12 @@ def test_does_not_guess_between_folders(tmp_path):
         assert staged_in(tmp_path) == []
 
 
+def test_a_stub_stands_for_its_game(tmp_path):
+    game_exe(tmp_path / "P/Binaries/Win64/P-Win64-Shipping.exe")
+    install(exe(tmp_path / "P.exe"))
+    assert staged_in(tmp_path) == ["P/Binaries/Win64"]
+
+
 def test_refuses_what_is_no_64_bit_game(tmp_path):
     assert "cannot find" in refusal("install", tmp_path / "absent")
     write(tmp_path / "text.exe", "hello")

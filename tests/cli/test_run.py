@@ -1,9 +1,11 @@
 """`run`, with a script in place of Wine."""
 
 import contextlib
+import fcntl
 import os
 import signal
 import subprocess
+import termios
 from pathlib import Path
 
 import pytest
@@ -39,7 +41,8 @@ def test_runner_is_split_like_a_shell_command(program):
 def test_environment(program):
     stale = bare_environment(WINEDLLOVERRIDES="d3d12,dxgi=n", DXPARITY_PAD="2x")
     body = 'echo "$WINEDLLOVERRIDES ${DXPARITY_PAD-unset}"; grep "^pad" "$here/dxparity.ini"'
-    assert dxparity(*with_wine(program, body, "--pad", "amd"), env=stale).stdout == "dxgi=n;d3d12=n,b unset\npad = amd\n"
+    done = dxparity(*with_wine(program, body, "--pad", "amd"), env=stale)
+    assert done.stdout == "dxgi=n;d3d12=n,b unset\npad = amd\n"
     assert "padding for 2x, because DXPARITY_PAD" in dxparity(*with_wine(program, body), env=stale).stderr
 
 
@@ -146,6 +149,21 @@ def test_signal_ends_the_game_and_restores(program, number, prelude):
         process.send_signal(number)
         assert process.wait(60) in (-number, 128 + number)
         assert not Path(f"/proc/{game}").exists()
+    assert snapshot(program.parent) == before
+
+
+def test_ctrl_c_reaches_a_game_outside_the_terminal(program, tmp_path):
+    before = snapshot(program.parent)
+    game = script(tmp_path / "game", "trap 'touch saved; exit' INT; touch up; while :; do sleep 0.1; done")
+    keyboard, terminal = os.openpty()
+    process = start(*with_wine(program, f'setsid --fork "{game}"; sleep 100'), stdin=terminal,
+                    preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0))
+    wait_for(tmp_path / "up")
+    os.write(keyboard, b"\x03")
+    process.communicate(timeout=60)
+    os.close(keyboard)
+    os.close(terminal)
+    assert (tmp_path / "saved").exists()
     assert snapshot(program.parent) == before
 
 
