@@ -6,7 +6,7 @@ project('dxparity', 'c', version: '0.1.0', license: 'MIT', meson_version: '>= 0.
 for_windows = host_machine.system() == 'windows'
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DDXPARITY_VERSION="@0@"'.format(meson.project_version()),
-                      '-Wshadow', '-Wmissing-prototypes', '-Wvla', language: 'c')
+                      '-Wshadow', '-Wmissing-prototypes', '-Wvla', '-Wno-missing-field-initializers', language: 'c')
 src_include = include_directories('src')
 private_dir = get_option('libdir') / 'dxparity'
 

@@ -3,6 +3,8 @@ subdir('layout')
 if not for_windows
   subdir('system')
   subdir('launch')
+  subdir('capture')
+  subdir('jobs')
   subdir('cli')
 endif
 if for_windows

@@ -43,3 +43,63 @@ void sort_stable(void *items, size_t count, size_t item_size, int (*compare)(con
     merge_sort(&sorter, items, count);
     free(sorter.spare);
 }
+
+static int compare_keyed(const void *a, const void *b)
+{
+    return compare_u64(((const struct keyed *)a)->key, ((const struct keyed *)b)->key);
+}
+
+void sort_keyed(struct keyed *items, size_t count)
+{
+    enum {
+        DIGIT_BITS = 11,
+        DIGITS = 1 << DIGIT_BITS,
+        FEW = 200
+    };
+    uint64_t varying = 0;
+    bool sorted = true;
+
+    for (size_t i = 1; i < count; i++) {
+        varying |= items[i].key ^ items[0].key;
+        sorted &= items[i - 1].key <= items[i].key;
+    }
+    if (sorted)
+        return;
+    if (count < FEW) {
+        sort_stable(items, count, sizeof(*items), compare_keyed);
+        return;
+    }
+
+    struct keyed *spare = xrealloc(NULL, count, sizeof(*items)), *from = items, *to = spare;
+    while (varying) {
+        int shift = __builtin_ctzll(varying);
+        size_t next[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            next[(from[i].key >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            next[digit] += next[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            to[next[(from[i].key >> shift) % DIGITS]++] = from[i];
+
+        varying &= ~((uint64_t)(DIGITS - 1) << shift);
+        to = from;
+        from = from == items ? spare : items;
+    }
+    if (from != items)
+        memcpy(items, from, count * sizeof(*items));
+    free(spare);
+}
+
+size_t search_keyed(const struct keyed *items, size_t count, uint64_t key)
+{
+    size_t low = 0;
+
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (items[middle].key < key)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}

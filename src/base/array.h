@@ -34,5 +34,16 @@
 
 void *array_grow(void *items, size_t needed, size_t *capacity, size_t item_size) RETURNS_NONNULL;
 
+struct keyed {
+    uint64_t key;
+    uint64_t index;
+};
+
+/* A stable radix sort, linear in `count`: for when there may be millions. */
+void sort_keyed(struct keyed *items, size_t count);
+
+/* The first of the sorted items whose key is at least `key`, or `count`. */
+size_t search_keyed(const struct keyed *items, size_t count, uint64_t key);
+
 /* A merge sort: linear on sorted input, and quick on input made of sorted runs. */
 void sort_stable(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *));

@@ -1,8 +1,11 @@
 #include "cli/command.h"
 
 #include "base/console.h"
+#include "base/text.h"
 
 #include <string.h>
+
+const struct option json_option = {.name = "--json", .help = "print the result as JSON"};
 
 static const struct option *find_option(const struct command *command, const char *word, size_t length)
 {
@@ -72,6 +75,16 @@ const char *arguments_nth(const struct arguments *arguments, const struct option
             return given->value;
     }
     return NULL;
+}
+
+bool arguments_number(const struct arguments *arguments, const struct option *option, uint64_t *value,
+                      struct error *err)
+{
+    const char *text = arguments_get(arguments, option);
+
+    if (text && !text_to_u64(text, value))
+        return error_set(err, "%s takes a whole number, not %s", option->name, text);
+    return true;
 }
 
 void arguments_free(struct arguments *arguments)

@@ -18,6 +18,8 @@ struct option {
     bool repeats;
 };
 
+extern const struct option json_option;
+
 struct given_option {
     const struct option *option;
     const char *value;
@@ -51,6 +53,10 @@ static inline const char *arguments_get(const struct arguments *arguments, const
 {
     return arguments_nth(arguments, option, 0);
 }
+
+/* Leaves `*value` as it is if the option was not given. */
+bool arguments_number(const struct arguments *arguments, const struct option *option, uint64_t *value,
+                      struct error *err);
 
 void arguments_free(struct arguments *arguments);
 

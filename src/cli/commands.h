@@ -4,3 +4,4 @@
 #include "cli/command.h"
 
 extern const struct command run_command, install_command, uninstall_command;
+extern const struct command check_command, fix_command, probe_command;

@@ -139,8 +139,7 @@ static bool read_row(struct loader *loader, struct error *err)
     return true;
 }
 
-/* Profiles may be joined end to end. A description that is listed twice gets the larger answer. */
-static void sort_and_merge(struct profile *profile)
+void profile_sort(struct profile *profile)
 {
     size_t kept = 0;
 
@@ -178,22 +177,27 @@ static bool parse(struct loader *loader, char *text, struct error *err)
     return !error_is_set(err);
 }
 
+bool profile_add_text(struct profile *profile, char *text, struct error *err)
+{
+    struct loader loader = {.profile = *profile, .capacity = profile->count};
+    bool ok = parse(&loader, text, err);
+
+    *profile = loader.profile;
+    if (ok)
+        profile_sort(profile);
+    else
+        profile_free(profile);
+    return ok;
+}
+
 bool profile_load(struct profile *profile, const char *path, struct error *err)
 {
-    struct loader loader = {0};
     char *text = file_read_text(path, PROFILE_SIZE_LIMIT, err);
 
-    if (!text)
-        return false;
-    bool ok = parse(&loader, text, err);
+    *profile = (struct profile){0};
+    bool ok = text && (profile_add_text(profile, text, err) || error_prefix(err, "cannot read the profile %s", path));
     free(text);
-    if (!ok) {
-        profile_free(&loader.profile);
-        return error_prefix(err, "cannot read the profile %s", path);
-    }
-    sort_and_merge(&loader.profile);
-    *profile = loader.profile;
-    return true;
+    return ok;
 }
 
 const struct footprint *profile_find(const struct profile *profile, const struct resource_desc *desc)
@@ -211,36 +215,56 @@ void profile_free(struct profile *profile)
     *profile = (struct profile){0};
 }
 
-void profile_write_version(FILE *out)
+struct profile_line profile_version_line(void)
 {
-    fprintf(out, "# %s: %d\n", VERSION_KEY, PROFILE_VERSION);
+    struct profile_line line;
+    snprintf(line.text, sizeof(line.text), "# %s: %d\n", VERSION_KEY, PROFILE_VERSION);
+    return line;
 }
 
-void profile_write_setting(FILE *out, const char *key, const char *value)
+struct profile_line profile_setting_line(const char *key, const char *value)
 {
-    /* Separators would start a new cell in a spreadsheet, where text can be a formula. */
-    fprintf(out, "# %s: ", key);
-    for (; *value; value++)
-        fputc((unsigned char)*value < ' ' || strchr(",;|\"", *value) ? ' ' : *value, out);
-    fputc('\n', out);
+    struct profile_line line;
+    int length = snprintf(line.text, sizeof(line.text), "# %.60s: %.300s\n", key, value);
+
+    /* A separator would start a new cell in a spreadsheet, where text can be a formula. */
+    for (char *at = line.text; at < line.text + length - 1; at++) {
+        if ((unsigned char)*at < ' ' || strchr(",;|\"", *at))
+            *at = ' ';
+    }
+    return line;
 }
 
-void profile_write_header(FILE *out)
+static void add_cell(struct profile_line *line, size_t column, const char *text)
 {
+    size_t length = strlen(line->text);
+    snprintf(line->text + length, sizeof(line->text) - length, "%s%c", text,
+             column + 1 < COUNT_OF(columns) ? '\t' : '\n');
+}
+
+struct profile_line profile_header_line(void)
+{
+    struct profile_line line = {0};
+
     for (size_t i = 0; i < COUNT_OF(columns); i++)
-        fprintf(out, "%s%c", columns[i].name, i + 1 < COUNT_OF(columns) ? '\t' : '\n');
+        add_cell(&line, i, columns[i].name);
+    return line;
 }
 
-void profile_write_row(FILE *out, const struct profile_row *row)
+struct profile_line profile_row_line(const struct profile_row *row)
 {
     struct profile_row written = *row;
+    struct profile_line line = {0};
 
     /* A refusal is written as 0, which a spreadsheet does not round. */
     if (written.footprint.size == PROFILE_REFUSED)
         written.footprint = (struct footprint){0};
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         uint64_t value = 0;
+        char digits[24];
         memcpy(&value, (const char *)&written + columns[i].offset, columns[i].size);
-        fprintf(out, "%" PRIu64 "%c", value, i + 1 < COUNT_OF(columns) ? '\t' : '\n');
+        snprintf(digits, sizeof(digits), "%" PRIu64, value);
+        add_cell(&line, i, digits);
     }
+    return line;
 }

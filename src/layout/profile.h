@@ -22,13 +22,23 @@ struct profile {
 
 bool profile_load(struct profile *profile, const char *path, struct error *err);
 
+/* Adds the rows of `text`, which it cuts up, to a zeroed or loaded profile. On failure the profile is emptied. */
+bool profile_add_text(struct profile *profile, char *text, struct error *err);
+
+/* For rows that were filled in directly. A description that is listed twice gets the larger answer. */
+void profile_sort(struct profile *profile);
+
 /* NULL if the profile lacks the description. */
 const struct footprint *profile_find(const struct profile *profile, const struct resource_desc *desc);
 
 void profile_free(struct profile *profile);
 
-/* Writing: the version, any "# key: value" lines, the header, then the rows. */
-void profile_write_version(FILE *out);
-void profile_write_setting(FILE *out, const char *key, const char *value);
-void profile_write_header(FILE *out);
-void profile_write_row(FILE *out, const struct profile_row *row);
+/* A profile is written as its version, any settings, the header, and the rows. Each line ends with a line feed. */
+struct profile_line {
+    char text[400];
+};
+
+struct profile_line profile_version_line(void);
+struct profile_line profile_setting_line(const char *key, const char *value);
+struct profile_line profile_header_line(void);
+struct profile_line profile_row_line(const struct profile_row *row);

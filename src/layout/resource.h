@@ -7,6 +7,9 @@
 #define ALIGNMENT_DEFAULT (64 * KIB)
 #define ALIGNMENT_MSAA (4 * MIB)
 
+/* More than any family of formats has. */
+#define CASTABLE_FORMAT_LIMIT 32
+
 enum resource_dimension {
     RESOURCE_BUFFER = 1,
     RESOURCE_1D,
@@ -49,6 +52,11 @@ struct resource_desc {
     uint32_t feedback_region[2]; /* width and height of a sampler feedback map's mip region */
 };
 
+/* D3D12_HEAP_PROPERTIES without its node masks, and the heap's flags. */
+struct heap_properties {
+    uint32_t type, page_property, memory_pool, flags;
+};
+
 /* What GetResourceAllocationInfo answers. */
 struct footprint {
     uint64_t size;
@@ -59,6 +67,12 @@ struct footprint {
 static inline struct footprint footprint_max(struct footprint a, struct footprint b)
 {
     return (struct footprint){max_u64(a.size, b.size), max_u64(a.alignment, b.alignment)};
+}
+
+/* What an alignment of 0 stands for. */
+static inline uint64_t resource_default_alignment(const struct resource_desc *desc)
+{
+    return desc->samples > 1 ? ALIGNMENT_MSAA : ALIGNMENT_DEFAULT;
 }
 
 /* Orders descriptions, for sorting and searching. */

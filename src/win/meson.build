@@ -5,3 +5,4 @@ d3d12_headers_dep = declare_dependency(compile_args: ['-isystem', directx_folder
 
 subdir('hook')
 subdir('proxy')
+subdir('probe')

@@ -1,0 +1,202 @@
+#include "capture/check.h"
+
+#include "base/text.h"
+#include "capture/overlaps.h"
+#include "layout/describe.h"
+
+struct checker {
+    struct check *check;
+    const struct capture *capture;
+    const struct meant *meant;
+    size_t listed;
+};
+
+static void raise_verdict(struct check *check, bool certain)
+{
+    check->verdict = max_u64(check->verdict, certain ? VERDICT_WILL_FAIL : VERDICT_MAY_FAIL);
+}
+
+static int compare_failures(const void *left, const void *right)
+{
+    const struct fault *a = left, *b = right;
+
+    if (a->certain != b->certain)
+        return b->certain - a->certain;
+    return a->frame != b->frame
+               ? compare_u64(a->frame, b->frame)
+               : compare_u64(a->placement ? a->placement->block : 0, b->placement ? b->placement->block : 0);
+}
+
+static void keep_earliest_failures(const struct checker *checker)
+{
+    array_sort(&checker->check->failures, compare_failures);
+    checker->check->failures.count = min_u64(checker->check->failures.count, checker->listed);
+}
+
+static void add_failure(const struct checker *checker, struct fault fault, uint64_t calls)
+{
+    struct check *check = checker->check;
+
+    check->failing_calls += calls;
+    raise_verdict(check, fault.certain);
+    array_add(&check->failures, fault);
+    if (check->failures.count / 2 > checker->listed)
+        keep_earliest_failures(checker);
+}
+
+static struct fault fault_of(const struct checker *checker, const struct heap *heap, const struct placement *placement)
+{
+    const struct need *need = &checker->check->needs[placement->description];
+
+    return (struct fault){.certain = need->answer == TARGET_MEASURED || need->answer == TARGET_REFUSED,
+                          .heap = heap,
+                          .placement = placement,
+                          .description = placement->description,
+                          .frame = placement->frame,
+                          .need = need->footprint};
+}
+
+static bool find_failure(const struct checker *checker, struct fault *fault)
+{
+    uint64_t offset = fault->placement->offset, end = offset + fault->need.size;
+
+    if (checker->check->needs[fault->description].answer == TARGET_REFUSED) {
+        fault->kind = FAULT_REFUSED;
+    } else if (fault->heap->size && end > fault->heap->size) {
+        fault->kind = FAULT_PAST_END;
+        fault->bytes_short = end - fault->heap->size;
+    } else if (offset & (fault->need.alignment - 1)) {
+        fault->kind = FAULT_MISALIGNED;
+    } else if (fault->need.alignment > fault->heap->alignment) {
+        fault->kind = FAULT_HEAP_MISALIGNED;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void check_calls(const struct checker *checker, const struct heap *heap)
+{
+    uint64_t failed_block = 0;
+
+    ARRAY_EACH (placement, &heap->placements) {
+        struct fault fault = fault_of(checker, heap, placement);
+        /* One call may map many tiles. */
+        if (placement->block != failed_block && find_failure(checker, &fault)) {
+            add_failure(checker, fault, 1);
+            failed_block = placement->block;
+        }
+    }
+}
+
+static void list_collisions(const struct checker *checker, const struct overlaps *overlaps, uint32_t index)
+{
+    const struct heap *heap = overlaps->heap;
+    struct fault fault = fault_of(checker, heap, &heap->placements.items[index]);
+    size_t position = overlaps->reach[index].first;
+
+    fault.kind = FAULT_OVERLAP;
+    while (checker->check->collisions.count < checker->listed &&
+           (fault.other = overlaps_next(overlaps, index, &position))) {
+        fault.frame = max_u64(fault.placement->frame, fault.other->frame);
+        fault.bytes_short = fault.placement->offset + fault.need.size - fault.other->offset;
+        array_add(&checker->check->collisions, fault);
+    }
+}
+
+static void check_overlaps(const struct checker *checker, const struct heap *heap)
+{
+    struct check *check = checker->check;
+    struct overlaps overlaps;
+
+    overlaps_count(&overlaps, heap, checker->meant, check->needs);
+    for (uint32_t i = 0; i < heap->placements.count; i++) {
+        if (!overlaps.reach[i].count)
+            continue;
+        check->overlaps += overlaps.reach[i].count;
+        raise_verdict(check, check->needs[heap->placements.items[i].description].answer == TARGET_MEASURED);
+        list_collisions(checker, &overlaps, i);
+    }
+    overlaps_free(&overlaps);
+}
+
+static void check_descriptions(const struct checker *checker)
+{
+    const struct capture *capture = checker->capture;
+    struct check *check = checker->check;
+
+    for (size_t i = 0; i < capture->descriptions.count; i++) {
+        bool placed = capture->descriptions.items[i].placed;
+        check->unmeasured += placed && check->target->has_profile && check->needs[i].answer == TARGET_BOUNDED;
+        check->unknown += placed && check->needs[i].answer == TARGET_UNKNOWN;
+    }
+    ARRAY_EACH (creation, &capture->creations) {
+        if (check->needs[creation->description].answer == TARGET_REFUSED)
+            add_failure(
+                checker,
+                (struct fault){FAULT_REFUSED, true, .description = creation->description, .frame = creation->frame},
+                creation->count);
+    }
+}
+
+void check_run(struct check *check, const struct capture *capture, const struct meant *meant,
+               const struct target *target, size_t listed)
+{
+    struct checker checker = {check, capture, meant, listed};
+
+    *check = (struct check){.target = target,
+                            .needs = sizes_needed(capture, target),
+                            .heap_is_faulty = xcalloc(capture->heaps.count, sizeof(bool))};
+    for (size_t i = 0; i < capture->heaps.count; i++) {
+        uint64_t before = check->failing_calls + check->overlaps;
+        check_calls(&checker, &capture->heaps.items[i]);
+        check_overlaps(&checker, &capture->heaps.items[i]);
+        check->heap_is_faulty[i] = check->failing_calls + check->overlaps > before;
+    }
+    check_descriptions(&checker);
+    keep_earliest_failures(&checker);
+}
+
+const char *verdict_name(enum verdict verdict)
+{
+    return verdict == VERDICT_OK ? "ok" : verdict == VERDICT_MAY_FAIL ? "may-fail" : "will-fail";
+}
+
+char *fault_describe(const struct capture *capture, const struct fault *fault)
+{
+    if (!fault->placement)
+        return xformat("the driver refuses this resource: %s",
+                       resource_describe(&capture->descriptions.items[fault->description].desc).text);
+
+    struct label what = capture_placement_label(capture, fault->placement),
+                 heap = capture_heap_label(capture, fault->heap);
+    struct short_text offset = text_count(fault->placement->offset), size = text_count(fault->need.size);
+    struct short_text lack = text_count(fault->bytes_short), alignment = text_bytes(fault->need.alignment);
+    const char *needs = fault->certain ? "needs" : "may need";
+
+    switch (fault->kind) {
+    case FAULT_PAST_END:
+        return xformat("%s %s %s bytes at offset %s, but %s has %s: %s bytes short", what.text, needs, size.text,
+                       offset.text, heap.text, text_count(fault->heap->size).text, lack.text);
+    case FAULT_MISALIGNED:
+        return xformat("%s is misaligned: it %s an alignment of %s, but is at offset %s of %s", what.text, needs,
+                       alignment.text, offset.text, heap.text);
+    case FAULT_HEAP_MISALIGNED:
+        return xformat("%s is misaligned: it %s an alignment of %s, but %s has %s", what.text, needs, alignment.text,
+                       heap.text, text_bytes(fault->heap->alignment).text);
+    case FAULT_OVERLAP:
+        return xformat("%s %s %s bytes at offset %s of %s, and overlaps %s: %s bytes short", what.text, needs,
+                       size.text, offset.text, heap.text, capture_placement_label(capture, fault->other).text,
+                       lack.text);
+    default:
+        return xformat("the driver refuses %s, wherever it is placed", what.text);
+    }
+}
+
+void check_free(struct check *check)
+{
+    array_free(&check->failures);
+    array_free(&check->collisions);
+    free(check->heap_is_faulty);
+    free(check->needs);
+}

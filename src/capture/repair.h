@@ -1,0 +1,36 @@
+/* Plans the repair of a capture, and writes the repaired file. */
+#pragma once
+
+#include "base/output.h"
+#include "base/words.h"
+#include "capture/sizes.h"
+
+/* Vulkan drivers commonly allocate at most 4 GiB less a little at once, and vkd3d makes a heap one allocation. */
+#define HEAP_GROWTH_LIMIT (4 * GIB - ALIGNMENT_DEFAULT)
+
+struct repair_options {
+    const struct target *targets;
+    size_t target_count;
+    const struct profile *source; /* of the capturing driver, or NULL */
+    uint64_t heap_limit;          /* 0 for HEAP_GROWTH_LIMIT, which spares heaps that were already larger */
+    bool splits_aliases;
+};
+
+struct heap_repair {
+    uint64_t size, alignment;
+    uint64_t *offsets; /* one for each placement, or NULL if the heap stays as it is */
+};
+
+struct repair {
+    bool changes_file;
+    struct heap_repair *heaps;       /* one for each */
+    ARRAY(struct profile_row) rooms; /* for the annotation */
+    uint64_t heaps_changed, resources_moved, tiles_moved;
+    uint64_t peak_before, peak_after; /* heap bytes alive at once */
+    struct words obstacles;           /* what cannot be repaired */
+    struct words notes;
+};
+
+void repair_plan(struct repair *repair, const struct capture *capture, const struct repair_options *options);
+bool repair_write(const struct repair *repair, const struct capture *capture, struct output *output, struct error *err);
+void repair_free(struct repair *repair, const struct capture *capture);

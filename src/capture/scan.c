@@ -1,0 +1,200 @@
+#include "capture/scan.h"
+
+#include "base/console.h"
+#include "base/text.h"
+#include "capture/annotation.h"
+
+#define PROGRESS_STEP (16 * MIB)
+
+void scan_trouble(struct scan *scan, enum trouble trouble, uint64_t detail)
+{
+    struct sighting *sighting = &scan->capture->troubles[trouble];
+
+    if (!sighting->count++)
+        *sighting = (struct sighting){1, scan->call ? scan->call->name : NULL, scan->frame, detail};
+}
+
+bool scan_require_size(struct scan *scan, uint64_t size, const char *what)
+{
+    if (size > HEAP_SIZE_LIMIT)
+        return error_at(scan->err, scan->block.offset, "%s is damaged: it has %s of %s, and the limit is %s",
+                        scan->capture->path, what, text_bytes(size).text, text_bytes(HEAP_SIZE_LIMIT).text);
+    return true;
+}
+
+/* Blobs, debug interfaces and D3D11's objects come from calls that are not read, so only the core's are judged.
+ * Whatever AGS creates is unknown too. */
+static void note_use(struct scan *scan)
+{
+    enum {
+        FIRST_CORE_CALL = 0x31007,
+        LAST_CORE_CALL = 0x310d6
+    };
+    uint32_t call = scan->block.id;
+
+    if (!objects_mark(&scan->objects, scan->block.object) && call >= FIRST_CORE_CALL && call <= LAST_CORE_CALL &&
+        !scan->families[FAMILY_AGS] && !scan->families[FAMILY_D3D11_ON_12])
+        scan_trouble(scan, TROUBLE_EARLY_USE, scan->block.object);
+}
+
+static void note_family(struct scan *scan, uint32_t family)
+{
+    if (family < FAMILY_COUNT)
+        scan->families[family] = true;
+    if (family == FAMILY_AGS)
+        scan_trouble(scan, TROUBLE_VENDOR_CALLS, 0);
+    if (family == FAMILY_D3D11 || family == FAMILY_D3D11_ON_12)
+        scan_trouble(scan, TROUBLE_SHARED_OBJECTS, 0);
+}
+
+static bool read_parameters(struct scan *scan)
+{
+    const struct call *call = scan->call;
+    struct cursor in;
+
+    if (!reader_parameters(&scan->reader, &scan->block, &in, scan->err))
+        return false;
+    int32_t result = call->traits & CALL_HAS_RESULT ? parameter_result(&in) : 0;
+    if (result < 0) {
+        if (!(call->traits & CALL_MAY_FAIL))
+            scan_trouble(scan, TROUBLE_FAILED_CALLS, (uint32_t)result);
+        return true;
+    }
+
+    /* A creation with nowhere to put the object only asks whether it would work, and returns S_FALSE. */
+    bool creates = (call->traits & CALL_CREATES) == CALL_CREATES;
+    scan->created = creates ? parameter_created(&in) : 0;
+    if (scan->created)
+        objects_mark(&scan->objects, scan->created);
+    if (creates && !result && !scan->created && (call->traits & CALL_TAKES_MEMORY))
+        in.overrun = true;
+    else if (call->read && (scan->created || !creates))
+        call->read(scan, &in);
+    if (in.overrun && !error_is_set(scan->err))
+        return error_at(scan->err, scan->block.offset, "%s is damaged: the parameters of %s make no sense",
+                        scan->capture->path, call->name);
+    return !error_is_set(scan->err);
+}
+
+static bool read_call(struct scan *scan)
+{
+    uint32_t id = scan->block.id;
+    const struct call *call = scan->call = call_has_slot(id) ? scan->calls[call_slot(id)] : NULL;
+
+    note_family(scan, id >> 16);
+    if (scan->block.type == BLOCK_METHOD)
+        note_use(scan);
+    if (call && call->trouble)
+        scan_trouble(scan, call->trouble, 0);
+    if (call && (call->traits || call->read))
+        return read_parameters(scan);
+
+    /* Further calls of this kind can tell nothing new. */
+    if (call_has_slot(id))
+        scan->filter.ignored[call_slot(id)] = true;
+    return true;
+}
+
+static bool read_marker(struct scan *scan)
+{
+    const struct block *block = &scan->block;
+    struct cursor in;
+
+    if (!reader_bytes(&scan->reader, block->body, block->end - block->body, &in, scan->err))
+        return false;
+    uint32_t frame = cursor_u64(&in);
+    if (block->type == BLOCK_STATE_MARKER && block->id == MARKER_BEGIN) {
+        scan->capture->trimmed = true;
+        scan->capture->first_frame = scan->frame = frame;
+    } else if (block->type == BLOCK_FRAME_MARKER && block->id == MARKER_END) {
+        /* The Present before an old file's first marker has been counted already. */
+        scan->capture->frames += !scan->reader.counts_presents || !scan->capture->frames;
+        scan->reader.counts_presents = false;
+        scan->frame = frame + 1;
+    }
+    return true;
+}
+
+static bool read_block(struct scan *scan)
+{
+    scan->call = NULL;
+    switch (scan->block.type) {
+    case BLOCK_FUNCTION:
+    case BLOCK_METHOD:
+        return read_call(scan);
+    case BLOCK_FRAME_MARKER:
+    case BLOCK_STATE_MARKER:
+        return read_marker(scan);
+    case BLOCK_METADATA:
+        return scan_metadata(scan);
+    case BLOCK_ANNOTATION:
+        return annotation_read(&scan->reader, &scan->block, &scan->capture->repaired_for, scan->err);
+    default:
+        scan_trouble(scan, TROUBLE_UNKNOWN_BLOCKS, scan->block.type);
+        return true;
+    }
+}
+
+static bool require_direct3d(const struct scan *scan)
+{
+    const char *path = scan->capture->path;
+
+    if (scan->families[FAMILY_D3D12])
+        return true;
+    if (scan->families[FAMILY_VULKAN])
+        return error_set(scan->err,
+                         "%s is a Vulkan capture, and dxparity works on Direct3D 12 captures. "
+                         "Vulkan's replayer moves allocations itself, with `-m rebind`",
+                         path);
+    return error_set(scan->err, "%s holds no Direct3D 12 calls%s", path,
+                     scan->reader.next < scan->reader.input.size ? ": it is cut short before the first" : "");
+}
+
+static bool read_blocks(struct scan *scan)
+{
+    struct reader *reader = &scan->reader;
+    struct progress progress = {.verb = "reading", .total = reader->input.size};
+    uint64_t report_at = 0;
+
+    while (reader_next(reader, &scan->filter, &scan->block, scan->err) && read_block(scan)) {
+        if (reader->next >= report_at) {
+            progress_update(&progress, reader->next);
+            report_at = reader->next + PROGRESS_STEP;
+        }
+    }
+    progress_end(&progress);
+    scan->capture->file_size = reader->input.size;
+    scan->capture->whole_size = reader->next;
+    return !error_is_set(scan->err) && require_direct3d(scan);
+}
+
+static void scan_free(struct scan *scan)
+{
+    ARRAY_EACH (resource, &scan->reserved)
+        map_free(&resource->tiles);
+    array_free(&scan->reserved);
+    map_free(&scan->tiles);
+    map_free(&scan->external_memory);
+    map_free(&scan->creations);
+    intern_free(&scan->descs);
+    objects_free(&scan->objects);
+    reader_close(&scan->reader);
+}
+
+bool capture_scan(struct capture *capture, const char *path, struct error *err)
+{
+    struct scan scan = {.capture = capture, .err = err, .frame = 1};
+
+    *capture = (struct capture){.path = path, .first_frame = 1};
+    objects_init(&scan.objects);
+    scan.filter.object_bits = scan.objects.bits;
+    scan.filter.object_limit = OBJECT_BIT_LIMIT;
+    for (size_t i = 0; i < known_call_count; i++)
+        scan.calls[call_slot(known_calls[i].id)] = &known_calls[i];
+
+    bool ok = reader_open(&scan.reader, path, err) && read_blocks(&scan);
+    scan_free(&scan);
+    if (!ok)
+        capture_free(capture);
+    return ok;
+}

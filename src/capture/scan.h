@@ -1,0 +1,86 @@
+/* The state of capture_scan(), shared by the files that read each kind of block. */
+#pragma once
+
+#include "capture/capture.h"
+#include "capture/objects.h"
+#include "capture/parameters.h"
+#include "capture/reader.h"
+
+struct scan;
+
+/* Reads a call that succeeded. A malformed one sets `in->overrun`; anything else that is wrong sets `scan->err`. */
+typedef void call_reader(struct scan *scan, struct cursor *in);
+
+enum call_trait {
+    CALL_HAS_RESULT = 0x1,
+    CALL_MAY_FAIL = 0x2, /* failure is its usual way to say "no" */
+    CALL_CREATES = 0x4 | CALL_HAS_RESULT,
+    CALL_TAKES_MEMORY = 0x8, /* overlooking one would make the verdict wrong */
+};
+
+struct call {
+    uint32_t id;
+    const char *name;
+    uint32_t traits;
+    enum trouble trouble; /* that its mere use brings */
+    call_reader *read;
+};
+
+extern const struct call known_calls[];
+extern const size_t known_call_count;
+
+struct reserved_resource {
+    struct map tiles; /* coordinate -> the tile's placement */
+    uint32_t holders;
+};
+
+struct scan {
+    struct capture *capture;
+    struct error *err;
+    struct reader reader;
+    struct call_filter filter;
+    const struct call *calls[CALL_SLOTS];
+    bool families[FAMILY_COUNT];
+
+    struct block block; /* the current one */
+    const struct call *call;
+    uint64_t created; /* the object that it made, or 0 */
+    uint32_t frame;
+
+    struct objects objects;
+    struct intern descs;        /* numbered as capture->descriptions, from 1 */
+    struct map creations;       /* description and properties -> capture->creations, from 1 */
+    struct map external_memory; /* address or handle -> size */
+    struct map tiles;           /* heap and tile -> its latest placement */
+    ARRAY(struct reserved_resource) reserved;
+    uint64_t tile_steps;
+};
+
+/* Counts a trouble, and keeps the current call and frame if it is the first. */
+void scan_trouble(struct scan *scan, enum trouble trouble, uint64_t detail);
+
+/* Sets the error if `size` is past HEAP_SIZE_LIMIT. */
+bool scan_require_size(struct scan *scan, uint64_t size, const char *what);
+
+/* scan_resources.c */
+call_reader scan_size_query, scan_committed, scan_reserved, scan_placed;
+uint32_t scan_description(struct scan *scan, const struct resource_desc *desc);
+
+/* scan_heaps.c */
+call_reader scan_heap, scan_external_heap, scan_query_interface, scan_release, scan_name, scan_private_data;
+struct heap_properties scan_heap_properties(struct scan *scan, struct cursor *in,
+                                            uint64_t *alignment); /* may be NULL */
+uint32_t scan_find_heap(struct scan *scan, uint64_t object);
+bool scan_place(struct scan *scan, uint32_t heap, struct placement placement, struct object *placed);
+struct placement *scan_placement(const struct scan *scan, struct object placed);
+void scan_release_placement(struct scan *scan, struct object placed);
+
+/* scan_tiles.c */
+call_reader scan_update_tiles, scan_copy_tiles;
+struct reserved_resource *scan_add_reserved(struct scan *scan, uint64_t object);
+void scan_unmap_all(struct scan *scan, struct reserved_resource *resource);
+
+/* scan_setup.c */
+call_reader scan_swap_chain, scan_resize, scan_fullscreen, scan_present, scan_adapter, scan_device, scan_query_heap,
+    scan_structure_copy;
+bool scan_metadata(struct scan *scan);

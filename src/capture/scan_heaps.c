@@ -1,0 +1,223 @@
+/* Heaps, and the names and lifetimes of what is in them. */
+#include "capture/scan.h"
+
+#include "base/text.h"
+#include "base/utf.h"
+
+#define NAME_LIMIT 256
+
+enum {
+    HEAP_TYPE_CUSTOM = 4,
+    HEAP_TYPE_GPU_UPLOAD = 5,
+    HEAP_FLAG_SHARED = 0x1,
+    HEAP_FLAG_SHARED_CROSS_ADAPTER = 0x20,
+};
+
+static uint32_t add_heap(struct scan *scan, uint64_t object, struct heap heap)
+{
+    uint32_t index = scan->capture->heaps.count;
+
+    heap.object = object;
+    heap.block = scan->block.offset;
+    heap.frame = scan->frame;
+    heap.died = NEVER;
+    heap.holders = 1;
+    array_add(&scan->capture->heaps, heap);
+    objects_set(&scan->objects, object, (struct object){.kind = OBJECT_HEAP, .heap = index});
+    return index;
+}
+
+struct heap_properties scan_heap_properties(struct scan *scan, struct cursor *in, uint64_t *alignment)
+{
+    struct heap_properties properties;
+
+    properties.type = cursor_u32(in);
+    properties.page_property = cursor_u32(in);
+    properties.memory_pool = cursor_u32(in);
+    cursor_skip(in, 8); /* node masks */
+    if (alignment)
+        *alignment = cursor_u64(in);
+    properties.flags = cursor_u32(in);
+
+    if (properties.type == HEAP_TYPE_CUSTOM)
+        scan_trouble(scan, TROUBLE_CUSTOM_HEAPS, 0);
+    if (properties.type == HEAP_TYPE_GPU_UPLOAD)
+        scan_trouble(scan, TROUBLE_GPU_UPLOAD_HEAPS, 0);
+    if (properties.flags & HEAP_FLAG_SHARED_CROSS_ADAPTER)
+        scan_trouble(scan, TROUBLE_CROSS_ADAPTER, 0);
+    else if (properties.flags & HEAP_FLAG_SHARED)
+        scan_trouble(scan, TROUBLE_SHARED_OBJECTS, 0);
+    return properties;
+}
+
+void scan_heap(struct scan *scan, struct cursor *in)
+{
+    struct heap heap = {.origin = HEAP_CREATED};
+
+    parameter_enter_struct(in);
+    in->overrun |= in->offset != HEAP_SIZE_AT;
+    heap.size = cursor_u64(in);
+    heap.properties = scan_heap_properties(scan, in, &heap.alignment);
+    heap.alignment = heap.alignment ? heap.alignment : ALIGNMENT_DEFAULT;
+    in->overrun |= !heap.size || !is_power_of_two(heap.alignment);
+    if (scan_require_size(scan, heap.size, "a heap"))
+        add_heap(scan, scan->created, heap);
+}
+
+void scan_external_heap(struct scan *scan, struct cursor *in)
+{
+    uint64_t size = map_get(&scan->external_memory, cursor_u64(in), 0);
+
+    if (scan->block.id == CALL_HEAP_FROM_ADDRESS_1)
+        size = cursor_u64(in);
+    if (scan_require_size(scan, size, "a heap"))
+        add_heap(scan, scan->created,
+                 (struct heap){.origin = HEAP_EXTERNAL, .size = size, .alignment = ALIGNMENT_DEFAULT});
+}
+
+uint32_t scan_find_heap(struct scan *scan, uint64_t object)
+{
+    const struct object *known = objects_find(&scan->objects, object);
+
+    if (known && known->kind == OBJECT_HEAP)
+        return known->heap;
+
+    /* Only OpenSharedHandle makes an object that turns out to be a heap. Its size and alignment are not told. */
+    bool exists = objects_mark(&scan->objects, object);
+    if (!exists)
+        scan_trouble(scan, TROUBLE_EARLY_USE, object);
+    return add_heap(scan, object,
+                    (struct heap){.origin = exists ? HEAP_EXTERNAL : HEAP_MISSING, .alignment = ALIGNMENT_MSAA});
+}
+
+bool scan_place(struct scan *scan, uint32_t heap_index, struct placement placement, struct object *placed)
+{
+    struct capture *capture = scan->capture;
+    struct heap *heap = &capture->heaps.items[heap_index];
+
+    if (!scan_require_size(scan, placement.offset, "an offset"))
+        return false;
+    if (capture->resource_count + capture->tile_count == PLACEMENT_LIMIT)
+        return error_at(scan->err, scan->block.offset,
+                        "%s has more than %s placements and tile mappings, which is the limit", capture->path,
+                        text_count(PLACEMENT_LIMIT).text);
+    *(placement.is_tile ? &capture->tile_count : &capture->resource_count) += 1;
+    capture->descriptions.items[placement.description].placed = true;
+
+    placement.block = scan->block.offset;
+    placement.frame = scan->frame;
+    placement.died = NEVER;
+    placement.holders = 1;
+    *placed = (struct object){.kind = OBJECT_PLACED, .heap = heap_index, .index = heap->placements.count};
+    array_add(&heap->placements, placement);
+    heap->holders++;
+    return true;
+}
+
+struct placement *scan_placement(const struct scan *scan, struct object placed)
+{
+    return &scan->capture->heaps.items[placed.heap].placements.items[placed.index];
+}
+
+static void release_heap(struct scan *scan, struct heap *heap)
+{
+    if (!--heap->holders)
+        heap->died = scan->capture->heaps.count;
+}
+
+void scan_release_placement(struct scan *scan, struct object placed)
+{
+    struct heap *heap = &scan->capture->heaps.items[placed.heap];
+    struct placement *placement = scan_placement(scan, placed);
+
+    if (!--placement->holders) {
+        placement->died = heap->placements.count;
+        release_heap(scan, heap);
+    }
+}
+
+static uint32_t *holders_of(struct scan *scan, struct object object)
+{
+    switch (object.kind) {
+    case OBJECT_HEAP:
+        return &scan->capture->heaps.items[object.heap].holders;
+    case OBJECT_PLACED:
+        return &scan_placement(scan, object)->holders;
+    case OBJECT_RESERVED:
+        return &scan->reserved.items[object.index].holders;
+    default:
+        return NULL;
+    }
+}
+
+/* An unrelated interface gets a number of its own, and keeps the object alive until its own count is 0. */
+void scan_query_interface(struct scan *scan, struct cursor *in)
+{
+    const struct object *found = objects_find(&scan->objects, scan->block.object);
+    const struct object *known = objects_find(&scan->objects, scan->created);
+
+    (void)in;
+    if (!found || (known && !known->released))
+        return;
+    struct object object = *found;
+    uint32_t *holders = holders_of(scan, object);
+    if (holders && !*holders)
+        return;
+    if (holders)
+        ++*holders;
+    object.released = false;
+    objects_set(&scan->objects, scan->created, object);
+}
+
+void scan_release(struct scan *scan, struct cursor *in)
+{
+    struct object *object = cursor_u32(in) ? NULL : objects_find(&scan->objects, scan->block.object);
+
+    if (!object || object->released)
+        return;
+    object->released = true;
+    if (object->kind == OBJECT_HEAP)
+        release_heap(scan, &scan->capture->heaps.items[object->heap]);
+    else if (object->kind == OBJECT_PLACED)
+        scan_release_placement(scan, *object);
+    else if (object->kind == OBJECT_RESERVED && !--scan->reserved.items[object->index].holders)
+        scan_unmap_all(scan, &scan->reserved.items[object->index]);
+}
+
+static void set_name(struct scan *scan, struct cursor text, bool wide)
+{
+    const struct object *object = objects_find(&scan->objects, scan->block.object);
+    char name[NAME_LIMIT];
+
+    if (!object || !text.size || (object->kind != OBJECT_HEAP && object->kind != OBJECT_PLACED))
+        return;
+    if (wide)
+        utf16_to_utf8(text.data, text.size / 2, name, sizeof(name));
+    else
+        snprintf(name, sizeof(name), "%.*s", (int)text.size, (const char *)text.data);
+
+    uint32_t id = intern_add(&scan->capture->strings, name, strlen(name));
+    if (object->kind == OBJECT_HEAP)
+        scan->capture->heaps.items[object->heap].name = id;
+    else
+        scan_placement(scan, *object)->name = id;
+}
+
+void scan_name(struct scan *scan, struct cursor *in)
+{
+    set_name(scan, parameter_pointer(in, 2), true);
+}
+
+/* Many engines name objects this way, and trimmed captures restore names so. */
+void scan_private_data(struct scan *scan, struct cursor *in)
+{
+    enum {
+        NAME_GUID = 0x429b8c22,
+        WIDE_NAME_GUID = 0x4cca5fd8
+    }; /* the first part of WKPDID_D3DDebugObjectName(W) */
+    uint32_t guid = cursor_u32(in);
+
+    cursor_skip(in, GUID_SIZE - 4 + 4);
+    if (guid == NAME_GUID || guid == WIDE_NAME_GUID)
+        set_name(scan, parameter_pointer(in, 1), guid == WIDE_NAME_GUID);
+}

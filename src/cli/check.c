@@ -1,0 +1,218 @@
+#include "base/console.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "cli/capture_options.h"
+#include "cli/check_output.h"
+#include "cli/commands.h"
+#include "layout/describe.h"
+
+#include <string.h>
+
+#define FAULTS_IN_JSON 1000
+
+static const struct screen steam_deck_screen = {1280, 800};
+
+static const struct option screen_option = {
+    .name = "--screen",
+    .value = "WxH",
+    .help = "the target's screen (default: 1280x800 for steam-deck, else not checked)"};
+static const struct option limit_option = {
+    .name = "--limit", .value = "N", .help = "list up to N failing calls and N overlaps (default: 5, or 1000 in JSON)"};
+
+static bool parse_screen(const struct arguments *arguments, const struct size_options *sizes, struct screen *screen,
+                         struct error *err)
+{
+    const char *text = arguments_get(arguments, &screen_option);
+    uint64_t width, height;
+
+    ARRAY_EACH (target, &sizes->targets) {
+        if (target->model == MODEL_STEAM_DECK)
+            *screen = steam_deck_screen;
+    }
+    if (!text)
+        return true;
+    size_t length = strcspn(text, "xX");
+    char *first = xstrndup(text, length);
+    bool ok = text[length] && text_to_u64(first, &width) && text_to_u64(text + length + 1, &height) && width &&
+              height && width <= UINT16_MAX && height <= UINT16_MAX;
+    free(first);
+    if (!ok)
+        return error_set(err, "--screen takes a size such as 1280x800, not %s", text);
+    *screen = (struct screen){width, height};
+    return true;
+}
+
+static void write_faults(struct json *json, const char *key, const struct capture *capture, const fault_list *faults)
+{
+    static const char *const kinds[] = {
+        [FAULT_PAST_END] = "past-end", [FAULT_MISALIGNED] = "misaligned", [FAULT_HEAP_MISALIGNED] = "heap-misaligned",
+        [FAULT_REFUSED] = "refused",   [FAULT_OVERLAP] = "overlap",
+    };
+
+    json_open_array(json, key);
+    ARRAY_EACH (fault, faults) {
+        char *sentence = fault_describe(capture, fault);
+        json_open_object(json, NULL);
+        json_string(json, "kind", kinds[fault->kind]);
+        json_bool(json, "measured", fault->certain);
+        json_uint(json, "frame", fault->frame);
+        json_string(json, "description", resource_describe(&capture->descriptions.items[fault->description].desc).text);
+        if (fault->placement) {
+            json_string(json, "name", capture_text(capture, fault->placement->name));
+            json_uint(json, "resource", fault->placement->object);
+            json_uint(json, "heap", fault->heap->object);
+            json_uint(json, "offset", fault->placement->offset);
+            json_uint(json, "size", fault->need.size);
+            json_uint(json, "alignment", fault->need.alignment);
+            json_uint(json, "bytes_short", fault->bytes_short);
+        }
+        if (fault->other)
+            json_uint(json, "other_resource", fault->other->object);
+        json_string(json, "text", sentence);
+        json_close_object(json);
+        free(sentence);
+    }
+    json_close_array(json);
+}
+
+static void write_json(const struct capture *capture, const struct check *checks, size_t count,
+                       const struct words *notes)
+{
+    struct json json = {stdout};
+
+    json_open_object(&json, NULL);
+    json_string(&json, "exe", capture_text(capture, capture->exe_name));
+    json_uint(&json, "frames", capture->frames);
+    json_bool(&json, "trimmed", capture->trimmed);
+    json_bool(&json, "cut_short", capture->whole_size < capture->file_size);
+    json_uint(&json, "heaps", capture->heaps.count);
+    json_uint(&json, "placements", capture->resource_count);
+    json_uint(&json, "tiles", capture->tile_count);
+    json_uint(&json, "peak_heap_bytes", capture_peak_bytes(capture, NULL));
+    json_open_array(&json, "targets");
+    for (const struct check *check = checks; check < checks + count; check++) {
+        json_open_object(&json, NULL);
+        json_string(&json, "name", check->target->name);
+        json_string(&json, "verdict", verdict_name(check->verdict));
+        json_uint(&json, "failing_calls", check->failing_calls);
+        json_uint(&json, "overlaps", check->overlaps);
+        write_faults(&json, "failures", capture, &check->failures);
+        write_faults(&json, "overlapping", capture, &check->collisions);
+        json_close_object(&json);
+    }
+    json_close_array(&json);
+    json_open_array(&json, "notes");
+    ARRAY_EACH (note, notes)
+        json_string(&json, NULL, *note);
+    json_close_array(&json);
+    json_close_object(&json);
+}
+
+static void print_check(const struct capture *capture, const struct check *check)
+{
+    const char *name = check->target->name;
+
+    if (check->verdict == VERDICT_OK) {
+        console_print("\n%s: ok. The placements fit, and none overlaps by accident.\n", name);
+        return;
+    }
+    console_print("\n%s: %s. %s failing call%s, %s new overlap%s.\n", name,
+                  check->verdict == VERDICT_WILL_FAIL ? "will fail, by the driver's measured sizes"
+                                                      : "may fail, by the model's upper bounds",
+                  text_count(check->failing_calls).text, text_plural(check->failing_calls),
+                  text_count(check->overlaps).text, text_plural(check->overlaps));
+    print_faults(capture, &check->failures, check->failing_calls, "failing call");
+    print_faults(capture, &check->collisions, check->overlaps, "overlap");
+    if (check->overlaps)
+        console_print("  An overlap gives no error at replay, only wrong images.\n");
+}
+
+static void print_fix_command(const struct arguments *arguments)
+{
+    struct words command = {0};
+
+    words_add_all(&command, (const char *[]){arguments->operands.items[0], "-o", "fixed.gfxr", NULL});
+    ARRAY_EACH (given, &arguments->options) {
+        if (given->option == &target_option || given->option == &source_option)
+            words_add_all(&command, (const char *[]){given->option->name, given->value, NULL});
+    }
+    console_print("\nTo repair it: dxparity fix");
+    ARRAY_EACH (word, &command) {
+        char *quoted = word_quote(*word);
+        console_print(" %s", quoted);
+        free(quoted);
+    }
+    console_print("\n");
+    words_free(&command);
+}
+
+static int check_capture(const struct arguments *arguments, const struct capture *capture,
+                         const struct size_options *sizes, struct screen screen, size_t listed)
+{
+    size_t count = sizes->targets.count;
+    struct check *checks = xcalloc(count, sizeof(*checks));
+    struct meant *meant = sizes_meant(capture, &sizes->source);
+    struct words notes = {0};
+    bool fails = false, by_model = false;
+
+    notes_on_replay(&notes, capture, screen);
+    notes_on_sizes(&notes, capture, meant);
+    for (size_t i = 0; i < count; i++) {
+        check_run(&checks[i], capture, meant, &sizes->targets.items[i], listed);
+        notes_on_target(&notes, &checks[i]);
+        fails |= checks[i].verdict != VERDICT_OK;
+        by_model |= !checks[i].target->has_profile;
+    }
+
+    if (arguments_get(arguments, &json_option)) {
+        write_json(capture, checks, count, &notes);
+    } else {
+        print_capture_summary(capture);
+        for (size_t i = 0; i < count; i++)
+            print_check(capture, &checks[i]);
+        print_list("Notes, the most harmful first", &notes);
+        console_print("\nNot checked: shaders, the target's other features and limits, addresses stored in buffers, "
+                      "and NVAPI, DLSS or XeSS, which a capture does not hold.\n");
+        if (by_model)
+            console_print("The models bound Mesa's drivers. Windows' drivers and NVIDIA's own are unmeasured: `probe` "
+                          "asks a real one.\n");
+        if (fails)
+            print_fix_command(arguments);
+    }
+
+    for (size_t i = 0; i < count; i++)
+        check_free(&checks[i]);
+    words_free(&notes);
+    free(meant);
+    free(checks);
+    return fails ? STATUS_FOUND : STATUS_FINE;
+}
+
+static int run(const struct arguments *arguments, struct error *err)
+{
+    uint64_t listed = arguments_get(arguments, &json_option) ? FAULTS_IN_JSON : FAULTS_SHOWN;
+    struct size_options sizes;
+    struct screen screen = {0};
+    struct capture capture;
+    int status = STATUS_UNABLE;
+
+    if (size_options_load(&sizes, arguments, err) && parse_screen(arguments, &sizes, &screen, err) &&
+        arguments_number(arguments, &limit_option, &listed, err) &&
+        capture_scan(&capture, arguments->operands.items[0], err)) {
+        status = check_capture(arguments, &capture, &sizes, screen, listed);
+        capture_free(&capture);
+    }
+    size_options_free(&sizes);
+    return status;
+}
+
+const struct command check_command = {
+    .name = "check",
+    .usage = "CAPTURE [--target T]... [--json]",
+    .summary = "Say whether a capture will replay on another driver, and if not, why.",
+    .options = (const struct option *const[]){&target_option, &source_option, &screen_option, &limit_option,
+                                              &json_option, NULL},
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,123 @@
+#include "base/console.h"
+#include "base/text.h"
+#include "cli/capture_options.h"
+#include "cli/check_output.h"
+#include "cli/commands.h"
+#include "cli/launch_options.h"
+#include "jobs/probe.h"
+
+static const struct option output_option = {.name = "--output",
+                                            .alias = "-o",
+                                            .value = "PROFILE",
+                                            .help = "keep the driver's sizes, for --target, --source and --pad"};
+static const struct option adapter_option = {
+    .name = "--adapter", .value = "N", .help = "the GPU, as DXGI numbers them (default: 0)"};
+static const struct option exe_name_option = {
+    .name = "--exe-name", .value = "NAME", .help = "run under this name (default: the game's, from the capture)"};
+
+static void print_steps(const struct probe *probe)
+{
+    const uint64_t *tried = probe->tried;
+    uint64_t shown_calls = 0;
+
+    console_print("Driver: %s, through %s (%s), as %s\n", probe->device.adapter, probe->device.runtime,
+                  probe->runner_name, probe->exe_name);
+    console_print("Distinct things tried: %s sizes, %s heaps, %s placements, %s committed and %s reserved resources.\n",
+                  text_count(tried[PROBE_ASK_SIZE]).text, text_count(tried[PROBE_CREATE_HEAP]).text,
+                  text_count(tried[PROBE_PLACE]).text, text_count(tried[PROBE_COMMIT]).text,
+                  text_count(tried[PROBE_RESERVE]).text);
+    if (probe->untried)
+        console_print("Not tried: %s placement%s in heaps that are external or could not be made.\n",
+                      text_count(probe->untried).text, text_plural(probe->untried));
+    if (probe->failing_calls)
+        console_print("\nThe driver refused %s call%s:\n", text_count(probe->failing_calls).text,
+                      text_plural(probe->failing_calls));
+    for (size_t i = 0; i < min_u64(probe->failures.count, FAULTS_SHOWN); i++) {
+        console_print("  frame %u: %s\n", probe->failures.items[i].frame, probe->failures.items[i].text);
+        shown_calls += probe->failures.items[i].calls;
+    }
+    if (probe->failures.count > FAULTS_SHOWN)
+        console_print("  ... and %s more\n", text_count(probe->failing_calls - shown_calls).text);
+}
+
+/* A driver refuses only what passes a heap's end, and not always that. Its sizes show the rest. */
+static bool print_verdict(const struct capture *capture, const struct probe *probe, const struct profile *source)
+{
+    struct target driver = {
+        .name = "of this driver", .model = MODEL_ANY, .has_profile = true, .profile = probe->profile};
+    struct meant *meant = sizes_meant(capture, source);
+    struct words notes = {0};
+    struct check check;
+
+    check_run(&check, capture, meant, &driver, FAULTS_SHOWN);
+    if (check.failing_calls && !probe->failing_calls) {
+        console_print("\nThe driver accepted %s placement%s that its own sizes do not allow:\n",
+                      text_count(check.failing_calls).text, text_plural(check.failing_calls));
+        print_faults(capture, &check.failures, check.failing_calls, "placement");
+    }
+    if (check.overlaps) {
+        console_print("\nAt this driver's sizes there %s %s new overlap%s. They give no error, only wrong images:\n",
+                      check.overlaps == 1 ? "is" : "are", text_count(check.overlaps).text, text_plural(check.overlaps));
+        print_faults(capture, &check.collisions, check.overlaps, "overlap");
+    }
+    notes_on_sizes(&notes, capture, meant);
+    print_list("Notes", &notes);
+
+    bool passes = !probe->failing_calls && check.verdict == VERDICT_OK;
+    console_print("\n%s\n", passes ? "ok: the driver accepts every call that was tried, and no placement overlaps by "
+                                     "accident. Nothing was drawn."
+                                   : "The capture will not replay correctly on this driver.");
+    words_free(&notes);
+    check_free(&check);
+    free(meant);
+    return passes;
+}
+
+static int run(const struct arguments *arguments, struct error *err)
+{
+    const char *path = arguments->operands.items[0], *profile_path = arguments_get(arguments, &output_option),
+               *source = arguments_get(arguments, &source_option);
+    struct probe_options options = {arguments_runner(arguments), arguments_get(arguments, &exe_name_option), 0};
+    struct size_options sizes;
+    struct output output = {0};
+    struct capture capture = {0};
+    struct probe probe = {0};
+    uint64_t adapter = 0;
+    int status = STATUS_UNABLE;
+
+    if (!size_options_load(&sizes, arguments, err) || !arguments_number(arguments, &adapter_option, &adapter, err))
+        goto done;
+    if (profile_path &&
+        (!output_require_distinct(profile_path, path, err) ||
+         (source && !output_require_distinct(profile_path, source, err)) || !output_open(&output, profile_path, err)))
+        goto done;
+    options.adapter = min_u64(adapter, UINT32_MAX);
+    if (!capture_scan(&capture, path, err) || !probe_run(&probe, &capture, &options, err) ||
+        (profile_path && !probe_save_profile(&probe, &output, err)))
+        goto done;
+
+    print_capture_summary(&capture);
+    print_steps(&probe);
+    status = print_verdict(&capture, &probe, &sizes.source) ? STATUS_FINE : STATUS_FOUND;
+    if (profile_path)
+        console_print("Wrote %s, for `fix --target` and `run --pad`.\n", profile_path);
+    else if (status == STATUS_FOUND)
+        console_print("With -o PROFILE, probe keeps the driver's sizes for `fix --target PROFILE`.\n");
+done:
+    probe_free(&probe);
+    capture_free(&capture);
+    output_discard(&output);
+    size_options_free(&sizes);
+    return status;
+}
+
+const struct command probe_command = {
+    .name = "probe",
+    .usage = "CAPTURE [-o PROFILE]",
+    .summary = "On the target: ask its real driver, and try every placement.",
+    .options = (const struct option *const[]){&output_option, &runner_option, &steam_option, &adapter_option,
+                                              &exe_name_option, &source_option, NULL},
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

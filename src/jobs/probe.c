@@ -1,0 +1,178 @@
+#include "jobs/probe.h"
+
+#include "base/clock.h"
+#include "base/folder.h"
+#include "base/text.h"
+#include "jobs/probe_plan.h"
+
+#include <string.h>
+
+#define CRASH_LIMIT 25
+#define START_TIME_NS (180 * NS_PER_S)
+#define STEP_TIME_NS (20 * NS_PER_MS)
+#define EXE_NAME_LIMIT 120
+
+struct session {
+    struct probe *probe;
+    struct probe_plan plan;
+    struct runner runner;
+    struct scratch scratch;
+    char *exe, *job, *results, *log;
+    uint32_t adapter;
+    size_t done; /* steps */
+};
+
+/* The name comes from a file, so it is cut down to one that is plainly a program's, inside the scratch folder. */
+static char *safe_exe_name(const char *name)
+{
+    for (const char *at = name; *at; at++)
+        name = *at == '/' || *at == '\\' ? at + 1 : name;
+
+    char *safe = xformat("%.*s%s", EXE_NAME_LIMIT, *name ? name : "probe",
+                         text_ends_with_nocase(name, ".exe") && strlen(name) <= EXE_NAME_LIMIT ? "" : ".exe");
+    for (char *at = safe; *at; at++) {
+        if ((unsigned char)*at < ' ' || strchr("<>:\"|?*", *at))
+            *at = '_';
+    }
+    return safe;
+}
+
+static bool fail_with_log(const struct session *session, const char *what, struct error *err)
+{
+    struct error ignored;
+    size_t size;
+    char *log = file_read(session->log, 64 * MIB, &size, &ignored), *rest = log, *last = NULL;
+
+    for (char *line; rest && (line = text_next_line(&rest));)
+        last = *line ? line : last;
+    error_write(err, "%s under %s%s%.300s", what, session->runner.name, last ? ". Its last message: " : "",
+                last ? last : "");
+    free(log);
+    return false;
+}
+
+static bool take_results(struct session *session, const char *data, size_t size, struct error *err)
+{
+    struct probe_device *device = &session->probe->device;
+
+    if (size < sizeof(*device))
+        return fail_with_log(session, "the probe did not get as far as a Direct3D 12 device", err);
+    memcpy(device, data, sizeof(*device));
+    if (device->failed_call[0])
+        return error_set(err,
+                         "there is no Direct3D 12 device on adapter %u under %s: %s failed (0x%08" PRIx32
+                         "). The probe needs a Vulkan driver, and a display",
+                         session->adapter, session->runner.name, device->failed_call, (uint32_t)device->result);
+    for (size_t at = sizeof(*device);
+         size - at >= sizeof(struct probe_result) && session->done < session->plan.steps.count;
+         at += sizeof(struct probe_result))
+        memcpy(&session->plan.steps.items[session->done++].result, data + at, sizeof(struct probe_result));
+    return true;
+}
+
+static bool run_once(struct session *session, struct error *err)
+{
+    struct tool_run tool = {.exe = session->exe,
+                            .folder = session->scratch.path,
+                            .output_path = session->log,
+                            .limit_ns = START_TIME_NS + STEP_TIME_NS * session->plan.steps.count};
+    struct process_result ending;
+    struct buffer job = {0};
+
+    probe_plan_encode(&session->plan, session->adapter, session->done, &job);
+    bool ran = output_save(session->job, job.items, job.count, err) && file_remove(session->results, err) &&
+               runner_run_tool(&session->runner, &tool, &ending, err);
+    array_free(&job);
+    if (!ran)
+        return false;
+    if (ending.timed_out)
+        return fail_with_log(session, "the probe did not finish in time", err);
+
+    struct error absent;
+    size_t size = 0;
+    char *results = file_read(session->results, GIB, &size, &absent);
+    bool ok = take_results(session, results, size, err);
+    free(results);
+    return ok;
+}
+
+/* A step that ends the program has failed, and the rest are taken in a new one. */
+static bool run_all_steps(struct session *session, struct error *err)
+{
+    for (int crashes = 0; run_once(session, err); crashes++) {
+        if (session->done < session->plan.steps.count)
+            session->plan.steps.items[session->done++].result.result = PROBE_CRASHED;
+        if (session->done == session->plan.steps.count)
+            return true;
+        if (crashes == CRASH_LIMIT)
+            return fail_with_log(session, "the driver keeps crashing", err);
+    }
+    return false;
+}
+
+static bool stage_program(struct session *session, struct error *err)
+{
+    char *program = installed_file_find("lib/dxparity/probe.exe", err);
+    bool ok = program && scratch_open(&session->scratch, err);
+
+    if (ok) {
+        session->exe = path_join(session->scratch.path, session->probe->exe_name);
+        session->job = path_join(session->scratch.path, PROBE_JOB_NAME);
+        session->results = path_join(session->scratch.path, PROBE_RESULTS_NAME);
+        session->log = path_join(session->scratch.path, "probe.log");
+        ok = file_copy(program, session->exe, err);
+    }
+    free(program);
+    return ok;
+}
+
+bool probe_run(struct probe *probe, const struct capture *capture, const struct probe_options *options,
+               struct error *err)
+{
+    struct session session = {.probe = probe, .adapter = options->adapter};
+
+    *probe = (struct probe){
+        .exe_name = safe_exe_name(options->exe_name ? options->exe_name : capture_text(capture, capture->exe_name))};
+    probe_plan_make(&session.plan, capture);
+    bool ok = runner_open(&session.runner, &options->runner, err) && stage_program(&session, err) &&
+              run_all_steps(&session, err);
+    if (ok) {
+        probe->runner_name = xstrdup(session.runner.name);
+        probe_plan_conclude(&session.plan, probe);
+    }
+
+    runner_close(&session.runner);
+    scratch_close(&session.scratch);
+    free(session.log);
+    free(session.results);
+    free(session.job);
+    free(session.exe);
+    array_free(&session.plan.steps);
+    return ok;
+}
+
+bool probe_save_profile(const struct probe *probe, struct output *output, struct error *err)
+{
+    const char *const settings[][2] = {{"adapter", probe->device.adapter},
+                                       {"runtime", probe->device.runtime},
+                                       {"runner", probe->runner_name},
+                                       {"exe", probe->exe_name}};
+
+    fputs(profile_version_line().text, output->stream);
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        fputs(profile_setting_line(settings[i][0], settings[i][1]).text, output->stream);
+    fputs(profile_header_line().text, output->stream);
+    for (size_t i = 0; i < probe->profile.count; i++)
+        fputs(profile_row_line(&probe->profile.rows[i]).text, output->stream);
+    return output_commit(output, err);
+}
+
+void probe_free(struct probe *probe)
+{
+    ARRAY_EACH (failure, &probe->failures)
+        free(failure->text);
+    array_free(&probe->failures);
+    profile_free(&probe->profile);
+    free(probe->runner_name);
+    free(probe->exe_name);
+}
