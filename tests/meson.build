@@ -1,3 +1,6 @@
 if not for_windows
   subdir('unit')
 endif
+if for_windows
+  subdir('win')
+endif

@@ -83,8 +83,8 @@ bool path_is_absolute(const char *path)
 bool path_exists(const char *path)
 {
     wchar_t *wide = path_to_wide(path);
-    bool exists = wide && (GetFileAttributesW(wide) != INVALID_FILE_ATTRIBUTES ||
-                           (GetLastError() != ERROR_FILE_NOT_FOUND && GetLastError() != ERROR_PATH_NOT_FOUND));
+    bool exists =
+        wide && (GetFileAttributesW(wide) != INVALID_FILE_ATTRIBUTES || GetLastError() == ERROR_ACCESS_DENIED);
 
     free(wide);
     return exists;

@@ -22,5 +22,5 @@ const char *path_name(const char *path);
 /* Wine itself takes a path that starts with '/' for a Unix one. */
 bool path_is_absolute(const char *path);
 
-/* False only if nothing has that name: a file that cannot be read exists. */
+/* Also true where access is denied, so that the caller goes on to report that. */
 bool path_exists(const char *path);

@@ -173,7 +173,7 @@ HRESULT WINAPI proxy_D3D12GetInterface(REFCLSID class_id, REFIID iid, void **obj
     HRESULT result = function(class_id, iid, object);
     export_leave(&entry);
     if (SUCCEEDED(result) && object && *object)
-        factory_attach(*object);
+        factory_attach(class_id, *object);
     return result;
 }
 

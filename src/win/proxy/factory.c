@@ -27,7 +27,7 @@ static HRESULT WINAPI create_factory(void *configuration, UINT version, const ch
         HOOK_NEXT(&create_factory_hook, configuration, create_factory)(configuration, version, path, iid, factory);
 
     if (SUCCEEDED(result) && factory && *factory)
-        factory_attach(*factory);
+        factory_attach(&CLSID_D3D12DeviceFactory, *factory);
     return result;
 }
 
@@ -42,8 +42,11 @@ static void attach_as(IUnknown *object, REFIID iid, struct hook *hook)
     IUnknown_Release(view);
 }
 
-void factory_attach(IUnknown *object)
+/* Other classes are left alone: those of vkd3d-proton's own have no QueryInterface. */
+void factory_attach(REFCLSID class_id, IUnknown *object)
 {
-    attach_as(object, &IID_ID3D12DeviceFactory, &create_device_hook);
-    attach_as(object, &IID_ID3D12SDKConfiguration1, &create_factory_hook);
+    if (IsEqualCLSID(class_id, &CLSID_D3D12DeviceFactory))
+        attach_as(object, &IID_ID3D12DeviceFactory, &create_device_hook);
+    if (IsEqualCLSID(class_id, &CLSID_D3D12SDKConfiguration))
+        attach_as(object, &IID_ID3D12SDKConfiguration1, &create_factory_hook);
 }

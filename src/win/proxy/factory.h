@@ -4,4 +4,4 @@
 #include "win/proxy/d3d12_api.h"
 
 /* `object` is any interface of what D3D12GetInterface returned. */
-void factory_attach(IUnknown *object);
+void factory_attach(REFCLSID class_id, IUnknown *object);

@@ -123,7 +123,7 @@ static struct footprint answer_program(const struct query *query)
 {
     struct footprint real = ask_runtime(query), told = real;
 
-    if (proxy_padding()->kind != PADDING_NONE && query->descs && real.size != SIZE_ERROR)
+    if (proxy_padding()->kind != PADDING_NONE && query->count && query->descs && real.size != SIZE_ERROR)
         told = pad_query(query, &real);
 
     bool padded = !is_refusal(told) && (told.size > real.size || told.alignment > real.alignment);
