@@ -52,7 +52,8 @@ def test_arguments_reach_the_runtime_and_missing_exports_fail(tmp_path, wine):
     missing = {"D3D12CoreRegisterLayers": E_NOTIMPL, "D3D12GetDebugInterface": E_NOINTERFACE,
                "D3D12PIXGetThreadInfo": 0, "D3D12CoreGetLayeredDeviceSize": 0}
     told = game.play("call d3d12.dll D3D12CoreCreateLayeredDevice 1 2 3 4 5", "counter 11",
-                     "call d3d12_real.dll mock_counter", *[f"call d3d12.dll {name}" for name in missing] * 2, device=None)
+                     "call d3d12_real.dll mock_counter", *[f"call d3d12.dll {name}" for name in missing] * 2,
+                     device=None)
     assert told == [(12345,), (), (44,), *[(result,) for result in missing.values()] * 2]
     assert re.findall(r"warning: (\w+) fails: the runtime lacks it", game.log()) == list(missing)
     assert re.search(r"forwarding to .*\\d3d12_real.dll\n", game.log())

@@ -31,7 +31,8 @@ def test_version_1_is_still_read(game):
 
 
 @pytest.mark.parametrize("settings", [
-    "pad=2x", "\ufeff[a]\r\n  PAD\t=\t2x  \r\n", "pad = 9x\rpad = \"2x\"\r;pad = 3x", "pad = 2x\r\n".encode("utf-16")])
+    "pad=2x", "\ufeff[a]\r\n  PAD\t=\t2x  \r\n", "pad = 9x\rpad = \"2x\"\r;pad = 3x", "pad = 2x\r\n".encode("utf-16"),
+    "pad = 2x  # or any/amd", "version = 1 ; first\npad = \"2x\"\t;", "pad\xa0=\xa02x\xa0"])
 def test_settings_as_editors_save_them(game, settings):
     assert told_kib(game, settings) == 512 and "warning" not in game.log()
 

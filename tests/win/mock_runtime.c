@@ -192,11 +192,13 @@ static struct object old_device = {old_vtable}, new_device = {new_vtable}, child
                      late_device = {late_vtable}, heap = {heap_vtable}, factory = {factory_vtable},
                      configuration = {configuration_vtable};
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 EXPORT HRESULT WINAPI D3D12CreateDevice(IUnknown *adapter, D3D_FEATURE_LEVEL level, REFIID iid, void **out)
 {
     return factory_create_device(NULL, adapter, level, iid, out);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 EXPORT HRESULT WINAPI D3D12GetInterface(REFCLSID class_id, REFIID iid, void **out)
 {
     static struct object without_methods; /* vkd3d-proton has classes that are not COM's */

@@ -15,10 +15,39 @@ struct setting {
     const char *key, *value;
 };
 
+/* Text that was copied from a web page has no-break spaces. */
+static char *trim(char *text)
+{
+    static const char no_break_space[] = "\xc2\xa0";
+    const size_t width = strlen(no_break_space);
+
+    while (text_starts_with(text = text_trim(text), no_break_space))
+        text += width;
+    while (text_ends_with_nocase(text = text_trim(text), no_break_space))
+        text[strlen(text) - width] = 0;
+    return text;
+}
+
+/* A folder may be called "Game #2", so after a separator only a closing quote lets a comment start. */
+static char *cut_comment(char *value)
+{
+    bool in_path = false, in_quotes = false;
+
+    for (char *at = value; *at; at++) {
+        in_quotes ^= *at == '"';
+        in_path = *at != '"' && (in_path || *at == '/' || *at == '\\');
+        if (!in_path && !in_quotes && strchr(" \t", at[0]) && at[1] && strchr("#;", at[1])) {
+            *at = 0;
+            break;
+        }
+    }
+    return value;
+}
+
 /* Explorer's "Copy as path" adds quotes, and cmd's `set` keeps them. */
 static char *unquote(char *value)
 {
-    value = text_trim(value);
+    value = trim(value);
     size_t length = strlen(value);
     if (length < 2 || value[0] != '"' || value[length - 1] != '"')
         return value;
@@ -45,13 +74,13 @@ static bool parse(struct settings *settings, const char *path, struct error *err
         return error_set(err, "out of memory for %s", path);
 
     for (char *rest = settings->text, *line; (line = text_next_line(&rest)); number++) {
-        line = text_trim(line);
+        line = trim(line);
         if (!*line || strchr("#;[", *line))
             continue;
         char *equals = strchr(line, '=');
         if (equals) {
             *equals = 0;
-            settings->items[settings->count++] = (struct setting){text_trim(line), unquote(equals + 1)};
+            settings->items[settings->count++] = (struct setting){trim(line), unquote(cut_comment(equals + 1))};
         } else if (!error_is_set(&settings->warning)) {
             error_write(&settings->warning, "line %zu of %s is not \"key = value\": %s", number, path, line);
         }

@@ -8,7 +8,8 @@
 /* Exported, so that the proxy knows itself under any name. */
 const char dxparity_proxy_version[] = DXPARITY_VERSION;
 
-static HMODULE load(const char *path, struct error *err)
+/* `advice` ends the error if Windows finds no such DLL. */
+static HMODULE load(const char *path, const char *advice, struct error *err)
 {
     wchar_t *wide = path_to_wide(path);
     DWORD mode;
@@ -24,7 +25,8 @@ static HMODULE load(const char *path, struct error *err)
     free(wide);
 
     if (!module) {
-        error_write(err, "cannot load %s (Windows error %lu)", path, reason);
+        error_write(err, "cannot load %s (Windows error %lu)%s", path, reason,
+                    reason == ERROR_MOD_NOT_FOUND ? advice : "");
     } else if (module_export(module, "dxparity_proxy_version")) {
         error_write(err, "%s is the proxy itself, not a Direct3D 12 runtime", path);
         FreeLibrary(module);
@@ -36,7 +38,7 @@ static HMODULE load(const char *path, struct error *err)
 HMODULE runtime_load_chained(struct error *err)
 {
     char *path = module_resolve(RUNTIME_CHAINED);
-    HMODULE module = path_exists(path) ? load(path, err) : NULL;
+    HMODULE module = path_exists(path) ? load(path, "; a DLL that it imports may be missing", err) : NULL;
 
     free(path);
     return module;
@@ -45,12 +47,9 @@ HMODULE runtime_load_chained(struct error *err)
 HMODULE runtime_load_system(struct error *err)
 {
     char *path = path_in_system("d3d12.dll");
-    HMODULE module = load(path, err);
+    bool in_wine = module_export(GetModuleHandleW(L"ntdll.dll"), "wine_get_version");
+    HMODULE module = load(path, in_wine ? "; Wine's own runtime needs the override d3d12=n,b, not d3d12=n" : "", err);
 
-    if (!module && module_export(GetModuleHandleW(L"ntdll.dll"), "wine_get_version")) {
-        struct error cause = *err;
-        error_write(err, "%s; Wine's own runtime needs the override d3d12=n,b, not d3d12=n", cause.text);
-    }
     free(path);
     return module;
 }
