@@ -47,6 +47,7 @@ void packer_reset(struct packer *packer)
 /* True if nothing had to move after something came to rest on it. */
 static bool sweep(struct packer *packer)
 {
+    uint64_t tiles_end = 0; /* tiles stay distinct whatever their lifetimes */
     bool settled = true;
 
     skyline_clear(&packer->skyline);
@@ -57,12 +58,17 @@ static bool sweep(struct packer *packer)
         for (; packer->by_end[below].key <= packer->by_start[i].key; below++) {
             uint32_t index = packer->by_end[below].index;
             const struct item *item = &packer->items[index];
-            skyline_raise(&packer->skyline, index, item->held, packer_offset(packer, index) + item->size[SIZE_NEEDED]);
+            uint64_t end = packer_offset(packer, index) + item->size[SIZE_NEEDED];
+            skyline_raise(&packer->skyline, index, item->held, end);
+            if (item->kind == ITEM_TILE)
+                tiles_end = max_u64(tiles_end, end);
             packer_group(packer, index)->supports = true;
         }
 
         uint32_t index = packer->by_start[i].index;
         uint64_t floor = skyline_height(&packer->skyline, index, packer->items[index].held);
+        if (packer->items[index].kind == ITEM_TILE)
+            floor = max_u64(floor, tiles_end);
         if (floor > packer_offset(packer, index)) {
             struct group *group = packer_group(packer, index);
             lift(packer, index, floor);
