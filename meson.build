@@ -11,7 +11,5 @@ src_include = include_directories('src')
 private_dir = get_option('libdir') / 'dxparity'
 
 subdir('src')
-if for_windows
-  subdir('examples')
-endif
+subdir('examples')
 subdir('tests')

@@ -1,2 +1,10 @@
+if not for_windows
+  if cc.has_header('vulkan/vk_layer.h')
+    shared_module('wide_layer', 'wide_layer.c')
+    configure_file(input: 'wide_layer.json', output: 'wide_layer.json', copy: true)
+  endif
+  subdir_done()
+endif
+
 executable('sizes', 'sizes.c', dependencies: [d3d12_headers_dep, cc.find_library('d3d12')], link_args: '-static',
            install: true, install_dir: private_dir / 'examples')

@@ -7,7 +7,7 @@ test_library_packages=(libcmocka-dev libvulkan-dev)
 wine_packages=(wine wine64 mesa-vulkan-drivers libvulkan1 xvfb xauth)
 test_packages=(python3 python3-pytest util-linux)
 lint_packages=(git clang-format clang-tidy shellcheck python3 python3-flake8 python3-mypy)
-bench_packages=(python3)
+bench_packages=(python3 time)
 
 # Debian's Python modules are for Debian's own interpreter, which need not be the first on PATH.
 python=python3

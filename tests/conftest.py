@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from support.paths import ROOT, SHARED
+from support.paths import BUILD, ROOT, SHARED
 
 
 @pytest.fixture(scope="session")
@@ -28,3 +28,9 @@ def wine():
         listing += part
     yield dict(os.fsdecode(entry).split("=", 1) for entry in listing.split(b"\0") if entry)
     holder.communicate(b"\n")
+
+
+@pytest.fixture(scope="session")
+def wide(wine):
+    """The same, on a driver whose textures are larger."""
+    return {**wine, "VK_LAYER_PATH": str(BUILD / "native/examples"), "VK_INSTANCE_LAYERS": "VK_LAYER_DXPARITY_wide"}

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define COPY_CHUNK (128 * KIB)
+#define PENDING_SIZE (256 * KIB)
 
 /* Outputs that have a temporary name, which must not outlive the process. */
 static struct output *named_outputs;
@@ -77,8 +78,11 @@ bool output_open(struct output *output, const char *path, struct error *err)
 
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
     int descriptor = create_file(output);
-    if (descriptor >= 0 && (output->stream = fdopen(descriptor, "wb")))
+    if (descriptor >= 0 && (output->stream = fdopen(descriptor, "wb"))) {
+        output->pending = xrealloc(NULL, PENDING_SIZE, 1);
+        setvbuf(output->stream, output->pending, _IOFBF, PENDING_SIZE);
         return true;
+    }
     error_write_errno(err, "cannot write %s", path);
     output_discard(output);
     return false;
@@ -115,22 +119,25 @@ bool output_write(struct output *output, const void *data, size_t size, struct e
 
 bool output_copy(struct output *output, const struct input *input, uint64_t offset, uint64_t size, struct error *err)
 {
-    /* The kernel copies long ranges itself where it can. Whatever it leaves, or fails at, is copied here. */
-    if (size >= COPY_CHUNK && fflush(output->stream))
+    /* Long ranges bypass the stream's buffer, in writes that end on a multiple of the chunk. Once a change of length
+     * has shifted the output against the input, that is faster than copy_file_range(). */
+    bool direct = size >= 2 * COPY_CHUNK;
+    int descriptor = fileno(output->stream);
+    char chunk[COPY_CHUNK];
+
+    if (direct && fflush(output->stream))
         return error_errno(err, "cannot write %s", output->path);
-    while (size >= COPY_CHUNK) {
-        off_t from = (off_t)offset;
-        ssize_t done = copy_file_range(fileno(input->stream), &from, fileno(output->stream), NULL, size, 0);
-        if (done <= 0)
-            break;
+    uint64_t position = direct ? lseek(descriptor, 0, SEEK_CUR) : 0;
+    while (size) {
+        size_t part = min_u64(size, COPY_CHUNK - position % COPY_CHUNK);
+        if (!input_read(input, offset, chunk, part, err))
+            return false;
+        ssize_t done = direct ? write(descriptor, chunk, part) : (ssize_t)fwrite(chunk, 1, part, output->stream);
+        if (done <= 0 || (!direct && (size_t)done < part))
+            return error_errno(err, "cannot write %s", output->path);
+        position += done;
         offset += done;
         size -= done;
-    }
-
-    char chunk[COPY_CHUNK];
-    for (size_t part; (part = min_u64(size, sizeof(chunk))); offset += part, size -= part) {
-        if (!input_read(input, offset, chunk, part, err) || !output_write(output, chunk, part, err))
-            return false;
     }
     return true;
 }
@@ -169,6 +176,7 @@ void output_discard(struct output *output)
         unlink(output->temporary_path);
         *link = output->next_open;
     }
+    free(output->pending);
     free(output->temporary_path);
     free(output->final_path);
     *output = (struct output){0};

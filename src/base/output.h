@@ -8,6 +8,7 @@ struct output {
     const char *path;
     char *final_path;     /* `path` with links followed */
     char *temporary_path; /* NULL while the file has no name */
+    char *pending;        /* the stream's buffer */
     struct output *next_open;
 };
 

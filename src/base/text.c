@@ -91,7 +91,7 @@ struct short_text text_bytes(uint64_t bytes)
 
     for (; value >= 1024; value /= 1024)
         unit++;
-    int decimals = !unit || value >= 100 ? 0 : value >= 10 ? 1 : 2;
+    int decimals = value == (double)(int)value || value >= 100 ? 0 : value >= 10 ? 1 : 2;
     snprintf(result.text, sizeof(result.text), "%.*f %s", decimals, value, units[unit]);
     return result;
 }

@@ -96,10 +96,12 @@ enum call_id {
 
 /* DXGI's and D3D12's calls are numbered from 0x1000, and have a slot each in tables of this size. */
 #define CALL_SLOTS 1024
+#define CALL_FIRST_SLOTTED UINT32_C(0x21000)
+#define CALL_SLOT_BITS UINT32_C(0x101ff)
 
 static inline bool call_has_slot(uint32_t call)
 {
-    return (call & ~UINT32_C(0x101ff)) == 0x21000;
+    return (call & ~CALL_SLOT_BITS) == CALL_FIRST_SLOTTED;
 }
 
 static inline uint32_t call_slot(uint32_t call)

@@ -10,19 +10,7 @@
 
 bool reader_bytes(struct reader *reader, uint64_t offset, size_t size, struct cursor *bytes, struct error *err)
 {
-    struct buffer *window = &reader->window;
-
-    if (offset < reader->window_start || offset + size > reader->window_start + window->count || !window->items) {
-        size_t length = max_u64(size, min_u64(READER_WINDOW, reader->input.size - offset));
-        window->count = 0;
-        array_reserve(window, length);
-        if (!input_read(&reader->input, offset, window->items, length, err))
-            return false;
-        window->count = length;
-        reader->window_start = offset;
-    }
-    *bytes = cursor_over(window->items + (offset - reader->window_start), size);
-    return true;
+    return window_bytes(&reader->window, &reader->input, offset, size, bytes, err);
 }
 
 static bool read_file_header(struct reader *reader, struct error *err)
@@ -70,29 +58,34 @@ bool reader_open(struct reader *reader, const char *path, struct error *err)
     return false;
 }
 
-/* Nearly all of a capture goes through this loop. It stops at anything unusual, and at the window's end. */
+/* Nearly all of a capture goes through this loop. It stops at anything unusual, and near the window's end. */
 static void skip_ignored_calls(struct reader *reader, const struct call_filter *filter)
 {
-    const size_t head = BLOCK_HEADER_SIZE + METHOD_HEADER_SIZE;
+    enum {
+        SMALL = 512,
+        AHEAD = 2048,
+        MARGIN = 2 * (BLOCK_HEADER_SIZE + METHOD_HEADER_SIZE) + SMALL
+    };
 
-    if (reader->next < reader->window_start || reader->next - reader->window_start + head > reader->window.count)
-        return;
-    const char *start = reader->window.items, *last = start + reader->window.count - head;
-    const char *at = start + (reader->next - reader->window_start);
+    /* The type and the call lie side by side, so one comparison finds a method call that has a slot. */
+    const uint64_t variable = BLOCK_COMPRESSED | (uint64_t)CALL_SLOT_BITS << 32;
+    const uint64_t method = BLOCK_METHOD | (uint64_t)CALL_FIRST_SLOTTED << 32;
     const uint64_t *bits = filter->object_bits, limit = filter->object_limit;
 
-    for (;;) {
-        uint64_t size = load_u64(at), object = load_u64(at + 16);
-        uint32_t type = load_u32(at + 8), call = load_u32(at + 12);
-        if ((type & ~BLOCK_COMPRESSED) != BLOCK_METHOD || !call_has_slot(call) || !filter->ignored[call_slot(call)] ||
-            object >= limit || !(bits[object / 64] >> object % 64 & 1) || size < METHOD_HEADER_SIZE ||
-            size > (uint64_t)(last - at))
+    if (reader->next < reader->window.start || reader->next - reader->window.start + MARGIN > reader->window.size)
+        return;
+    const char *start = reader->window.data, *last = start + reader->window.size - MARGIN;
+    const char *at = start + (reader->next - reader->window.start);
+
+    while (at <= last) {
+        uint64_t size = load_u64(at), kind = load_u64(at + 8), object = load_u64(at + 16);
+        __builtin_prefetch((const char *)((uintptr_t)at + AHEAD));
+        if ((kind & ~variable) != method || !filter->ignored[call_slot(kind >> 32)] || object >= limit ||
+            !(bits[object / 64] >> object % 64 & 1) || size - METHOD_HEADER_SIZE > SMALL)
             break;
         at += BLOCK_HEADER_SIZE + size;
-        if (at > last)
-            break;
     }
-    reader->next = reader->window_start + (at - start);
+    reader->next = reader->window.start + (at - start);
 }
 
 /* A size that runs past the file's end is a killed game's, unless no block of that type could have it. */
@@ -185,7 +178,7 @@ bool reader_parameters(struct reader *reader, const struct block *block, struct 
 void reader_close(struct reader *reader)
 {
     input_close(&reader->input);
-    array_free(&reader->window);
+    window_close(&reader->window);
     array_free(&reader->expanded);
     inflater_free(&reader->inflater);
     *reader = (struct reader){0};

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/window.h"
 #include "capture/codec.h"
 
 #define BLOCK_SIZE_LIMIT (64 * GIB) /* resource contents, which are never read */
 #define CALL_SIZE_LIMIT GIB
 #define PARAMETERS_LIMIT (96 * MIB) /* of a call that is read */
-#define READER_WINDOW (128 * KIB)
 
 struct block {
     uint64_t offset, end; /* in the file */
@@ -31,8 +30,8 @@ struct reader {
     enum codec codec;
     bool counts_presents; /* in old files a Present ends a frame, until a frame marker turns up */
     uint64_t next;        /* where the next block starts; at the end, where the last whole one ends */
-    uint64_t window_start;
-    struct buffer window, expanded;
+    struct window window;
+    struct buffer expanded;
     struct inflater inflater;
 };
 

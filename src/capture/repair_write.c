@@ -6,7 +6,8 @@
 #include "capture/annotation.h"
 #include "capture/parameters.h"
 
-#define COPY_STEP (64 * MIB)
+#define COPY_STEP (16 * MIB)
+#define SHORT_STRETCH (4 * KIB)
 
 /* A patch is a `struct keyed`: the block's place in the file, and then the heap and one of these or a placement. */
 #define PATCH_HEAP UINT32_MAX
@@ -21,7 +22,7 @@ struct writer {
     ARRAY(struct keyed) patches;
     struct map moved_tiles; /* heap and old tile -> new tile + 1 */
     struct buffer block;
-    uint64_t copied; /* of the input */
+    uint64_t copied, report_at; /* of the input */
     struct progress progress;
 };
 
@@ -46,20 +47,26 @@ static void list_patches(struct writer *writer, uint64_t index)
         array_add(&writer->patches, (struct keyed){heap->tile_calls.items[i], index << 32 | PATCH_TILES});
 }
 
-/* Short stretches go through the reader's window, which the next patch is read from anyway. */
+/* A short stretch is not worth a system call of its own. */
+static bool copy_stretch(struct writer *writer, size_t size)
+{
+    struct cursor bytes;
+
+    if (size >= SHORT_STRETCH)
+        return output_copy(writer->output, &writer->reader.input, writer->copied, size, writer->err);
+    return reader_bytes(&writer->reader, writer->copied, size, &bytes, writer->err) &&
+           output_write(writer->output, bytes.data, size, writer->err);
+}
+
 static bool copy_until(struct writer *writer, uint64_t end)
 {
-    while (writer->copied < end) {
-        uint64_t size = min_u64(end - writer->copied, COPY_STEP);
-        struct cursor bytes;
-        if (size > READER_WINDOW / 4
-                ? !output_copy(writer->output, &writer->reader.input, writer->copied, size, writer->err)
-                : !reader_bytes(&writer->reader, writer->copied, size, &bytes, writer->err) ||
-                      !output_write(writer->output, bytes.data, size, writer->err))
+    for (size_t size; (size = min_u64(end - writer->copied, COPY_STEP)); writer->copied += size) {
+        if (!copy_stretch(writer, size))
             return false;
-        if ((writer->copied + size) / MIB != writer->copied / MIB)
-            progress_update(&writer->progress, writer->copied + size);
-        writer->copied += size;
+        if (writer->copied >= writer->report_at) {
+            progress_update(&writer->progress, writer->copied);
+            writer->report_at = writer->copied + COPY_STEP;
+        }
     }
     return true;
 }

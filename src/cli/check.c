@@ -82,6 +82,7 @@ static void write_json(const struct capture *capture, const struct check *checks
 
     json_open_object(&json, NULL);
     json_string(&json, "exe", capture_text(capture, capture->exe_name));
+    json_string(&json, "adapter", capture_text(capture, capture->adapter_name));
     json_uint(&json, "frames", capture->frames);
     json_bool(&json, "trimmed", capture->trimmed);
     json_bool(&json, "cut_short", capture->whole_size < capture->file_size);

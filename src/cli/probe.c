@@ -17,15 +17,16 @@ static const struct option exe_name_option = {
 
 static void print_steps(const struct probe *probe)
 {
+    static const char *const steps[] = {"size", "heap", "placement", "committed resource", "reserved resource"};
     const uint64_t *tried = probe->tried;
     uint64_t shown_calls = 0;
 
-    console_print("Driver: %s, through %s (%s), as %s\n", probe->device.adapter, probe->device.runtime,
+    console_print("Driver: %s, through %s. Run by %s, as %s\n", probe->device.adapter, probe->device.runtime,
                   probe->runner_name, probe->exe_name);
-    console_print("Distinct things tried: %s sizes, %s heaps, %s placements, %s committed and %s reserved resources.\n",
-                  text_count(tried[PROBE_ASK_SIZE]).text, text_count(tried[PROBE_CREATE_HEAP]).text,
-                  text_count(tried[PROBE_PLACE]).text, text_count(tried[PROBE_COMMIT]).text,
-                  text_count(tried[PROBE_RESERVE]).text);
+    console_print("Tried once each:");
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        console_print(" %s %s%s%s", text_count(tried[i]).text, steps[i], text_plural(tried[i]),
+                      i + 1 < COUNT_OF(steps) ? "," : ".\n");
     if (probe->untried)
         console_print("Not tried: %s placement%s in heaps that are external or could not be made.\n",
                       text_count(probe->untried).text, text_plural(probe->untried));

@@ -68,8 +68,7 @@ def test_aliases_are_kept_or_the_repair_is_refused(alias_rate, tmp_path):
             dxparity("fix", original, "-o", repaired, "--target", profile, "--split-aliases")
         game.judge(original, repaired, not done.returncode, bounds_of_any(game.source, tmp_path))
         assert_finished(repaired, profile, tmp_path)
-    print("REFUSED", refused)
-    assert refused < seeds * alias_rate
+    assert 0 < refused < seeds / 5
 
 
 @pytest.mark.parametrize("seed", range(10))

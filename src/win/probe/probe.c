@@ -31,7 +31,8 @@ static const char *runtime_name(ID3D12Device *device)
         IUnknown_Release(interop);
         return "vkd3d-proton";
     }
-    return load_function(L"ntdll.dll", "wine_get_version") ? "Wine's own d3d12" : "Microsoft's d3d12";
+    return load_function(L"ntdll.dll", "wine_get_version") ? "Wine's own d3d12, which may misname it"
+                                                           : "Microsoft's d3d12";
 }
 
 static bool succeeded(struct probe_device *report, const char *call, HRESULT result)

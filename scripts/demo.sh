@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Runs the product's main jobs on real input, in build/demo. `./dev demo` sets up what it needs.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+if [[ ${WINEPREFIX:-} != "$root/build/wine" ]]; then
+    exec "$root/scripts/with-wine.sh" "$root/scripts/demo.sh"
+fi
+PATH=$root/build/stage/bin:$PATH
+rm -rf "$root/build/demo"
+mkdir -p "$root/build/demo"
+cd "$root/build/demo"
+cp "$root/examples/captures/aliasing.gfxr" game.gfxr
+cp "$root"/build/stage/lib/dxparity/examples/*.exe .
+
+say() {
+    printf '\n== %s\n' "$*"
+}
+
+# Shows a command and runs it. The demo fails unless it exits with the status given.
+step() {
+    local expected=$1 status=0
+    shift
+    printf '\n$ %s\n' "$*"
+    "$@" || status=$?
+    if ((status != expected)); then
+        echo "demo: that exited with $status, not $expected" >&2
+        exit 1
+    fi
+}
+
+# The same, on a Vulkan layer that makes textures larger than they were at capture.
+on_other_driver() {
+    VK_LAYER_PATH=$root/build/native/examples VK_INSTANCE_LAYERS=VK_LAYER_DXPARITY_wide step "$@"
+}
+
+say "Will this capture replay on other drivers?"
+step 1 dxparity check game.gfxr --limit 2
+
+say "Ask a real one, under Wine."
+on_other_driver 1 dxparity probe game.gfxr -o driver.tsv
+
+say "Repair the capture for it, and ask again."
+step 0 dxparity fix game.gfxr -o fixed.gfxr --target driver.tsv
+on_other_driver 0 dxparity probe fixed.gfxr
+
+say "A new capture needs no repair if the game is told larger sizes. A program alone, then under the proxy:"
+step 0 wine sizes.exe
+step 0 dxparity run --pad any -- sizes.exe

@@ -1,0 +1,52 @@
+"""Profiles as people and spreadsheets save them."""
+
+import pytest
+
+from support.paths import DATA
+from support.tool import dxparity_json, refusal
+
+DEPTH = DATA / "captures/depth_intel.gfxr"
+CLEAN = (DATA / "profiles/version-1.tsv").read_text()
+HEADER, ROW = [line for line in CLEAN.splitlines() if not line.startswith("#")]
+
+
+def reversed_columns(line):
+    return "\t".join(reversed(line.split("\t")))
+
+
+SAME = {
+    "as released": CLEAN.encode(),
+    "crlf and bom": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 big-endian": CLEAN.encode("utf-16-be"),
+    "commas": CLEAN.replace("\t", ",").encode(),
+    "quoted": "\n".join('"' + line.replace("\t", '";"') + '"' for line in (HEADER, ROW)).encode(),
+    "aligned by spaces": CLEAN.replace("\t", "   ").encode(),
+    "capitals, a title and empty rows": f"Sizes by dimension\n\n{HEADER.upper()}\n\t\t\n{ROW}\n\n".encode(),
+    "other columns": f"note\t{reversed_columns(HEADER)}\nhello\t{reversed_columns(ROW)}".encode(),
+    "joined": (CLEAN + CLEAN.replace("3407872", "65536")).encode(),
+}
+
+REFUSED = {
+    'lacks the column "size"': CLEAN.replace("\tsize", "\tbytes"),
+    'size is "3.407.872"': CLEAN.replace("3407872", "3.407.872"),
+    'size is "3.41E+06"': CLEAN.replace("3407872", "3.41E+06"),
+    "more cells than the header": CLEAN.replace("\t", ",").replace("3407872", "3,407,872"),
+    "it has no alignment": f"{HEADER}\n" + "\t".join(ROW.split("\t")[:9]),
+    "not a power of two": CLEAN.replace("\t65536\t", "\t65000\t"),
+    "version 2": CLEAN.replace("profile: 1", "profile: 2"),
+    "no header": "",
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_every_form_gives_the_clean_result(tmp_path, form):
+    (tmp_path / "profile").write_bytes(SAME[form])
+    target, = dxparity_json("check", DEPTH, "--target", tmp_path / "profile", status=1)["targets"]
+    assert (target["verdict"], target["failures"][0]["size"]) == ("will-fail", 3407872)
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_what_is_unclear_is_refused_with_its_cause(tmp_path, message):
+    (tmp_path / "profile.tsv").write_text(REFUSED[message])
+    assert message in refusal("check", DEPTH, "--target", tmp_path / "profile.tsv")
