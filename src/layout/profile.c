@@ -93,8 +93,13 @@ static bool try_header(struct loader *loader, struct error *err)
 static bool read_cell(const struct loader *loader, size_t index, struct profile_row *row, struct error *err)
 {
     const struct column *column = &columns[index];
-    const char *cell = table_cell(&loader->table, loader->cell_of[index]);
+    char cell[48];
     uint64_t value = 0;
+
+    /* Data frames write whole numbers as 3.0. */
+    snprintf(cell, sizeof(cell), "%s", table_cell(&loader->table, loader->cell_of[index]));
+    if (text_ends_with_nocase(cell, ".0"))
+        cell[strlen(cell) - 2] = 0;
 
     if (!*cell && !column->optional)
         return error_set(err, "it has no %s", column->name);
@@ -155,6 +160,13 @@ void profile_sort(struct profile *profile)
     profile->count = kept;
 }
 
+/* Among the rows, "#N/A" and its kin are a spreadsheet's errors. */
+static bool is_comment(const struct loader *loader)
+{
+    const char *first = loader->table.cells[0];
+    return first[0] == '#' && !(loader->header_cells && loader->table.count > 1 && first[1] >= 'A' && first[1] <= 'Z');
+}
+
 static bool parse(struct loader *loader, char *text, struct error *err)
 {
     struct table *table = &loader->table;
@@ -163,7 +175,7 @@ static bool parse(struct loader *loader, char *text, struct error *err)
         return false;
     bool has_table = table_open(table, text, "desc_alignment") || table_open(table, text, "dimension");
     while (has_table && table_next_row(table, err)) {
-        if (table->cells[0][0] == '#')
+        if (is_comment(loader))
             continue;
         if (!loader->header_cells || table_find(table, "dimension") >= 0) {
             if (!try_header(loader, err))

@@ -24,6 +24,7 @@ SAME = {
     "aligned by spaces": CLEAN.replace("\t", "   ").encode(),
     "capitals, a title and empty rows": f"Sizes by dimension\n\n{HEADER.upper()}\n\t\t\n{ROW}\n\n".encode(),
     "other columns": f"note\t{reversed_columns(HEADER)}\nhello\t{reversed_columns(ROW)}".encode(),
+    "whole numbers with a point": f"{HEADER}\n{ROW}".replace("0\t", "0.0\t").encode(),
     "joined": (CLEAN + CLEAN.replace("3407872", "65536")).encode(),
 }
 
@@ -35,6 +36,7 @@ REFUSED = {
     "it has no alignment": f"{HEADER}\n" + "\t".join(ROW.split("\t")[:9]),
     "not a power of two": CLEAN.replace("\t65536\t", "\t65000\t"),
     "version 2": CLEAN.replace("profile: 1", "profile: 2"),
+    'dimension is "#N/A"': f"{HEADER}\n#N/A{ROW[1:]}",
     "no header": "",
 }
 
