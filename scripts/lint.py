@@ -26,7 +26,7 @@ ALLOWED: dict[str, str] = {
     "win/hook": "",
     "win/proxy": "win/hook layout",
     "win/recorder": "win/hook record",
-    "win/probe": "layout",
+    "win/probe": "win/hook layout",
 }
 
 # Build folders with a compilation database, and what clang needs to read each.
@@ -37,7 +37,7 @@ BUILDS: dict[str, list[str]] = {
 
 
 def project_files() -> list[str]:
-    listing = subprocess.check_output(["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], text=True)
+    listing = subprocess.check_output(["git", "ls-files", "-z", "-c", "-o", "--exclude-standard"], text=True)
     return [name for name in listing.split("\0") if os.path.isfile(name)]
 
 

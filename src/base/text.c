@@ -86,11 +86,9 @@ struct short_text text_bytes(uint64_t bytes)
 {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     struct short_text result;
-    double value = (double)bytes;
-    size_t unit = 0;
+    size_t unit = (63 - __builtin_clzll(bytes | 1)) / 10;
+    double value = (double)bytes / (double)(UINT64_C(1) << 10 * unit);
 
-    for (; value >= 1024; value /= 1024)
-        unit++;
     int decimals = value == (double)(int)value || value >= 100 ? 0 : value >= 10 ? 1 : 2;
     snprintf(result.text, sizeof(result.text), "%.*f %s", decimals, value, units[unit]);
     return result;

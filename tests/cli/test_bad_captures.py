@@ -70,7 +70,8 @@ def test_what_is_no_file(tmp_path):
 def test_a_failed_write_keeps_the_earlier_output(tmp_path):
     output = tmp_path / "out.gfxr"
     output.write_text("earlier")
-    message = refusal("fix", REAL, "-o", output, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9999, 9999)))
+    message = refusal("fix", REAL, "-o", output,
+                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9999, 9999)))
     assert "cannot write" in message and list(tmp_path.iterdir()) == [output] and output.read_text() == "earlier"
 
 

@@ -15,7 +15,8 @@ def check(tmp_path):
     """Checks a capture against a profile in which SMALL takes two units."""
     def run(capture, *options, sizes={SMALL: 2 * UNIT}):
         profile = write_profile(tmp_path / "target.tsv", sizes)
-        result = dxparity_json("check", capture.save(tmp_path / "in.gfxr"), "--target", profile, *options, status=(0, 1))
+        path = capture.save(tmp_path / "in.gfxr")
+        result = dxparity_json("check", path, "--target", profile, *options, status=(0, 1))
         return {**result, **result["targets"][0]}
     return run
 

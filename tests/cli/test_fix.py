@@ -8,8 +8,8 @@ from support.tool import dxparity, dxparity_json, refusal
 DEPTH = DATA / "captures/depth_intel.gfxr"
 SMALL, LARGE = texture(100), texture(700)
 GROWN = {SMALL: 2 * UNIT, LARGE: 4 * UNIT}
-REAL_CAPTURES = """aliasing aliasing_none aliasing_zlib aliasing_zstd bufalias committed depth_intel gpuva msaa multi newapi
-packed packed_proton queues single slack stream_amd stream_cut stream_intel tiled trim_aliasing trim_gpuva
+REAL_CAPTURES = """aliasing aliasing_none aliasing_zlib aliasing_zstd bufalias committed depth_intel gpuva msaa multi
+newapi packed packed_proton queues single slack stream_amd stream_cut stream_intel tiled trim_aliasing trim_gpuva
 trim_packed""".split()
 
 

@@ -118,7 +118,9 @@ class Game:
         assert new.rest == old.rest and len(new.annotations) <= 1
 
         def offset(thing):
-            return (new.tile_starts[thing.tile[0]][0] + thing.tile[1]) * UNIT if thing.tile else new.offsets[thing.object]
+            if thing.tile:
+                return (new.tile_starts[thing.tile[0]][0] + thing.tile[1]) * UNIT
+            return new.offsets[thing.object]
 
         def room(thing):
             return max(self.source[thing.desc][0], self.target[thing.desc][0])

@@ -1,5 +1,5 @@
 /* A game that follows a script on standard input. Each command is a line, and prints one line of numbers. */
-#include "win/proxy/d3d12_api.h"
+#include "win/hook/d3d12_api.h"
 
 #include "base/util.h"
 

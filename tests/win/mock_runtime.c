@@ -1,7 +1,7 @@
 /* A stand-in d3d12.dll with what Wine 8's lacks: ID3D12Device12, device factories, and several vtables for a device.
  * A texture takes 4 bytes a sample, and 64 KiB more for each castable format. Multisampling is aligned to 64 KiB.
  * Like vkd3d-proton it answers the older size queries by calling the newest, here through the vtable. */
-#include "win/proxy/d3d12_api.h"
+#include "win/hook/d3d12_api.h"
 
 #include "layout/resource.h"
 

@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/utf.h"
 #include "layout/probe_protocol.h"
-#include "win/proxy/d3d12_api.h"
+#include "win/hook/d3d12_api.h"
 
 #include <dxgi1_4.h>
 #include <stdlib.h>

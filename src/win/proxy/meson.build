@@ -1,4 +1,3 @@
-d3d12_api_source = files('d3d12_api.c')
 proxy_sources = files('device.c', 'exports.c', 'factory.c', 'nesting.c', 'proxy.c', 'query.c', 'runtime.c', 'summary.c')
 shared_module('d3d12', proxy_sources, d3d12_api_source, name_prefix: '', vs_module_defs: 'd3d12.def',
               dependencies: [hook_dep, layout_dep, d3d12_headers_dep], link_args: '-static', install: true,

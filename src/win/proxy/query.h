@@ -2,7 +2,7 @@
 #pragma once
 
 #include "layout/resource.h"
-#include "win/proxy/d3d12_api.h"
+#include "win/hook/d3d12_api.h"
 
 enum query_method {
     QUERY_INFO,
