@@ -1,0 +1,226 @@
+/* The .dxp format, which docs/formats.md describes: a file header, then batches of records.
+ * Little-endian. Every struct is laid out alike in 32-bit and 64-bit programs, and has no hidden padding. */
+#pragma once
+
+#include "base/util.h"
+
+#define DXP_MAGIC "DXPARITY"
+#define DXP_VERSION 1
+#define DXP_BATCH_MAGIC UINT32_C(0x42505844) /* "DXPB" */
+#define DXP_BATCH_LIMIT (4 * MIB)
+#define DXP_RECORD_ALIGNMENT 8
+
+struct dxp_file {
+    char magic[8];
+    uint32_t version;
+    uint32_t pid; /* as Windows or Wine numbers it */
+};
+
+/* Whole records of one thread, in the order that it wrote them. Batches of different threads come in any order. */
+struct dxp_batch {
+    uint32_t magic;
+    uint32_t size; /* of the records that follow: a multiple of DXP_RECORD_ALIGNMENT */
+    uint32_t tid;
+    uint32_t lost; /* records that this thread dropped since its previous batch */
+};
+
+/* Starts every record. "Text" is UTF-8 without a final zero, and runs from the end of the struct to `size`. */
+struct dxp_head {
+    uint32_t type : 8;
+    uint32_t size : 24; /* with this head. The next record starts at the next multiple of DXP_RECORD_ALIGNMENT */
+    uint32_t arg;       /* as each type says, else 0 */
+    uint64_t ticks;     /* when it happened or began, by the CPU's time stamp counter */
+};
+
+/* A reader counts and passes over types that it does not know. Numbers are never reused. */
+enum dxp_type {
+    /* The recording */
+    DXP_CLOCK = 1,       /* dxp_clock */
+    DXP_PROGRAM = 2,     /* text: the exe's file name */
+    DXP_SETTING = 3,     /* text: a key, a zero byte, a value. A later value replaces an earlier one */
+    DXP_NOTE = 4,        /* text: a sentence about something that could not be recorded */
+    DXP_THREAD_NAME = 5, /* arg: the thread. Text */
+    DXP_OBJECT_NAME = 6, /* dxp_object, text */
+    DXP_MEMORY = 7,      /* dxp_memory */
+    DXP_FINISH = 8,      /* the recording was closed in good order */
+
+    /* The program's own events */
+    DXP_MARK = 16,    /* arg: enum dxp_source. Text */
+    DXP_BEGIN = 17,   /* likewise */
+    DXP_END = 18,     /* arg: enum dxp_source. Ends the thread's innermost open span of that source */
+    DXP_COUNTER = 19, /* dxp_counter, text */
+    DXP_FRAME = 20,   /* one frame ends and the next begins */
+    DXP_ETW = 21,     /* dxp_etw */
+
+    /* Direct3D */
+    DXP_QUEUE = 32,       /* dxp_object. arg: enum dxp_queue_kind. Written for each queue, in each recording */
+    DXP_CALL = 33,        /* dxp_call. arg: enum dxp_call_kind */
+    DXP_TALLY = 34,       /* dxp_tally. arg: enum dxp_tally_kind */
+    DXP_LIST = 35,        /* dxp_list */
+    DXP_LIST_EVENT = 36,  /* dxp_event, whose object is a recording. arg: enum dxp_event_kind */
+    DXP_QUEUE_EVENT = 37, /* dxp_event, whose object is a queue. arg: enum dxp_event_kind */
+    DXP_SUBMIT = 38,      /* dxp_submit */
+    DXP_GPU_TIMES = 39,   /* dxp_gpu_times */
+    DXP_CALIBRATION = 40, /* dxp_calibration. arg: 1 if it was measured, 0 if the driver gave it */
+    DXP_PRESENT = 41,     /* dxp_present */
+};
+
+/* The head's ticks, and two other clocks, at one moment. Written first, last, and a few times a second. */
+struct dxp_clock {
+    struct dxp_head head;
+    uint64_t counter, frequency; /* QueryPerformanceCounter and its rate: the clock of ETW */
+    uint64_t unix_ns;            /* the time of day */
+};
+
+/* Keys of DXP_SETTING that analysis reads. Any other is shown and compared as text. */
+#define DXP_KEY_REFRESH_HZ "refresh_hz"
+#define DXP_KEY_LIMITER "limiter"         /* what limits the frame rate: "DXVK_FRAME_RATE", "MangoHud", "gamescope" */
+#define DXP_KEY_LIMITER_FPS "limiter_fps" /* absent if it cannot be seen */
+#define DXP_KEY_GPU_TIMES "gpu_times"     /* "passes", "lists" or "off" */
+
+/* An object is any number but 0 that no other object of the recording has, ever: an address is reused. */
+struct dxp_object {
+    struct dxp_head head;
+    uint64_t object;
+};
+
+/* Bytes of the adapter's own memory. */
+struct dxp_memory {
+    struct dxp_head head;
+    uint64_t usage, budget;
+};
+
+enum dxp_source {
+    DXP_SOURCE_DXPARITY = 0, /* dxparity.h */
+    DXP_SOURCE_D3DPERF = 1,
+};
+
+struct dxp_counter {
+    struct dxp_head head;
+    double value;
+};
+
+#define DXP_ETW_STRING 0x1 /* from EventWriteString: the payload is UTF-16 text */
+
+/* Followed by TraceLogging's provider metadata and event metadata, each with its leading u16 size, and the payload. */
+struct dxp_etw {
+    struct dxp_head head;
+    uint8_t provider[16]; /* the GUID, as it is in memory */
+    uint16_t id;
+    uint8_t version, channel, level, opcode;
+    uint16_t task;
+    uint64_t keyword;
+    uint16_t provider_metadata_size, event_metadata_size;
+    uint32_t flags;
+};
+
+enum dxp_queue_kind {
+    DXP_QUEUE_DIRECT = 0,
+    DXP_QUEUE_COMPUTE = 2,
+    DXP_QUEUE_COPY = 3, /* these, and any other below DXP_QUEUE_D3D9, are D3D12_COMMAND_LIST_TYPE's numbers */
+    DXP_QUEUE_D3D9 = 100,
+};
+
+enum dxp_call_kind {
+    DXP_CALL_CREATE_PIPELINE = 1, /* object */
+    DXP_CALL_CREATE_HEAP = 2,     /* object; value: its bytes */
+    DXP_CALL_CREATE_RESOURCE = 3, /* object */
+    DXP_CALL_QUEUE_SIGNAL = 4,    /* object: the queue; fence, value */
+    DXP_CALL_QUEUE_WAIT = 5,      /* likewise */
+    DXP_CALL_FENCE_SIGNAL = 6,    /* fence, value */
+    DXP_CALL_FENCE_WAIT = 7,      /* fence, value: the thread was blocked until the fence reached the value */
+    DXP_CALL_FENCE_POLL = 8,      /* likewise, but it spun on GetCompletedValue */
+    DXP_CALL_FENCE_TIMEOUT = 9,   /* likewise, but the wait ended before the fence got there */
+    DXP_CALL_FENCE_SEEN = 10,     /* fence, value: GetCompletedValue gave this new value, without spinning */
+    DXP_CALL_LATENCY_WAIT = 11,   /* object: the swap chain, on whose frame-latency handle the thread was blocked */
+    DXP_CALL_SLEEP = 12,          /* of a thread that presents or submits */
+    DXP_CALL_OTHER_WAIT = 13,     /* of such a thread, on something that is not Direct3D's. Only long ones */
+    DXP_CALL_QUERY_WAIT = 14,     /* object: the D3D9 queue. The thread spun on a query until the GPU got there */
+};
+
+struct dxp_call {
+    struct dxp_head head;
+    uint64_t end; /* ticks */
+    uint64_t object;
+    uint64_t fence, value;
+};
+
+enum dxp_tally_kind {
+    DXP_TALLY_DRAW = 0,
+    DXP_TALLY_DISPATCH = 1,
+    DXP_TALLY_BARRIER = 2,
+    DXP_TALLY_DESCRIPTOR = 3,
+    DXP_TALLY_KINDS,
+};
+
+/* Calls too frequent for a record each, since the previous tally of their kind. */
+struct dxp_tally {
+    struct dxp_head head;
+    uint32_t calls, sampled; /* how many there were, and how many of them were timed */
+    uint64_t sampled_ticks;  /* the sum of those */
+};
+
+/* A recording of a command list, from its first command to Close. A recording is an object. */
+struct dxp_list {
+    struct dxp_head head;
+    uint64_t end; /* ticks */
+    uint64_t recording;
+    uint64_t list; /* the object that has the name */
+    uint32_t calls[DXP_TALLY_KINDS];
+};
+
+enum dxp_event_kind {
+    DXP_EVENT_BEGIN = 0,
+    DXP_EVENT_END = 1,
+    DXP_EVENT_MARK = 2,
+    DXP_EVENT_NEW_PIPELINE = 3, /* a pipeline is used for the first time */
+};
+
+#define DXP_NO_TIMESTAMP UINT32_MAX
+
+/* BeginEvent, EndEvent or SetMarker, followed by its data as the program gave it.
+ * A pair may begin in one list and end in a later one of the same queue. */
+struct dxp_event {
+    struct dxp_head head;
+    uint64_t object;
+    uint32_t metadata;
+    uint32_t timestamp; /* its index among the timestamps of each execution, or DXP_NO_TIMESTAMP */
+};
+
+/* ExecuteCommandLists, followed by the u64 recording of each list, or 0 for one that is unknown.
+ * For D3D9 it is a frame's first command, with one recording of 0. */
+struct dxp_submit {
+    struct dxp_head head;
+    uint64_t end; /* ticks */
+    uint64_t queue;
+    uint64_t first_execution; /* executions are numbered from 1; this call's lists have consecutive numbers */
+};
+
+/* Followed by u64 timestamps of the queue's clock: the execution's start, its end, then those of its events.
+ * One that is 0 is missing. */
+struct dxp_gpu_times {
+    struct dxp_head head;
+    uint64_t execution;
+};
+
+/* The queue's clock read `gpu_ticks` at the head's ticks, give or take `error_ticks` of the CPU's. */
+struct dxp_calibration {
+    struct dxp_head head;
+    uint64_t queue;
+    uint64_t gpu_ticks, gpu_frequency;
+    uint64_t error_ticks;
+};
+
+#define DXP_PRESENT_DO_NOT_WAIT 0x8 /* DXGI's flags */
+#define DXP_PRESENT_ALLOW_TEARING 0x200
+
+/* Not written for DXGI_PRESENT_TEST. */
+struct dxp_present {
+    struct dxp_head head;
+    uint64_t end;               /* ticks */
+    uint64_t swap_chain, queue; /* the queue is 0 if it is unknown */
+    uint32_t sync_interval, flags;
+    uint32_t width, height;
+    int32_t result;
+    uint32_t reserved;
+};
