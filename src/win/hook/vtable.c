@@ -2,10 +2,10 @@
 
 #include "win/hook/module.h"
 #include "win/hook/mutex.h"
+#include "win/hook/slot.h"
 
 #define ADD_REF_SLOT 1
 #define CHAIN_LIMIT 16
-#define PAGE_ANY_EXECUTE (PAGE_EXECUTE | PAGE_EXECUTE_READ | PAGE_EXECUTE_READWRITE | PAGE_EXECUTE_WRITECOPY)
 
 typedef void *original_finder(void **slot);
 
@@ -59,24 +59,6 @@ static bool is_rewrite(void **vtable, void *original, void *end)
     HMODULE module = module_at(end);
 
     return end == original || (module && (module == module_at(vtable[ADD_REF_SLOT]) || module == module_at(original)));
-}
-
-/* Other threads may be running code in the same page, so it stays executable if it was. */
-static bool slot_exchange(void **slot, void *expected, void *value)
-{
-    MEMORY_BASIC_INFORMATION page;
-    DWORD before;
-
-    if (!VirtualQuery(slot, &page, sizeof(page)))
-        return false;
-    DWORD writable = page.Protect & PAGE_ANY_EXECUTE ? PAGE_EXECUTE_READWRITE : PAGE_READWRITE;
-    bool is_protected = page.Protect != writable;
-    if (is_protected && !VirtualProtect(slot, sizeof(*slot), writable, &before))
-        return false;
-    bool exchanged = InterlockedCompareExchangePointer(slot, value, expected) == expected;
-    if (is_protected)
-        VirtualProtect(slot, sizeof(*slot), before, &before);
-    return exchanged;
 }
 
 /* One for all DLLs of the process, or one could protect a page again just before another writes to it. */
