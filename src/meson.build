@@ -1,5 +1,6 @@
 subdir('base')
 subdir('layout')
+subdir('record')
 if not for_windows
   subdir('system')
   subdir('launch')

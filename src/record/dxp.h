@@ -100,6 +100,10 @@ struct dxp_counter {
     double value;
 };
 
+/* The ETW provider of dxparity.h, whose events are recorded as markers and so never as DXP_ETW. It is the GUID that
+ * TraceLogging derives from the name "dxparity", cb2fd57c-bb76-5be3-312b-50596673ecfb: 16 bytes, as in memory. */
+#define DXP_OWN_PROVIDER "\x7c\xd5\x2f\xcb\x76\xbb\xe3\x5b\x31\x2b\x50\x59\x66\x73\xec\xfb"
+
 #define DXP_ETW_STRING 0x1 /* from EventWriteString: the payload is UTF-16 text */
 
 /* Followed by TraceLogging's provider metadata and event metadata, each with its leading u16 size, and the payload. */

@@ -5,4 +5,5 @@ d3d12_headers_dep = declare_dependency(compile_args: ['-isystem', directx_folder
 
 subdir('hook')
 subdir('proxy')
+subdir('recorder')
 subdir('probe')

@@ -1,0 +1,161 @@
+"""Reads and writes .dxp files, as src/record/dxp.h describes them.
+
+    recording = dxp.read(path)
+    recording.of("call", arg=dxp.CALL["fence_wait"])[0].fence
+    dxp.write(path, [dxp.record("mark", ticks=5, text="Hello", tid=1)])
+"""
+
+import itertools
+import struct
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import SimpleNamespace
+
+MAGIC, BATCH_MAGIC, VERSION = b"DXPARITY", b"DXPB", 1
+FILE, BATCH, HEAD = struct.Struct("<8sII"), struct.Struct("<4sIII"), struct.Struct("<IIQ")
+
+# A type's number, its fields and their layout, and the name of what follows them.
+TYPES = {
+    "clock": (1, "counter frequency unix_ns", "QQQ", None),
+    "program": (2, "", "", "text"),
+    "setting": (3, "", "", "text"),
+    "note": (4, "", "", "text"),
+    "thread_name": (5, "", "", "text"),
+    "object_name": (6, "object", "Q", "text"),
+    "memory": (7, "usage budget", "QQ", None),
+    "finish": (8, "", "", None),
+    "mark": (16, "", "", "text"),
+    "begin": (17, "", "", "text"),
+    "end": (18, "", "", None),
+    "counter": (19, "value", "d", "text"),
+    "frame": (20, "", "", None),
+    "etw": (21, "provider id version channel level opcode task keyword provider_metadata_size event_metadata_size "
+                "flags", "16sHBBBBHQHHI", "data"),
+    "queue": (32, "object", "Q", None),
+    "call": (33, "end object fence value", "QQQQ", None),
+    "tally": (34, "calls sampled sampled_ticks", "IIQ", None),
+    "list": (35, "end recording list draws dispatches barriers descriptors", "QQQIIII", None),
+    "list_event": (36, "object metadata timestamp", "QII", "data"),
+    "queue_event": (37, "object metadata timestamp", "QII", "data"),
+    "submit": (38, "end queue first_execution", "QQQ", "recordings"),
+    "gpu_times": (39, "execution", "Q", "timestamps"),
+    "calibration": (40, "queue gpu_ticks gpu_frequency error_ticks", "QQQQ", None),
+    "present": (41, "end swap_chain queue sync_interval flags width height result reserved", "QQQIIIIiI", None),
+}
+NAMES = {number: name for name, (number, *_) in TYPES.items()}
+
+
+def numbered(names, first=0):
+    return {name: number for number, name in enumerate(names.split(), first)}
+
+
+SOURCE = numbered("dxparity d3dperf")
+QUEUE = {"direct": 0, "compute": 2, "copy": 3, "d3d9": 100}
+CALL = numbered("create_pipeline create_heap create_resource queue_signal queue_wait fence_signal fence_wait "
+                "fence_poll fence_timeout fence_seen latency_wait sleep other_wait query_wait", 1)
+TALLY = numbered("draw dispatch barrier descriptor")
+EVENT = numbered("begin end mark new_pipeline")
+NO_TIMESTAMP = 0xffffffff
+
+
+def record(kind, ticks=0, arg=0, tid=1, **fields):
+    """A field that is left out is written as zero. An unknown type is a number, with `data`."""
+    return SimpleNamespace(type=kind, ticks=ticks, arg=arg, tid=tid, **fields)
+
+
+def layout_of(kind):
+    number, names, layout, tail = TYPES.get(kind, (kind, "", "", "data"))
+    return number, names.split(), struct.Struct("<" + layout), tail
+
+
+def pack_record(item):
+    number, names, layout, tail = layout_of(item.type)
+    body = layout.pack(*(getattr(item, name, b"" if name == "provider" else 0) for name in names))
+    rest = getattr(item, tail, b"") if tail else b""
+    if isinstance(rest, str):
+        rest = rest.encode()
+    body += rest if isinstance(rest, bytes) else struct.pack(f"<{len(rest)}Q", *rest)
+    return HEAD.pack(number | (HEAD.size + len(body)) << 8, item.arg, item.ticks) + body + bytes(-len(body) % 8)
+
+
+def pack_batch(records, tid=1, lost=0):
+    body = b"".join(map(pack_record, records))
+    return BATCH.pack(BATCH_MAGIC, len(body), tid, lost) + body
+
+
+def pack(records, pid=1, lost=0, version=VERSION, batch_records=1000):
+    parts = [FILE.pack(MAGIC, version, pid)]
+    for tid, run in itertools.groupby(records, lambda item: item.tid):
+        while batch := list(itertools.islice(run, batch_records)):
+            parts.append(pack_batch(batch, tid))
+    return b"".join(parts) + (pack_batch([], lost=lost) if lost else b"")
+
+
+def write(path, records, **options):
+    Path(path).write_bytes(pack(records, **options))
+    return path
+
+
+def unpack_records(body, tid):
+    offset = 0
+    while offset < len(body):
+        word, arg, ticks = HEAD.unpack_from(body, offset)
+        kind, size = NAMES.get(word & 0xff, word & 0xff), word >> 8
+        _, names, layout, tail = layout_of(kind)
+        assert HEAD.size + layout.size <= size <= len(body) - offset, f"a {kind} record of {size} bytes"
+        fields = dict(zip(names, layout.unpack_from(body, offset + HEAD.size)))
+        rest = body[offset + HEAD.size + layout.size:offset + size]
+        if tail == "text":
+            fields[tail] = rest.decode(errors="replace")
+        elif tail:
+            fields[tail] = rest if tail == "data" else list(struct.unpack(f"<{len(rest) // 8}Q", rest))
+        yield record(kind, ticks, arg, tid, **fields)
+        offset += size + -size % 8
+
+
+@dataclass
+class Recording:
+    pid: int
+    records: list = field(default_factory=list)  # in the file's order
+    lost: int = 0
+    cut: bool = False  # the file ends inside a batch
+
+    def of(self, *kinds, **fields):
+        """The records of these types whose fields have these values, by time."""
+        return sorted((item for item in self.records if item.type in kinds
+                       and all(getattr(item, name) == value for name, value in fields.items())),
+                      key=lambda item: item.ticks)
+
+    @property
+    def settings(self):
+        return dict(item.text.split("\0", 1) for item in self.of("setting"))
+
+    @property
+    def notes(self):
+        return [item.text for item in self.of("note")]
+
+    @property
+    def finished(self):
+        return bool(self.of("finish"))
+
+    @property
+    def ticks_per_second(self):
+        first, *_, last = self.of("clock")
+        return (last.ticks - first.ticks) * first.frequency / (last.counter - first.counter)
+
+
+def read(path):
+    data = Path(path).read_bytes()
+    magic, version, pid = FILE.unpack_from(data)
+    assert (magic, version) == (MAGIC, VERSION)
+    recording, offset = Recording(pid), FILE.size
+    while offset + BATCH.size <= len(data):
+        magic, size, tid, lost = BATCH.unpack_from(data, offset)
+        assert magic == BATCH_MAGIC and size % 8 == 0, f"a damaged batch at {offset}"
+        if offset + BATCH.size + size > len(data):
+            break
+        offset += BATCH.size + size
+        recording.records += unpack_records(data[offset - size:offset], tid)
+        recording.lost += lost
+    recording.cut = offset < len(data)
+    return recording
