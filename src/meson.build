@@ -2,6 +2,7 @@ subdir('base')
 subdir('layout')
 subdir('record')
 if not for_windows
+  subdir('decode')
   subdir('system')
   subdir('launch')
   subdir('capture')

@@ -1,0 +1,150 @@
+#include "decode/etw.h"
+
+#include "base/utf.h"
+#include "decode/etw_schemas.h"
+#include "decode/etw_tracelogging.h"
+
+#define NAME_LIMIT (4 * KIB)
+#define PLAIN_STRING_LEAST 2 /* characters: a small number is also one character and a zero */
+
+static void append_value(struct buffer *name, const struct buffer *fields, const struct etw_values *values,
+                         size_t index)
+{
+    if (index < values->count)
+        buffer_add(name, fields->items + values->items[index].start, values->items[index].size);
+    else
+        append_text(name, "?");
+}
+
+/* FormatMessage's syntax, on one line. */
+static void append_message(struct etw_text *text, const char *at, const struct etw_values *values)
+{
+    while (*at && text->name.count <= NAME_LIMIT) {
+        size_t plain = strcspn(at, "%");
+        buffer_add(&text->name, at, plain);
+        at += plain;
+        if (!*at || !*++at || *at == '0')
+            return;
+        if (*at < '1' || *at > '9') {
+            buffer_add(&text->name, strchr("nrtb", *at) ? " " : at, 1);
+            at++;
+            continue;
+        }
+        size_t number = *at++ - '0';
+        if (*at >= '0' && *at <= '9')
+            number = number * 10 + *at++ - '0';
+        append_value(&text->name, &text->fields, values, number - 1);
+
+        size_t format = *at == '!' ? strspn(at + 1, "-+#.*0123456789hlIwcCdiuxXsSpfeg") : 0; /* as in %1!d! */
+        if (format && at[format + 1] == '!')
+            at += format + 2;
+    }
+}
+
+static void decode_by_schema(const struct etw_schema *schema, const struct etw_event *event, struct etw_text *text)
+{
+    const struct etw_layout *layout = schema->layout;
+    struct etw_values values;
+
+    etw_fields_append(&text->fields, layout ? layout->fields : NULL, layout ? layout->count : 0, event, &values);
+    append_message(text, schema->message, &values);
+    while (text->name.count && strchr(" \r\n", *array_last(&text->name)))
+        text->name.count--;
+    if (!text->name.count && layout && layout->count == 1 && values.count && etw_field_is_string(layout->fields))
+        append_value(&text->name, &text->fields, &values, 0);
+    if (text->name.count)
+        return;
+
+    append_text(&text->name, *schema->task || (*schema->opcode && !*schema->symbol) ? schema->task : schema->symbol);
+    if (*schema->opcode && (*schema->task || !*schema->symbol)) {
+        append_text(&text->name, *schema->task ? " " : "");
+        append_text(&text->name, schema->opcode);
+    }
+}
+
+/* One zero, at the end, after text of which at least half is ASCII: most pairs of bytes are some character. */
+static bool append_plain_string(struct buffer *name, struct cursor payload, enum unit unit)
+{
+    size_t size = cursor_left(&payload), characters = 0, ascii = 0;
+    struct cursor string = take_string(&payload, unit);
+    bool is_plain = string.size + unit == size;
+
+    if (!is_plain)
+        return false;
+    append_string(name, string, unit);
+    is_plain = unit == UNIT_WIDE || name->count == string.size; /* Latin-1 would have grown */
+    for (const char *at = buffer_text(name), *end = at + name->count; is_plain && at < end; characters++) {
+        uint32_t code = utf8_next(&at, end);
+        is_plain = code != UTF_REPLACEMENT && (!utf_is_control(code) || code == '\t' || code == '\r' || code == '\n');
+        ascii += code < 0x80;
+    }
+    if (!is_plain || characters < PLAIN_STRING_LEAST || ascii * 2 < characters)
+        name->count = 0;
+    return name->count;
+}
+
+static void decode_unknown(const struct etw_event *event, struct etw_text *text)
+{
+    if (!cursor_left(&event->payload) || append_plain_string(&text->name, event->payload, UNIT_WIDE) ||
+        append_plain_string(&text->name, event->payload, UNIT_NARROW))
+        return;
+    append_text(&text->fields, "data=");
+    append_bytes(&text->fields, event->payload);
+}
+
+static void decode_tracelogging(const struct etw_event *event, struct etw_text *text)
+{
+    struct tracelogging schema;
+    struct etw_values values;
+
+    tracelogging_parse(&schema, event->event_metadata);
+    etw_fields_append(&text->fields, schema.fields, schema.count, event, &values);
+    append_string(&text->name, schema.name, UNIT_NARROW);
+}
+
+static void name_provider(const struct etw_provider *provider, const struct etw_event *event, struct buffer *name)
+{
+    append_string(name, tracelogging_provider_name(event->provider_metadata), UNIT_NARROW);
+    if (!name->count && provider)
+        append_text(name, provider->name);
+    if (!name->count)
+        append_guid(name, event->provider);
+}
+
+void etw_decode(const struct etw_schemas *schemas, const struct etw_event *event, struct etw_text *text)
+{
+    const struct etw_provider *provider = etw_schemas_provider(schemas, event->provider);
+    const struct etw_schema *schema = provider ? etw_schemas_find(schemas, provider, event->id, event->version) : NULL;
+
+    text->provider.count = text->name.count = text->fields.count = 0;
+    text->role = event->opcode == ETW_OPCODE_START  ? ETW_BEGIN
+                 : event->opcode == ETW_OPCODE_STOP ? ETW_END
+                                                    : ETW_INSTANT;
+    text->value = 0;
+    name_provider(provider, event, &text->provider);
+
+    if (event->is_string)
+        append_string(&text->name, event->payload, UNIT_WIDE);
+    else if (cursor_left(&event->event_metadata))
+        decode_tracelogging(event, text);
+    else if (schema)
+        decode_by_schema(schema, event, text);
+    else
+        decode_unknown(event, text);
+
+    if (!text->name.count) {
+        append_text(&text->name, "event ");
+        append_decimal(&text->name, event->id);
+    }
+    cut_text(&text->name, NAME_LIMIT);
+    buffer_text(&text->provider);
+    buffer_text(&text->name);
+    buffer_text(&text->fields);
+}
+
+void etw_text_free(struct etw_text *text)
+{
+    array_free(&text->provider);
+    array_free(&text->name);
+    array_free(&text->fields);
+}
