@@ -1,0 +1,109 @@
+#include "list.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define TIMESTAMPS_A_SLOT (2 * LIST_SPANS)
+#define EVENT_IS_ANSI_TEXT 1
+
+static void create_queries(struct list *list, const struct gpu *gpu)
+{
+    D3D12_QUERY_HEAP_DESC desc = {D3D12_QUERY_HEAP_TYPE_TIMESTAMP, SLOTS * TIMESTAMPS_A_SLOT};
+
+    CHECK(ID3D12Device_CreateQueryHeap(gpu->device, &desc, &IID_ID3D12QueryHeap, (void **)&list->queries));
+    list->readback = gpu_buffer(gpu, L"Timestamps", D3D12_HEAP_TYPE_READBACK, desc.Count * sizeof(UINT64),
+                                (void **)&list->timestamps);
+}
+
+void list_create(struct list *list, const struct gpu *gpu, ID3D12CommandQueue *queue, const wchar_t *name,
+                 const struct options *options)
+{
+    D3D12_COMMAND_LIST_TYPE type =
+        queue == gpu->compute ? D3D12_COMMAND_LIST_TYPE_COMPUTE : D3D12_COMMAND_LIST_TYPE_DIRECT;
+
+    *list = (struct list){.queue = queue, .name = name, .names_passes = options->passes};
+    for (int i = 0; i < SLOTS; i++) {
+        CHECK(ID3D12Device_CreateCommandAllocator(gpu->device, type, &IID_ID3D12CommandAllocator,
+                                                  (void **)&list->allocators[i]));
+    }
+    CHECK(ID3D12Device_CreateCommandList(gpu->device, 0, type, list->allocators[0], NULL,
+                                         &IID_ID3D12GraphicsCommandList, (void **)&list->commands));
+    gpu_name(list->commands, name);
+    CHECK(ID3D12GraphicsCommandList_Close(list->commands));
+    if (options->own_timestamps)
+        create_queries(list, gpu);
+}
+
+static void stamp(struct list *list, unsigned span, bool is_end)
+{
+    if (!list->queries)
+        return;
+    list->places[span][is_end] = list->used;
+    ID3D12GraphicsCommandList_EndQuery(list->commands, list->queries, D3D12_QUERY_TYPE_TIMESTAMP,
+                                       list->slot * TIMESTAMPS_A_SLOT + list->used++);
+}
+
+void list_open(struct list *list, unsigned slot)
+{
+    list->slot = slot;
+    list->used = 0;
+    CHECK(ID3D12CommandAllocator_Reset(list->allocators[slot]));
+    CHECK(ID3D12GraphicsCommandList_Reset(list->commands, list->allocators[slot], NULL));
+    stamp(list, LIST_WHOLE, false);
+}
+
+void list_submit(struct list *list)
+{
+    UINT first = list->slot * TIMESTAMPS_A_SLOT;
+
+    stamp(list, LIST_WHOLE, true);
+    if (list->queries) {
+        ID3D12GraphicsCommandList_ResolveQueryData(list->commands, list->queries, D3D12_QUERY_TYPE_TIMESTAMP, first,
+                                                   list->used, list->readback, first * sizeof(UINT64));
+    }
+    CHECK(ID3D12GraphicsCommandList_Close(list->commands));
+    ID3D12CommandQueue_ExecuteCommandLists(list->queue, 1, (ID3D12CommandList **)&list->commands);
+}
+
+void list_begin_pass(struct list *list, enum pass pass)
+{
+    const char *name = pass_names[pass];
+
+    if (list->names_passes) {
+        ID3D12GraphicsCommandList_BeginEvent(list->commands, EVENT_IS_ANSI_TEXT, name, strlen(name) + 1);
+        stamp(list, pass, false);
+    }
+}
+
+void list_end_pass(struct list *list, enum pass pass)
+{
+    if (list->names_passes) {
+        stamp(list, pass, true);
+        ID3D12GraphicsCommandList_EndEvent(list->commands);
+    }
+}
+
+void list_collect_times(struct list *list, unsigned slot)
+{
+    if (!list->queries)
+        return;
+    const UINT64 *times = list->timestamps + slot * TIMESTAMPS_A_SLOT;
+    for (int span = 0; span < LIST_SPANS; span++)
+        list->total_ticks[span] += times[list->places[span][1]] - times[list->places[span][0]];
+    list->timed_frames++;
+}
+
+void list_print_times(const struct list *list)
+{
+    UINT64 frequency;
+
+    if (!list->timed_frames)
+        return;
+    CHECK(ID3D12CommandQueue_GetTimestampFrequency(list->queue, &frequency));
+    double scale = 1000.0 / (double)frequency / list->timed_frames;
+    printf("list %ls: %.3f ms\n", list->name, (double)list->total_ticks[LIST_WHOLE] * scale);
+    for (int pass = 0; pass < PASS_COUNT; pass++) {
+        if (list->places[pass][1])
+            printf("pass %s: %.3f ms\n", pass_names[pass], (double)list->total_ticks[pass] * scale);
+    }
+}

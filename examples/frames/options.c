@@ -1,0 +1,140 @@
+#include "options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT_LIMIT 100000000
+#define FACTOR_LIMIT 10000
+#define REPEAT_LIMIT 65535 /* of a dispatch's groups */
+#define STATUS_USAGE 2
+
+const char *const pass_names[PASS_COUNT] = {"Shadows", "GBuffer", "Lighting", "Highlights", "Post"};
+
+static const struct scene scenes[] = {
+    {"balanced", "the CPU and the GPU work side by side", {4, 4, 4, 2, 4}, .simulate_ms = 15},
+    {"cpu-bound", "the render thread spins in Simulate", {1, 1, 1, 1, 1}, .simulate_ms = 30},
+    {"gpu-bound", "Lighting is heavy, and the render thread waits for a fence", {1, 1, 75, 1, 1}},
+    {"queue-wait", "the direct queue waits for Shadows on the compute queue", {60, 1, 1, 1, 1}},
+    {"thread-wait", "the render thread waits for a fence that a worker signals", {1, 1, 1, 1, 1}, .stream_ms = 30},
+    {"present-block", "Present blocks behind a heavy Lighting", {1, 1, 75, 1, 1}, .wait = WAIT_IN_PRESENT},
+    {"compile", "every fifth frame creates a pipeline", {1, 1, 1, 1, 1}, .simulate_ms = 8, .compile_interval = 5},
+    {"poll", "the render thread spins on GetCompletedValue", {1, 1, 60, 1, 1}, .wait = WAIT_BY_POLLING},
+};
+
+#define SCENE_COUNT (sizeof(scenes) / sizeof(scenes[0]))
+
+static _Noreturn void show_help(void)
+{
+    puts("Usage: frames.exe [OPTIONS]\n\n"
+         "  --frames N           how many to draw (60)\n"
+         "  --scene NAME         what holds the frames back (balanced)\n"
+         "  --slow PASS=FACTOR   more GPU work in Shadows, GBuffer, Lighting, Highlights or Post, or in all\n"
+         "  --draws N            draw calls in GBuffer (24)\n"
+         "  --checksum           read each frame back, and print a checksum of them all\n"
+         "  --picture FILE       save the last frame as a PPM image\n"
+         "  --no-markers         write nothing through dxparity.h\n"
+         "  --no-passes          do not call BeginEvent and EndEvent\n"
+         "  --own-timestamps     time the lists and passes without the recorder, and print their means\n\n"
+         "Scenes:");
+    for (size_t i = 0; i < SCENE_COUNT; i++)
+        printf("  %-20s %s\n", scenes[i].name, scenes[i].summary);
+    exit(0);
+}
+
+static _Noreturn void refuse(const char *word, const char *reason)
+{
+    fprintf(stderr, "frames: '%s' %s; see --help\n", word, reason);
+    exit(STATUS_USAGE);
+}
+
+static unsigned parse_count(const char *word)
+{
+    char *end;
+    long value = strtol(word, &end, 10);
+
+    if (end == word || *end || value < 0 || value > COUNT_LIMIT)
+        refuse(word, "is no count from 0 to 100000000");
+    return value;
+}
+
+static struct scene find_scene(const char *name)
+{
+    for (size_t i = 0; i < SCENE_COUNT; i++) {
+        if (!strcmp(name, scenes[i].name))
+            return scenes[i];
+    }
+    refuse(name, "is no scene");
+}
+
+static bool names_before_equals(const char *word, const char *name)
+{
+    return !_strnicmp(word, name, strlen(name)) && word[strlen(name)] == '=';
+}
+
+static void parse_slow(const char *word, double factors[PASS_COUNT])
+{
+    const char *equals = strchr(word, '=');
+    char *end = NULL;
+    double factor = equals ? strtod(equals + 1, &end) : 0;
+    bool known = false;
+
+    if (!(factor > 0 && factor <= FACTOR_LIMIT) || *end)
+        refuse(word, "is not PASS=FACTOR, with a factor above 0 and up to 10000");
+    for (int pass = 0; pass < PASS_COUNT; pass++) {
+        if (names_before_equals(word, pass_names[pass]) || names_before_equals(word, "all")) {
+            factors[pass] *= factor;
+            known = true;
+        }
+    }
+    if (!known)
+        refuse(word, "names no pass");
+}
+
+static bool parse_switch(struct options *options, const char *word)
+{
+    if (!strcmp(word, "--help") || !strcmp(word, "-h"))
+        show_help();
+    else if (!strcmp(word, "--checksum"))
+        options->checksum = true;
+    else if (!strcmp(word, "--no-markers"))
+        options->markers = false;
+    else if (!strcmp(word, "--no-passes"))
+        options->passes = false;
+    else if (!strcmp(word, "--own-timestamps"))
+        options->own_timestamps = true;
+    else
+        return false;
+    return true;
+}
+
+struct options options_parse(int count, char **words)
+{
+    struct options options = {.scene = scenes[0], .frames = 60, .draws = 24, .markers = true, .passes = true};
+    double factors[PASS_COUNT] = {1, 1, 1, 1, 1};
+
+    for (int i = 1; i < count; i++) {
+        const char *word = words[i];
+
+        if (parse_switch(&options, word))
+            continue;
+        const char *value = ++i < count ? words[i] : NULL;
+        if (value && !strcmp(word, "--frames"))
+            options.frames = parse_count(value);
+        else if (value && !strcmp(word, "--draws"))
+            options.draws = parse_count(value);
+        else if (value && !strcmp(word, "--scene"))
+            options.scene = find_scene(value);
+        else if (value && !strcmp(word, "--slow"))
+            parse_slow(value, factors);
+        else if (value && !strcmp(word, "--picture"))
+            options.picture = value;
+        else
+            refuse(word, "is no option, or lacks its value");
+    }
+    for (int pass = 0; pass < PASS_COUNT; pass++) {
+        double repeats = options.scene.repeats[pass] * factors[pass] + 0.5;
+        options.scene.repeats[pass] = repeats < 1 ? 1 : repeats > REPEAT_LIMIT ? REPEAT_LIMIT : (unsigned)repeats;
+    }
+    return options;
+}
