@@ -8,7 +8,10 @@ cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DDXPARITY_VERSION="@0@"'.format(meson.project_version()),
                       '-Wshadow', '-Wmissing-prototypes', '-Wvla', '-Wno-missing-field-initializers', language: 'c')
 src_include = include_directories('src')
+public_include = include_directories('include')
 private_dir = get_option('libdir') / 'dxparity'
+
+install_headers('include/dxparity.h')
 
 subdir('src')
 subdir('examples')

@@ -1,5 +1,5 @@
 base_sources = files('alloc.c', 'arena.c', 'array.c', 'buffer.c', 'clock.c', 'console.c', 'error.c', 'file.c',
-                     'intern.c', 'json.c', 'map.c', 'table.c', 'text.c', 'utf.c')
+                     'ini.c', 'intern.c', 'json.c', 'map.c', 'table.c', 'text.c', 'utf.c')
 if not for_windows
   base_sources += files('output.c', 'window.c', 'folder.c', 'interrupt.c', 'path.c', 'process.c', 'scratch.c', 'words.c')
 endif

@@ -21,3 +21,7 @@ bool settings_load(struct settings *settings, struct error *err);
 char *settings_get(const struct settings *settings, const char *key);
 
 void settings_free(struct settings *settings);
+
+/* A variable for free(), or NULL. It comes from Windows, not from the C library, whose copy is not UTF-8 and misses
+ * what the program has set since. */
+char *environment_get(const char *name);

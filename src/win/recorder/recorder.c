@@ -1,10 +1,10 @@
-/* The recorder's life: its start, its thread, its clients and its end. */
+/* The recorder's life: its settings, its thread and its end. */
 #include "win/recorder/recorder.h"
 
-#include "base/text.h"
 #include "win/hook/log.h"
 #include "win/hook/module.h"
 #include "win/recorder/clock.h"
+#include "win/recorder/control.h"
 #include "win/recorder/session.h"
 #include "win/recorder/threads.h"
 
@@ -12,9 +12,8 @@
 
 #define TICK_MS 20
 
-static _Atomic(struct recorder_client *) clients;
-static enum gpu_times gpu_times = GPU_TIMES_PASSES;
 static HANDLE wake;
+static char *record_path;
 static bool is_set_up;
 
 uint64_t recorder_new_object(void)
@@ -24,53 +23,63 @@ uint64_t recorder_new_object(void)
     return atomic_fetch_add_explicit(&latest, 1, memory_order_relaxed) + 1;
 }
 
-enum gpu_times recorder_gpu_times(void)
-{
-    return gpu_times;
-}
-
-void recorder_add_client(struct recorder_client *client)
-{
-    client->next = atomic_load(&clients);
-    while (!atomic_compare_exchange_weak(&clients, &client->next, client))
-        continue;
-}
-
 static DWORD WINAPI run(void *parameter)
 {
     (void)parameter;
     threads_mark_own();
-    while (WaitForSingleObject(wake, TICK_MS) != WAIT_FAILED) {
-        for (struct recorder_client *client = atomic_load(&clients); client; client = client->next) {
-            if (client->tick)
-                client->tick();
-        }
-        session_flush();
-    }
+    /* It does little, but a game that fills every core must not keep it from the buffers. */
+    SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_ABOVE_NORMAL);
+    do
+        control_tick();
+    while (WaitForSingleObject(wake, TICK_MS) != WAIT_FAILED);
     return 0;
+}
+
+static struct record_options read_options(const struct settings *settings)
+{
+    struct record_options options = RECORD_OPTIONS_DEFAULT;
+    struct error err;
+
+    for (const char *const *key = record_option_keys; *key; key++) {
+        char *value = settings_get(settings, *key);
+
+        if (value && !record_options_set(&options, *key, value, &err))
+            log_error("the setting %s is not used: %s", *key, err.text);
+        free(value);
+    }
+    return options;
+}
+
+static bool start_with(const struct settings *settings)
+{
+    const struct record_options options = read_options(settings);
+
+    wake = CreateEventA(NULL, FALSE, FALSE, NULL);
+    HANDLE thread = wake && session_set_up(wake) ? CreateThread(NULL, 0, run, NULL, CREATE_SUSPENDED, NULL) : NULL;
+    if (!thread) {
+        log_error("nothing is recorded: there is no memory for the recorder (Windows error %lu)", GetLastError());
+        return false;
+    }
+    clock_start();
+    threads_start();
+    control_start(record_path, &options);
+    ResumeThread(thread);
+    CloseHandle(thread);
+    return true;
 }
 
 static BOOL CALLBACK set_up(INIT_ONCE *once, void *parameter, void **context)
 {
     struct settings settings;
-    struct error err;
+    struct error err; /* a proxy logs these */
 
     (void)once, (void)parameter, (void)context;
     settings_load(&settings, &err);
-    char *record = settings_get(&settings, "record"), *detail = settings_get(&settings, "gpu_times");
-    char *path = record && *record ? module_resolve(record) : NULL;
-    if (path) {
+    char *record = settings_get(&settings, "record");
+    if (record && *record && (record_path = module_resolve(record))) {
         log_open(&settings, &err);
-        if (detail && text_equal_nocase(detail, "off"))
-            gpu_times = GPU_TIMES_OFF;
-        if (detail && text_equal_nocase(detail, "lists"))
-            gpu_times = GPU_TIMES_LISTS;
-        clock_start();
-        wake = CreateEventA(NULL, FALSE, FALSE, NULL);
-        is_set_up = wake && session_set_up(wake) && session_begin(path, &err) && CreateThread(NULL, 0, run, NULL, 0, NULL);
+        is_set_up = start_with(&settings);
     }
-    free(path);
-    free(detail);
     free(record);
     settings_free(&settings);
     return TRUE;
@@ -93,12 +102,7 @@ BOOL WINAPI DllMain(HINSTANCE instance, DWORD reason, void *reserved)
         return threads_attach();
     if (reason == DLL_THREAD_DETACH)
         threads_detach();
-    if (reason == DLL_PROCESS_DETACH && session_is_open()) {
-        for (struct recorder_client *client = atomic_load(&clients); client; client = client->next) {
-            if (client->stopping)
-                client->stopping(true);
-        }
-        session_end();
-    }
+    if (reason == DLL_PROCESS_DETACH)
+        control_exit();
     return TRUE;
 }

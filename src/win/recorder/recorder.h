@@ -2,6 +2,7 @@
 #pragma once
 
 #include "record/dxp.h"
+#include "record/options.h"
 
 #include <stdatomic.h>
 
@@ -37,12 +38,6 @@ bool recorder_is_render_thread(void);
 bool recorder_is_own_thread(void);
 
 uint64_t recorder_ticks_per_second(void);
-
-enum gpu_times {
-    GPU_TIMES_OFF,
-    GPU_TIMES_LISTS,
-    GPU_TIMES_PASSES,
-};
 
 enum gpu_times recorder_gpu_times(void);
 

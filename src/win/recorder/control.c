@@ -1,0 +1,176 @@
+#include "win/recorder/control.h"
+
+#include "base/clock.h"
+#include "record/trigger_protocol.h"
+#include "win/hook/log.h"
+#include "win/hook/module.h"
+#include "win/recorder/facts.h"
+#include "win/recorder/session.h"
+#include "win/recorder/threads.h"
+#include "win/recorder/trigger.h"
+
+#include <string.h>
+
+#define CLIENT_TICK_NS (10 * NS_PER_MS) /* the least: full buffers wake the thread more often */
+#define SURVEY_NS (500 * NS_PER_MS)
+#define FACTS_NS (2 * NS_PER_S)
+#define KEY_IS_DOWN 0x8000
+
+static _Atomic(struct recorder_client *) clients;
+static const char *record_path;
+static struct record_options options;
+static uint64_t start_at_ns, stop_at_ns; /* 0 for never */
+static uint64_t next_facts_ns;
+
+#define EACH_CLIENT(client) \
+    for (struct recorder_client * (client) = atomic_load(&clients); (client); (client) = (client)->next)
+
+void recorder_add_client(struct recorder_client *client)
+{
+    client->next = atomic_load(&clients);
+    while (!atomic_compare_exchange_weak(&clients, &client->next, client))
+        continue;
+}
+
+enum gpu_times recorder_gpu_times(void)
+{
+    return options.gpu_times;
+}
+
+static bool open_file(struct error *err)
+{
+    start_at_ns = next_facts_ns = 0;
+    if (!session_begin(record_path, err)) {
+        log_error("%s", err->text);
+        return false;
+    }
+    stop_at_ns = options.duration_ns ? clock_now_ns() + options.duration_ns : 0;
+    return true;
+}
+
+static bool start_recording(struct error *err)
+{
+    facts_gather();
+    if (!open_file(err))
+        return false;
+    EACH_CLIENT (client) {
+        if (client->started)
+            client->started();
+    }
+    return true;
+}
+
+static void stop_recording(bool exiting)
+{
+    session_flush(); /* makes room for the clients' last records */
+    if (!session_is_open())
+        return;
+    EACH_CLIENT (client) {
+        if (client->stopping)
+            client->stopping(exiting);
+    }
+    threads_survey(exiting);
+    session_end();
+}
+
+static struct trigger_answer obey(const char *action, struct error *err)
+{
+    bool was_open = session_is_open();
+
+    if (!strcmp(action, was_open ? TRIGGER_START : TRIGGER_STOP))
+        return (struct trigger_answer){was_open ? TRIGGER_RECORDING : TRIGGER_IDLE, was_open ? session_path() : ""};
+    if (was_open)
+        stop_recording(false);
+    else if (!start_recording(err))
+        return (struct trigger_answer){TRIGGER_FAILED, err->text};
+    return (struct trigger_answer){was_open ? TRIGGER_STOPPED : TRIGGER_STARTED, session_path()};
+}
+
+/* Polled, since a registered hotkey needs a window's message queue, and takes the key from the game. */
+static bool hotkey_was_pressed(void)
+{
+    static __typeof__(GetAsyncKeyState) *get_key_state;
+    static bool was_down;
+
+    if (!options.keys[0])
+        return false;
+    if (!get_key_state)
+        get_key_state = module_export(LoadLibraryA("user32.dll"), "GetAsyncKeyState");
+    bool is_down = get_key_state;
+    for (size_t i = 0; is_down && i < HOTKEY_KEY_LIMIT && options.keys[i]; i++)
+        is_down = get_key_state(options.keys[i]) & KEY_IS_DOWN;
+    bool pressed = is_down && !was_down;
+    was_down = is_down;
+    return pressed;
+}
+
+static bool is_due(uint64_t *next_ns, uint64_t period_ns)
+{
+    uint64_t now = clock_now_ns();
+
+    if (now < *next_ns)
+        return false;
+    *next_ns = now + period_ns;
+    return true;
+}
+
+static void follow_orders(void)
+{
+    static uint64_t next_poll_ns;
+    struct trigger_request request;
+    struct error err;
+
+    if (start_at_ns && clock_now_ns() >= start_at_ns)
+        start_recording(&err);
+    if (session_is_open() && stop_at_ns && clock_now_ns() >= stop_at_ns)
+        stop_recording(false);
+    if (hotkey_was_pressed())
+        obey(TRIGGER_TOGGLE, &err);
+    if (is_due(&next_poll_ns, TRIGGER_POLL_MS * NS_PER_MS) && trigger_poll(&request))
+        trigger_reply(&request, obey(request.action, &err));
+}
+
+void control_tick(void)
+{
+    static uint64_t next_tick_ns, next_survey_ns;
+
+    session_flush();
+    if (!is_due(&next_tick_ns, CLIENT_TICK_NS))
+        return;
+    follow_orders();
+    EACH_CLIENT (client) {
+        if (client->tick)
+            client->tick();
+    }
+    if (is_due(&next_survey_ns, SURVEY_NS))
+        threads_survey(false);
+    if (session_is_open() && is_due(&next_facts_ns, FACTS_NS))
+        facts_follow();
+}
+
+void control_start(const char *path, const struct record_options *chosen)
+{
+    struct error err;
+
+    record_path = path;
+    options = *chosen;
+    recorder_setting(DXP_KEY_GPU_TIMES, "%s", gpu_times_name(options.gpu_times));
+    trigger_start();
+    if (options.delay_ns) {
+        start_at_ns = clock_now_ns() + options.delay_ns;
+        log_line("recorder: waiting for the delay to pass");
+    } else if (options.paused || options.keys[0]) {
+        log_line("recorder: waiting for %s`dxparity trigger`", options.keys[0] ? "the hotkey or " : "");
+    } else {
+        /* Clients that came first are not told: this thread may hold their locks. */
+        facts_gather();
+        open_file(&err);
+        session_flush();
+    }
+}
+
+void control_exit(void)
+{
+    if (session_is_open())
+        stop_recording(true);
+}

@@ -1,0 +1,13 @@
+/* When recordings start and stop, and what their clients are told. For the flusher. */
+#pragma once
+
+#include "record/options.h"
+
+/* Keeps `path`. A recording that starts at launch has begun when it returns. */
+void control_start(const char *path, const struct record_options *options);
+
+/* All that the recorder's thread does each time that it wakes. */
+void control_tick(void);
+
+/* The process is exiting, and its other threads are gone. */
+void control_exit(void);

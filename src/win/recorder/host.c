@@ -1,0 +1,45 @@
+#include "win/recorder/host.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "win/hook/module.h"
+#include "win/hook/path.h"
+#include "win/hook/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define READ_LIMIT (256 * KIB)
+#define NT_PREFIX "\\??\\"
+
+const char *host_wine_version(void)
+{
+    const char *(*get_version)(void) = module_export(GetModuleHandleA("ntdll.dll"), "wine_get_version");
+
+    return get_version ? get_version() : NULL;
+}
+
+char *host_home_path(const char *name)
+{
+    char *home = environment_get(host_wine_version() ? "WINEHOMEDIR" : "USERPROFILE");
+    char *path = path_join(home, name);
+
+    if (path && text_starts_with(path, NT_PREFIX))
+        path[1] = '\\';
+    for (char *slash = path; slash && (slash = strchr(slash, '/'));)
+        *slash = '\\';
+    free(home);
+    return path;
+}
+
+char *host_read(const char *path)
+{
+    FILE *in = path ? file_open(path, "rb") : NULL;
+    char *text = in ? calloc(READ_LIMIT + 1, 1) : NULL;
+
+    if (text)
+        text[fread(text, 1, READ_LIMIT, in)] = 0;
+    if (in)
+        fclose(in);
+    return text;
+}
