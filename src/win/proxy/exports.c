@@ -1,24 +1,16 @@
-/* The exports of d3d12.dll. Each is looked up when it is first called, since no runtime but Windows' has them all. */
-#include "win/hook/log.h"
+/* The exports of d3d12.dll. */
 #include "win/hook/module.h"
 #include "win/proxy/device.h"
+#include "win/proxy/export.h"
 #include "win/proxy/factory.h"
 #include "win/proxy/nesting.h"
 #include "win/proxy/proxy.h"
-#include "win/proxy/runtime.h"
 #include "win/proxy/summary.h"
 
 #include <stdatomic.h>
 
 #define FIRST_ORDINAL 100
 #define DRED_DATA_WORDS 32
-
-struct export_entry {
-    const char *name;
-    unsigned number;
-    _Atomic(void *) function;
-    atomic_bool reported;
-};
 
 #define EXPORT_ENTRY(function_name, ordinal)                      \
     {                                                             \
@@ -33,23 +25,6 @@ static struct {
     _Atomic(const char *) text;
 } early_compat;
 
-static void *export_find(struct export_entry *entry)
-{
-    void *function = atomic_load(&entry->function);
-
-    if (!function)
-        atomic_store(&entry->function, function = module_export(proxy_start(), entry->name));
-    return function;
-}
-
-/* A call that comes back while it is being forwarded is from a chained DLL that takes the proxy for the runtime. */
-static void *export_find_behind_chain(const struct export_entry *entry)
-{
-    struct error err;
-
-    return module_export(runtime_load_system(&err), entry->name);
-}
-
 static void pass_early_compat(void)
 {
     const char *text = early_compat.text ? atomic_exchange(&early_compat.text, NULL) : NULL;
@@ -59,25 +34,10 @@ static void pass_early_compat(void)
         set(early_compat.size, text);
 }
 
-/* The function to forward to. Unless that is NULL, export_leave() must follow. */
-static void *export_enter(struct export_entry *entry)
+static void *enter(struct export_entry *entry)
 {
-    unsigned depth = nesting_depth(entry->number);
-    void *function = NULL;
-
     pass_early_compat();
-    if (depth < NESTING_LIMIT)
-        function = depth ? export_find_behind_chain(entry) : export_find(entry);
-    if (function)
-        nesting_enter(entry->number);
-    else if (proxy_start() && !atomic_exchange(&entry->reported, true))
-        log_warning("%s fails: %s", entry->name, depth ? "it only leads back to the proxy" : "the runtime lacks it");
-    return function;
-}
-
-static void export_leave(const struct export_entry *entry)
-{
-    nesting_leave(entry->number);
+    return export_enter(entry);
 }
 
 /* Several exports are undocumented. On x86-64 the caller owns the stack, so passing on eight words serves any function
@@ -89,7 +49,7 @@ _Static_assert(sizeof(void *) == 8, "a 32-bit function pops its own arguments");
 
 static intptr_t forward(struct export_entry *entry, intptr_t missing, WORD_PARAMETERS)
 {
-    word_function *function = export_enter(entry);
+    word_function *function = enter(entry);
 
     if (!function)
         return missing;
@@ -140,7 +100,7 @@ static HRESULT fail_without(void **object, HRESULT result)
 HRESULT WINAPI proxy_D3D12CreateDevice(IUnknown *adapter, D3D_FEATURE_LEVEL level, REFIID iid, void **device)
 {
     static struct export_entry entry = EXPORT_ENTRY(D3D12CreateDevice, 101);
-    PFN_D3D12_CREATE_DEVICE function = export_enter(&entry);
+    PFN_D3D12_CREATE_DEVICE function = enter(&entry);
 
     if (!function)
         return fail_without(device, DXGI_ERROR_UNSUPPORTED);
@@ -154,7 +114,7 @@ HRESULT WINAPI proxy_D3D12CreateDevice(IUnknown *adapter, D3D_FEATURE_LEVEL leve
 HRESULT WINAPI proxy_D3D12GetDebugInterface(REFIID iid, void **object)
 {
     static struct export_entry entry = EXPORT_ENTRY(D3D12GetDebugInterface, 102);
-    PFN_D3D12_GET_DEBUG_INTERFACE function = export_enter(&entry);
+    PFN_D3D12_GET_DEBUG_INTERFACE function = enter(&entry);
 
     if (!function)
         return fail_without(object, E_NOINTERFACE);
@@ -166,7 +126,7 @@ HRESULT WINAPI proxy_D3D12GetDebugInterface(REFIID iid, void **object)
 HRESULT WINAPI proxy_D3D12GetInterface(REFCLSID class_id, REFIID iid, void **object)
 {
     static struct export_entry entry = EXPORT_ENTRY(D3D12GetInterface, 117);
-    PFN_D3D12_GET_INTERFACE function = export_enter(&entry);
+    PFN_D3D12_GET_INTERFACE function = enter(&entry);
 
     if (!function)
         return fail_without(object, E_NOINTERFACE);
@@ -180,7 +140,7 @@ HRESULT WINAPI proxy_D3D12GetInterface(REFCLSID class_id, REFIID iid, void **obj
 void WINAPI proxy_D3D12PIXReportCounter(const wchar_t *name, float value)
 {
     static struct export_entry entry = EXPORT_ENTRY(D3D12PIXReportCounter, 114);
-    __typeof__(proxy_D3D12PIXReportCounter) *function = export_enter(&entry);
+    __typeof__(proxy_D3D12PIXReportCounter) *function = enter(&entry);
 
     if (function) {
         function(name, value);
@@ -197,7 +157,7 @@ void WINAPI proxy_SetAppCompatStringPointer(SIZE_T size, const char *text)
         early_compat.text = text;
         return;
     }
-    __typeof__(proxy_SetAppCompatStringPointer) *function = export_enter(&entry);
+    __typeof__(proxy_SetAppCompatStringPointer) *function = enter(&entry);
     if (function) {
         function(size, text);
         export_leave(&entry);

@@ -6,9 +6,12 @@
 
 #define NESTING_LIMIT 7
 
-/* Every export has the number of its ordinal less 100. */
+/* Every export of d3d12.dll has the number of its ordinal less 100. */
 #define NESTING_SIZE_QUERY 19
 #define NESTING_HEAP 20
+
+/* d3d9.dll, which is also built for 32 bits, has only the numbers below this. */
+#define NESTING_D3D9_COUNT 10
 
 /* For DllMain. */
 void nesting_init(void);

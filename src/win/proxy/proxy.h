@@ -1,12 +1,8 @@
-/* The proxy's state in a process. It is set up by the first call of an export, never by DllMain. */
+/* The state of d3d12.dll in a process. */
 #pragma once
 
 #include "layout/padding.h"
-
-#include <windows.h>
-
-/* The DLL to forward to, or NULL if there is none. */
-HMODULE proxy_start(void);
+#include "win/proxy/start.h"
 
 /* Valid after proxy_start(). */
 const struct padding *proxy_padding(void);

@@ -15,7 +15,7 @@ static HMODULE load(const char *path, const char *advice, struct error *err)
     DWORD mode;
 
     if (!wide) {
-        error_write(err, "out of memory for the path of the real d3d12.dll");
+        error_write(err, "out of memory for the path of the real %s", runtime_names.file);
         return NULL;
     }
     SetThreadErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX, &mode);
@@ -28,7 +28,7 @@ static HMODULE load(const char *path, const char *advice, struct error *err)
         error_write(err, "cannot load %s (Windows error %lu)%s", path, reason,
                     reason == ERROR_MOD_NOT_FOUND ? advice : "");
     } else if (module_export(module, "dxparity_proxy_version")) {
-        error_write(err, "%s is the proxy itself, not a Direct3D 12 runtime", path);
+        error_write(err, "%s is the proxy itself, not a %s runtime", path, runtime_names.api);
         FreeLibrary(module);
         module = NULL;
     }
@@ -37,7 +37,7 @@ static HMODULE load(const char *path, const char *advice, struct error *err)
 
 HMODULE runtime_load_chained(struct error *err)
 {
-    char *path = module_resolve(RUNTIME_CHAINED);
+    char *path = module_resolve(runtime_names.chained_file);
     HMODULE module = path_exists(path) ? load(path, "; a DLL that it imports may be missing", err) : NULL;
 
     free(path);
@@ -46,9 +46,9 @@ HMODULE runtime_load_chained(struct error *err)
 
 HMODULE runtime_load_system(struct error *err)
 {
-    char *path = path_in_system("d3d12.dll");
+    char *path = path_in_system(runtime_names.file);
     bool in_wine = module_export(GetModuleHandleW(L"ntdll.dll"), "wine_get_version");
-    HMODULE module = load(path, in_wine ? "; Wine's own runtime needs the override d3d12=n,b, not d3d12=n" : "", err);
+    HMODULE module = load(path, in_wine ? runtime_names.wine_advice : "", err);
 
     free(path);
     return module;
