@@ -4,6 +4,7 @@
 #include "decode/etw_schemas.h"
 #include "decode/etw_tracelogging.h"
 
+#define OWN_PROVIDER_NAME "dxparity"
 #define NAME_LIMIT (4 * KIB)
 #define PLAIN_STRING_LEAST 2 /* characters: a small number is also one character and a zero */
 
@@ -92,6 +93,30 @@ static void decode_unknown(const struct etw_event *event, struct etw_text *text)
     append_bytes(&text->fields, event->payload);
 }
 
+/* dxparity.h's events have a name as their first field, and a counter's has its value after that. */
+static void decode_own(struct cursor payload, struct etw_text *text)
+{
+    static const char *const kinds[] = {
+        [ETW_INSTANT] = "Mark",    [ETW_BEGIN] = "Begin", [ETW_END] = "End",
+        [ETW_COUNTER] = "Counter", [ETW_FRAME] = "Frame", [ETW_THREAD_NAME] = "ThreadName",
+    };
+
+    for (size_t role = 0; role < COUNT_OF(kinds); role++) {
+        if (strcmp(buffer_text(&text->name), kinds[role]) != 0)
+            continue;
+        struct cursor name = take_string(&payload, UNIT_NARROW);
+        uint64_t value = cursor_u64(&payload);
+        memcpy(&text->value, &value, sizeof(value));
+        text->role = role;
+        text->fields.count = 0;
+        if (name.size) {
+            text->name.count = 0;
+            append_string(&text->name, name, UNIT_NARROW);
+        }
+        return;
+    }
+}
+
 static void decode_tracelogging(const struct etw_event *event, struct etw_text *text)
 {
     struct tracelogging schema;
@@ -100,6 +125,19 @@ static void decode_tracelogging(const struct etw_event *event, struct etw_text *
     tracelogging_parse(&schema, event->event_metadata);
     etw_fields_append(&text->fields, schema.fields, schema.count, event, &values);
     append_string(&text->name, schema.name, UNIT_NARROW);
+    if (!strcmp(buffer_text(&text->provider), OWN_PROVIDER_NAME))
+        decode_own(event->payload, text);
+}
+
+/* A recording has no GUID for a provider that registered before the proxy was loaded. A lone manifest is meant for it.
+ */
+static const struct etw_provider *provider_of(const struct etw_schemas *schemas, const struct etw_event *event)
+{
+    static const uint8_t unknown[GUID_SIZE];
+
+    if (schemas->providers.count == 1 && !memcmp(event->provider, unknown, GUID_SIZE))
+        return schemas->latest;
+    return etw_schemas_provider(schemas, event->provider);
 }
 
 static void name_provider(const struct etw_provider *provider, const struct etw_event *event, struct buffer *name)
@@ -113,7 +151,7 @@ static void name_provider(const struct etw_provider *provider, const struct etw_
 
 void etw_decode(const struct etw_schemas *schemas, const struct etw_event *event, struct etw_text *text)
 {
-    const struct etw_provider *provider = etw_schemas_provider(schemas, event->provider);
+    const struct etw_provider *provider = provider_of(schemas, event);
     const struct etw_schema *schema = provider ? etw_schemas_find(schemas, provider, event->id, event->version) : NULL;
 
     text->provider.count = text->name.count = text->fields.count = 0;

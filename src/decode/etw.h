@@ -42,6 +42,7 @@ struct etw_text {
 struct etw_schemas {
     struct map providers; /* by GUID: a struct etw_provider */
     struct map events;    /* by provider, and id with version: a struct etw_schema */
+    const struct etw_provider *latest;
     struct intern texts;
     struct arena arena;
 };

@@ -43,7 +43,7 @@ const struct etw_provider *etw_schemas_add_provider(struct etw_schemas *schemas,
     }
     if (!provider->name || (name && *name))
         provider->name = etw_schemas_keep(schemas, name);
-    return provider;
+    return schemas->latest = provider;
 }
 
 void etw_schemas_add(struct etw_schemas *schemas, const struct etw_provider *provider, struct etw_schema schema)
@@ -74,4 +74,5 @@ void etw_schemas_free(struct etw_schemas *schemas)
     map_free(&schemas->events);
     intern_free(&schemas->texts);
     arena_free(&schemas->arena);
+    *schemas = (struct etw_schemas){0};
 }

@@ -105,11 +105,12 @@ struct dxp_counter {
 #define DXP_OWN_PROVIDER "\x7c\xd5\x2f\xcb\x76\xbb\xe3\x5b\x31\x2b\x50\x59\x66\x73\xec\xfb"
 
 #define DXP_ETW_STRING 0x1 /* from EventWriteString: the payload is UTF-16 text */
+#define DXP_ETW_32_BIT 0x2 /* pointers in the payload have 4 bytes */
 
 /* Followed by TraceLogging's provider metadata and event metadata, each with its leading u16 size, and the payload. */
 struct dxp_etw {
     struct dxp_head head;
-    uint8_t provider[16]; /* the GUID, as it is in memory */
+    uint8_t provider[16]; /* the GUID, as it is in memory; zeros if it is not known */
     uint16_t id;
     uint8_t version, channel, level, opcode;
     uint16_t task;

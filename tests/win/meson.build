@@ -9,3 +9,13 @@ foreach digit : ['1', '2']
   shared_module('hook_user_' + digit, 'hook_user.c', c_args: '-DDIGIT=' + digit, name_prefix: '',
                 dependencies: hook_dep, link_args: '-static')
 endforeach
+
+# The mock has an API set's name, because a game's own DLLs are never taken for ETW.
+etw_mock_name = 'api-ms-win-eventing-mock-l1-1-0'
+etw_mock = shared_library(etw_mock_name, 'mock_etw.c', name_prefix: '', c_args: '-Wno-missing-prototypes', link_args: '-static')
+etw_engine = shared_library('etw_engine', 'etw_plugin.c', name_prefix: '', link_args: ['-static', '-ld3d12'],
+                            c_args: ['-DPROVIDER_NUMBER=4', '-DIMPORTS_DIRECT3D'])
+shared_module('etw_plugin', 'etw_plugin.c', name_prefix: '', c_args: '-DPROVIDER_NUMBER=5', link_args: '-static')
+executable('etw_program', 'etw_program.c', link_with: etw_engine, link_args: ['-static', '-ld3d12'])
+executable('etw_on_mock', 'etw_program.c', c_args: '-DMOCK_DLL="@0@.dll"'.format(etw_mock_name), link_with: etw_mock,
+           link_args: ['-static', '-ld3d12'])

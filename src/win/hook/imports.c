@@ -44,6 +44,12 @@ static const wchar_t *const foreign_prefixes[] = {
     L"gameoverlayrenderer",
     L"lsteamclient.",
     L"api-ms-win-",
+    L"ucrtbase",
+    L"coreclr.",
+    L"clrjit.",
+    L"libcef.",
+    L"chrome_elf.",
+    L"xaudio2",
 };
 
 struct visit {

@@ -1,6 +1,7 @@
 /* The exports of d3d12.dll. */
 #include "win/hook/module.h"
 #include "win/proxy/device.h"
+#include "win/proxy/etw_hooks.h"
 #include "win/proxy/export.h"
 #include "win/proxy/factory.h"
 #include "win/proxy/nesting.h"
@@ -169,6 +170,7 @@ BOOL WINAPI DllMain(HINSTANCE instance, DWORD reason, void *process_is_ending)
     (void)instance;
     if (reason == DLL_PROCESS_ATTACH) {
         nesting_init();
+        etw_hooks_attach();
         attached = true;
     } else if (reason == DLL_PROCESS_DETACH && process_is_ending) {
         summary_finish();

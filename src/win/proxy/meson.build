@@ -1,4 +1,4 @@
-common_proxy_sources = files('export.c', 'nesting.c', 'runtime.c', 'start.c')
+common_proxy_sources = files('etw_calls.c', 'etw_hooks.c', 'etw_providers.c', 'export.c', 'nesting.c', 'runtime.c', 'start.c')
 proxy_sources = common_proxy_sources + files('device.c', 'exports.c', 'factory.c', 'proxy.c', 'query.c', 'summary.c')
 shared_module('d3d12', proxy_sources, d3d12_api_source, name_prefix: '', vs_module_defs: 'd3d12.def',
               dependencies: [hook_dep, layout_dep, d3d12_headers_dep], link_args: '-static', install: true,

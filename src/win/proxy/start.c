@@ -3,6 +3,7 @@
 #include "win/hook/log.h"
 #include "win/hook/module.h"
 #include "win/hook/path.h"
+#include "win/proxy/etw_hooks.h"
 #include "win/proxy/runtime.h"
 
 #include <stdatomic.h>
@@ -66,6 +67,7 @@ static void start_up(void)
     start.runtime_path = start.runtime ? module_path(start.runtime) : NULL;
 
     InitOnceExecuteOnce(&once, set_up, &start, NULL);
+    etw_hooks_start();
     free(start.program_path);
     free(start.own_path);
     free(start.runtime_path);

@@ -1,6 +1,7 @@
 recorder_sources = files(
   'clock.c',
   'control.c',
+  'etw_events.c',
   'facts.c',
   'host.c',
   'kept.c',
