@@ -2,6 +2,8 @@ cmocka_dep = dependency('cmocka', required: false, disabler: true)
 
 unit_tests = {
   'runner': launch_dep,
+  'etw': decode_dep,
+  'pix': decode_dep,
   'format': [layout_dep],
   'model': [layout_dep, declare_dependency(compile_args: '-DSIZES_FOLDER="@0@/tests/data/sizes"'.format(meson.project_source_root()))],
 }
