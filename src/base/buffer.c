@@ -10,6 +10,11 @@ void buffer_add(struct buffer *buffer, const void *data, size_t size)
     buffer->count += size;
 }
 
+void buffer_add_text(struct buffer *buffer, const char *text)
+{
+    buffer_add(buffer, text, strlen(text));
+}
+
 void buffer_vformat(struct buffer *buffer, const char *format, va_list args)
 {
     va_list again;

@@ -11,6 +11,7 @@ struct buffer {
 };
 
 void buffer_add(struct buffer *buffer, const void *data, size_t size);
+void buffer_add_text(struct buffer *buffer, const char *text);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 void buffer_vformat(struct buffer *buffer, const char *format, va_list args);
 

@@ -83,6 +83,18 @@ void json_uint(struct json *json, const char *key, uint64_t value)
     fprintf(json->out, "%" PRIu64, value);
 }
 
+void json_number(struct json *json, const char *key, double value)
+{
+    char digits[400];
+    int length = snprintf(digits, sizeof(digits), "%.6f", value);
+
+    while (digits[length - 1] == '0')
+        length--;
+    digits[length - (digits[length - 1] == '.')] = 0;
+    begin_value(json, key);
+    fputs(__builtin_isfinite(value) ? digits : "null", json->out);
+}
+
 void json_bool(struct json *json, const char *key, bool value)
 {
     begin_value(json, key);

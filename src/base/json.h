@@ -17,4 +17,7 @@ void json_close_array(struct json *json);
 /* NULL is written as null, and invalid UTF-8 as U+FFFD. The result is safe in a terminal and in a <script>. */
 void json_string(struct json *json, const char *key, const char *text);
 void json_uint(struct json *json, const char *key, uint64_t value);
+
+/* To six decimals, without trailing zeros. What is not finite is written as null. */
+void json_number(struct json *json, const char *key, double value);
 void json_bool(struct json *json, const char *key, bool value);

@@ -19,6 +19,18 @@ bool text_starts_with(const char *text, const char *prefix)
     return !strncmp(text, prefix, strlen(prefix));
 }
 
+bool text_contains_nocase(const char *text, const char *part)
+{
+    do {
+        size_t same = 0;
+        while (part[same] && lower(text[same]) == lower(part[same]))
+            same++;
+        if (!part[same])
+            return true;
+    } while (*text++);
+    return false;
+}
+
 bool text_ends_with_nocase(const char *text, const char *suffix)
 {
     size_t length = strlen(text), suffix_length = strlen(suffix);

@@ -8,7 +8,11 @@ cli_sources = files(
   'launch_options.c',
   'main.c',
   'probe.c',
+  'report.c',
+  'report_json.c',
+  'report_text.c',
   'run.c',
+  'trace_options.c',
   'uninstall.c',
 )
-executable('dxparity', cli_sources, dependencies: jobs_dep, install: true)
+executable('dxparity', cli_sources, dependencies: [jobs_dep, import_dep, analysis_dep], install: true)

@@ -1,0 +1,90 @@
+/* The state of analysis_run(), shared by the files that do its parts. */
+#pragma once
+
+#include "analysis/analysis.h"
+
+/* A queue does one thing at a time: this is when a span was at its head. */
+struct turn {
+    struct interval time;
+    uint32_t span;
+};
+
+typedef ARRAY(struct turn) turn_list;
+
+struct analyser {
+    struct analysis *analysis;
+    const struct timeline *timeline;
+    turn_list *turns;           /* by track id; empty but for queues */
+    bool *renders;              /* by track id: a thread that presents or submits */
+    uint32_t *summary_ids;      /* by process id: in `analysis->processes`, from 1 */
+    span_ids engines, displays; /* track ids */
+    struct map slow_firsts;     /* the spans that are in some summary's `compiles` */
+    int64_t *sums;              /* by name: zeros, for short-lived use */
+};
+
+static inline struct process_summary *analyser_summary(const struct analyser *analyser, uint32_t process)
+{
+    uint32_t id = analyser->summary_ids[process];
+    return id ? &analyser->analysis->processes.items[id - 1] : NULL;
+}
+
+static inline bool analyser_in_range(const struct analyser *analyser, int64_t time)
+{
+    return time >= analyser->analysis->options.range.start && time <= analyser->analysis->options.range.end;
+}
+
+/* A span in which a thread waits for Direct3D. */
+static inline bool span_is_graphics_wait(const struct span *span)
+{
+    return span->kind == SPAN_PRESENT || span->kind == SPAN_WAIT || span->kind == SPAN_LATENCY_WAIT;
+}
+
+/* turns.c */
+void turns_build(struct analyser *analyser, uint32_t queue);
+
+/* How a queue spent some time. */
+enum queue_use {
+    QUEUE_WORKING,
+    QUEUE_WAITING,
+    QUEUE_UNTIMED,
+    QUEUE_HELD,
+    QUEUE_PRESENTING,
+    QUEUE_IDLE,
+    QUEUE_USES,
+};
+
+struct queue_usage {
+    int64_t total[QUEUE_USES];
+    struct turn
+        longest[QUEUE_USES]; /* the longest stretch of each. Its span is the work, the packet or the next packet */
+    struct interval working; /* from the first work to the last */
+};
+
+struct queue_usage turns_measure(const struct analyser *analyser, uint32_t queue, struct interval within);
+
+/* marks.c: the marker or pass that accounts for most of some time, or NULL. Sets how much its top-level span covers. */
+const struct span *marks_dominant(struct analyser *analyser, uint32_t track, struct interval within, int64_t *covered);
+
+/* The two successive markers without length that have most of the time between them. False if there are none. */
+bool marks_widest_gap(const struct timeline *timeline, uint32_t thread, struct interval within,
+                      const struct span *ends[2]);
+
+/* explain.c: fills in the stall's kind, reason, use and blocker from its span and time, and appends its links. */
+void stall_explain(struct analyser *analyser, struct stall *stall);
+
+/* stalls.c */
+void stalls_find(struct analyser *analyser);
+
+/* How much of `within` the thread spent waiting for Direct3D. */
+int64_t thread_graphics_wait(const struct timeline *timeline, uint32_t thread, struct interval within);
+
+/* frames.c: the frames and their pacing, which explaining a wait needs; and then where their time went. */
+void frames_select(struct analyser *analyser, struct process_summary *summary);
+void frames_measure_gpu(struct analyser *analyser);
+void frames_find_pacing(const struct analyser *analyser, struct process_summary *summary);
+
+/* bottleneck.c */
+void bottleneck_find(struct analyser *analyser, struct process_summary *summary);
+
+/* totals.c: passes, markers, gaps, calls, compiles and memory. */
+void totals_add_up(struct analyser *analyser);

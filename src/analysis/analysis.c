@@ -1,0 +1,155 @@
+#include "analysis/analyser.h"
+
+#include "base/text.h"
+
+static void add_summary(struct analyser *analyser, uint32_t process)
+{
+    struct analysis *analysis = analyser->analysis;
+
+    if (!process || analyser->summary_ids[process])
+        return;
+    array_add(&analysis->processes,
+              (struct process_summary){.process = process, .mean_gpu_busy = -1, .bottleneck = USE_UNKNOWN});
+    analyser->summary_ids[process] = analysis->processes.count;
+}
+
+static bool is_wanted(const struct analysis *analysis, uint32_t process)
+{
+    return !analysis->options.process || analysis->options.process == process;
+}
+
+static void survey_spans(struct analyser *analyser)
+{
+    struct analysis *analysis = analyser->analysis;
+    struct counts *counts = &analysis->counts;
+
+    ARRAY_EACH (span, &analyser->timeline->spans) {
+        analyser->renders[span->track] |=
+            span->kind == SPAN_PRESENT || span->kind == SPAN_SUBMIT || span->kind == SPAN_FRAME_MARK;
+        if (span_layer(span) != LAYER_SCHEDULE && span->kind != SPAN_SIGNAL)
+            add_summary(analyser, span->process);
+        if (!analyser_in_range(analyser, span->start) || (span->process && !is_wanted(analysis, span->process)))
+            continue;
+        counts->presents += span->kind == SPAN_PRESENT;
+        counts->gpu_work += span->kind == SPAN_WORK;
+        counts->vsyncs += span->kind == SPAN_VSYNC;
+        counts->markers += span->kind == SPAN_MARKER;
+    }
+}
+
+static void survey(struct analyser *analyser)
+{
+    const struct timeline *timeline = analyser->timeline;
+
+    survey_spans(analyser);
+    for (uint32_t id = 1; id <= timeline->processes.count; id++) {
+        const struct process *process = timeline_process(timeline, id);
+        if (process->frames.count || process->settings.count || process->shows_waits)
+            add_summary(analyser, id);
+        /* A log's frame stands for a Present even where it tells nothing more of it. */
+        ARRAY_EACH (frame, &process->frames)
+            analyser->analysis->counts.presents +=
+                !frame->present && is_wanted(analyser->analysis, id) && analyser_in_range(analyser, frame->end);
+    }
+    for (uint32_t id = 1; id <= timeline->tracks.count; id++) {
+        enum track_kind kind = timeline_track(timeline, id)->kind;
+        if (kind == TRACK_QUEUE)
+            turns_build(analyser, id);
+        else if (kind == TRACK_ENGINE || kind == TRACK_DISPLAY)
+            array_add(kind == TRACK_ENGINE ? &analyser->engines : &analyser->displays, id);
+    }
+}
+
+static void summary_free(struct process_summary *summary)
+{
+    array_free(&summary->frames);
+    array_free(&summary->passes);
+    array_free(&summary->markers);
+    array_free(&summary->gaps);
+    array_free(&summary->calls);
+    array_free(&summary->compiles);
+}
+
+static int compare_summaries(const void *left, const void *right)
+{
+    const struct process_summary *a = left, *b = right;
+    return a->is_compositor != b->is_compositor ? a->is_compositor - b->is_compositor
+                                                : compare_u64(b->frame_count, a->frame_count);
+}
+
+/* Other processes were needed to explain the wanted one's stalls. */
+static void keep_wanted_summaries(struct analysis *analysis)
+{
+    size_t kept = 0;
+
+    ARRAY_EACH (summary, &analysis->processes) {
+        if (is_wanted(analysis, summary->process))
+            analysis->processes.items[kept++] = *summary;
+        else
+            summary_free(summary);
+    }
+    analysis->processes.count = kept;
+    array_sort(&analysis->processes, compare_summaries);
+}
+
+static bool is_compositor(const char *name)
+{
+    static const char *const compositors[] = {
+        "dwm.exe",     "Xorg",         "X",        "Xwayland",     "gamescope",       "gamescope-wl",
+        "gnome-shell", "kwin_wayland", "kwin_x11", "sway",         "Hyprland",        "weston",
+        "mutter",      "picom",        "compiz",   "vrcompositor", "vrcompositor.exe"};
+
+    for (size_t i = 0; i < COUNT_OF(compositors); i++) {
+        if (text_equal_nocase(name, compositors[i]))
+            return true;
+    }
+    return false;
+}
+
+void analysis_run(struct analysis *analysis, const struct timeline *timeline, const struct analysis_options *options)
+{
+    struct analyser analyser = {
+        .analysis = analysis,
+        .timeline = timeline,
+        .turns = xcalloc(timeline->tracks.count + 1, sizeof(turn_list)),
+        .renders = xcalloc(timeline->tracks.count + 1, sizeof(bool)),
+        .summary_ids = xcalloc(timeline->processes.count + 1, sizeof(uint32_t)),
+        .sums = xcalloc(timeline->strings.strings.count + 1, sizeof(int64_t)),
+    };
+
+    *analysis = (struct analysis){timeline, *options};
+    survey(&analyser);
+    ARRAY_EACH (summary, &analysis->processes) {
+        const struct process *process = timeline_process(timeline, summary->process);
+        summary->is_compositor = process->is_compositor || is_compositor(timeline_text(timeline, process->name));
+        frames_select(&analyser, summary);
+    }
+    frames_measure_gpu(&analyser);
+    totals_add_up(&analyser);
+    ARRAY_EACH (summary, &analysis->processes)
+        frames_find_pacing(&analyser, summary);
+    ARRAY_EACH (summary, &analysis->processes)
+        bottleneck_find(&analyser, summary);
+    stalls_find(&analyser);
+    keep_wanted_summaries(analysis);
+
+    for (size_t i = 0; i <= timeline->tracks.count; i++)
+        array_free(&analyser.turns[i]);
+    array_free(&analyser.engines);
+    array_free(&analyser.displays);
+    map_free(&analyser.slow_firsts);
+    free(analyser.sums);
+    free(analyser.summary_ids);
+    free(analyser.renders);
+    free(analyser.turns);
+}
+
+void analysis_free(struct analysis *analysis)
+{
+    ARRAY_EACH (summary, &analysis->processes)
+        summary_free(summary);
+    array_free(&analysis->processes);
+    array_free(&analysis->stalls);
+    array_free(&analysis->links);
+    array_free(&analysis->groups);
+}

@@ -1,0 +1,161 @@
+/* What a timeline means: each process's frames, passes and bottleneck, and each stall's chain of causes. */
+#pragma once
+
+#include "analysis/statistics.h"
+#include "base/buffer.h"
+#include "timeline/query.h"
+
+#define DEFAULT_MIN_STALL NS_PER_MS
+
+struct analysis_options {
+    int64_t min_stall;
+    struct interval range; /* on the timeline's clock */
+    uint32_t process;      /* 0 for all */
+    uint32_t swap_chain;   /* numbered from 1 in order of appearance; 0 for the one with the most frames */
+};
+
+enum stall_kind {
+    STALL_PRESENT,
+    STALL_CPU_CPU,
+    STALL_CPU_GPU, /* either way round */
+    STALL_GPU_GPU,
+};
+
+enum stall_reason {
+    REASON_FENCE,
+    REASON_QUEUE,
+    REASON_VSYNC,
+    REASON_LIMITER,
+    REASON_COMPILE,
+    REASON_UNKNOWN,
+};
+
+/* Where a frame's time went on the thread that presents. The same words name the bottleneck. */
+enum time_use {
+    USE_CPU,     /* the game's own, in calls or outside them */
+    USE_GPU,     /* waiting for its own queue's work */
+    USE_SYNC,    /* waiting, in the end, for another queue, thread or process */
+    USE_DISPLAY, /* held by vsync or a limiter */
+    USE_UNKNOWN,
+    USE_COUNT,
+};
+
+/* One step from a stall towards its cause. */
+enum link_kind {
+    LINK_QUEUE_WAITED,  /* span: a queue's wait for a fence */
+    LINK_WORK,          /* span: the pass, or else the work, that ran meanwhile */
+    LINK_UNTIMED_WORK,  /* span: a packet */
+    LINK_HELD,          /* span: a packet that was next in its queue, but not executing */
+    LINK_LATE,          /* span: the packet that the queue was idle before */
+    LINK_SIGNALLED,     /* span: a thread's signal */
+    LINK_THREAD_WAITED, /* span: that thread's own wait, Present, sleep or pipeline creation */
+    LINK_IN_MARKER,     /* span: the marker in which a thread spent the time */
+    LINK_BETWEEN,       /* span and `other`: the instants between which it did */
+    LINK_DELIVERY,      /* span: a signal that had happened long before the wait ended */
+    LINK_VSYNC,
+    LINK_LIMITER,
+    LINK_UNEXPLAINED,
+};
+
+struct link {
+    enum link_kind kind;
+    uint32_t span, other;
+    bool compiles; /* of LINK_WORK: it was slow, and used a pipeline for the first time */
+};
+
+struct stall {
+    struct interval time;
+    uint32_t span, process;
+    enum stall_kind kind;
+    enum stall_reason reason;
+    enum time_use use;
+    uint32_t blocker;      /* a process, or 0 */
+    uint32_t blocker_name; /* its pass or marker, or 0 */
+    uint32_t first_link, link_count;
+    uint32_t group; /* in `groups`, from 0 */
+};
+
+/* Stalls whose sentences differ only in their numbers. */
+struct stall_group {
+    uint32_t worst; /* in `stalls`, from 0 */
+    uint64_t count;
+    int64_t total;
+};
+
+/* All instances of one name. */
+struct named_time {
+    uint32_t name, other; /* `other`: for a gap, the marker that ends it */
+    uint64_t count;
+    int64_t total, longest;
+    uint8_t depth;
+};
+
+typedef ARRAY(struct named_time) named_times;
+
+enum pacing {
+    PACED_NOT,
+    PACED_BY_VSYNC,
+    PACED_BY_LIMITER,
+};
+
+struct frame_summary {
+    const struct frame *frame;
+    int64_t gpu_busy; /* or TIME_UNKNOWN */
+    int64_t idle;     /* of USE_CPU: the thread slept, or waited for the game's other threads */
+    int64_t use[USE_COUNT];
+};
+
+struct process_summary {
+    uint32_t process;
+    bool is_compositor;               /* it presents too, but is never the process that the user means */
+    uint32_t swap_chain, swap_chains; /* the one that the frames are of, and how many there are */
+    uint64_t frame_count, generated_frames;
+    bool sampled;                       /* the frames are a log's samples */
+    ARRAY(struct frame_summary) frames; /* those of them that have a length */
+    struct distribution frame_time;
+    uint32_t thread; /* that presents, or 0 */
+
+    enum pacing pacing;
+    double paced_hz; /* 0 if unknown */
+    enum time_use bottleneck;
+    double mean_use[USE_COUNT]; /* nanoseconds a frame. Valid if the process shows its waits */
+    double mean_idle;
+    double mean_gpu_busy; /* negative if unknown */
+
+    named_times passes;  /* by total time */
+    named_times markers; /* spans on the thread that presents, likewise */
+    named_times gaps;    /* between its successive instants, without what it waited for Direct3D */
+    named_times calls;   /* on any thread */
+    span_ids compiles;   /* passes and work that were slow on first using a pipeline */
+
+    int64_t over_budget;             /* for how long video memory was */
+    double peak_memory, peak_budget; /* when it was furthest over, or else highest */
+};
+
+struct counts {
+    uint64_t presents, gpu_work, vsyncs, markers;
+};
+
+struct analysis {
+    const struct timeline *timeline;
+    struct analysis_options options;
+    struct counts counts;
+    ARRAY(struct process_summary)
+    processes;                  /* those that present, mark or use the GPU; the most frames first, compositors last */
+    ARRAY(struct stall) stalls; /* in order of time */
+    ARRAY(struct link) links;
+    ARRAY(struct stall_group) groups; /* by total time */
+};
+
+void analysis_run(struct analysis *analysis, const struct timeline *timeline, const struct analysis_options *options);
+void analysis_free(struct analysis *analysis);
+
+/* Appends the stall's sentence. Without `numbers` it is the same for every stall of its group. */
+void stall_describe(const struct analysis *analysis, const struct stall *stall, bool numbers, struct buffer *out);
+
+/* Appends a sentence on what limits the process's frame rate. */
+void bottleneck_describe(const struct analysis *analysis, const struct process_summary *summary, struct buffer *out);
+
+const char *stall_kind_name(enum stall_kind kind);
+const char *stall_reason_name(enum stall_reason reason);
+const char *time_use_name(enum time_use use);

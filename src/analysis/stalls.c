@@ -1,0 +1,103 @@
+/* Finds every stall, and groups those that repeat. */
+#include "analysis/analyser.h"
+
+int64_t thread_graphics_wait(const struct timeline *timeline, uint32_t thread, struct interval within)
+{
+    int64_t total = 0;
+
+    SPANS_EACH (span, timeline, thread, LAYER_ACTIVITY, within)
+        total += span_is_graphics_wait(span) ? span_overlap(span, within) : 0;
+    return time_min(total, interval_length(within));
+}
+
+/* A worker that sleeps or compiles holds up no frame unless something waits for it, and then that is the stall.
+ * A thread that the scheduler saw blocked inside a call is explained by that call. */
+static bool is_thread_stall(const struct analyser *analyser, const struct span *span)
+{
+    if (span_is_graphics_wait(span))
+        return true;
+    if (!analyser->renders[span->track] ||
+        (span->kind != SPAN_SLEEP && span->kind != SPAN_COMPILE && span->kind != SPAN_BLOCKED))
+        return false;
+    SPANS_EACH (other, analyser->timeline, span->track, LAYER_ACTIVITY, span_interval(span)) {
+        bool explains = span_is_graphics_wait(other) || (span->kind == SPAN_BLOCKED && other->kind == SPAN_SLEEP);
+        if (explains && span_overlap(other, span_interval(span)) * 2 > span->end - span->start)
+            return false;
+    }
+    return true;
+}
+
+static void add_if_long(struct analyser *analyser, uint32_t id, struct interval time)
+{
+    struct analysis *analysis = analyser->analysis;
+    const struct span *span = timeline_span(analyser->timeline, id);
+
+    if (interval_length(time) < time_max(analysis->options.min_stall, 1) || !analyser_in_range(analyser, time.start) ||
+        !span->process || (analysis->options.process && span->process != analysis->options.process))
+        return;
+    if (span->kind == SPAN_QUEUE_WAIT || is_thread_stall(analyser, span))
+        array_add(&analysis->stalls, (struct stall){time, id});
+}
+
+static int compare_stalls(const void *a, const void *b)
+{
+    return compare_i64(((const struct stall *)a)->time.start, ((const struct stall *)b)->time.start);
+}
+
+static int compare_groups(const void *a, const void *b)
+{
+    return compare_i64(((const struct stall_group *)b)->total, ((const struct stall_group *)a)->total);
+}
+
+static void group_stalls(struct analysis *analysis)
+{
+    struct intern sentences = {0};
+    struct buffer text = {0};
+
+    ARRAY_EACH (stall, &analysis->stalls) {
+        text.count = 0;
+        buffer_add_u32(&text, stall->process);
+        stall_describe(analysis, stall, false, &text);
+        stall->group = intern_add(&sentences, text.items, text.count) - 1;
+        if (stall->group == analysis->groups.count)
+            array_add(&analysis->groups, (struct stall_group){.worst = stall - analysis->stalls.items});
+
+        struct stall_group *group = &analysis->groups.items[stall->group];
+        group->count++;
+        group->total = time_min(group->total + interval_length(stall->time), TIME_LIMIT);
+        if (interval_length(stall->time) > interval_length(analysis->stalls.items[group->worst].time))
+            group->worst = stall - analysis->stalls.items;
+    }
+    array_sort(&analysis->groups, compare_groups);
+
+    uint32_t *ranks = xcalloc(analysis->groups.count, sizeof(*ranks));
+    for (size_t i = 0; i < analysis->groups.count; i++)
+        ranks[analysis->stalls.items[analysis->groups.items[i].worst].group] = i;
+    ARRAY_EACH (stall, &analysis->stalls)
+        stall->group = ranks[stall->group];
+    free(ranks);
+    array_free(&text);
+    intern_free(&sentences);
+}
+
+void stalls_find(struct analyser *analyser)
+{
+    const struct timeline *timeline = analyser->timeline;
+
+    ARRAY_EACH (span, &timeline->spans) {
+        if (span->kind != SPAN_QUEUE_WAIT && span->kind != SPAN_MARKER)
+            add_if_long(analyser, timeline_span_id(timeline, span), span_interval(span));
+    }
+
+    /* A queue is not stalled by a wait while it still has earlier work to do. */
+    for (size_t track = 1; track <= timeline->tracks.count; track++) {
+        ARRAY_EACH (turn, &analyser->turns[track]) {
+            if (timeline_span(timeline, turn->span)->kind == SPAN_QUEUE_WAIT)
+                add_if_long(analyser, turn->span, turn->time);
+        }
+    }
+    array_sort(&analyser->analysis->stalls, compare_stalls);
+    ARRAY_EACH (stall, &analyser->analysis->stalls)
+        stall_explain(analyser, stall);
+    group_stalls(analyser->analysis);
+}

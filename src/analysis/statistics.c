@@ -1,0 +1,33 @@
+#include "analysis/statistics.h"
+
+static int compare_times(const void *a, const void *b)
+{
+    return compare_i64(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+void times_sort(time_list *times)
+{
+    array_sort(times, compare_times);
+}
+
+double times_quantile(const time_list *sorted, double fraction)
+{
+    if (!sorted->count)
+        return 0;
+
+    double position = fraction * (double)(sorted->count - 1);
+    size_t below = (size_t)position, above = min_u64(below + 1, sorted->count - 1);
+    return (double)sorted->items[below] +
+           (position - (double)below) * (double)(sorted->items[above] - sorted->items[below]);
+}
+
+struct distribution times_distribution(time_list *times)
+{
+    double sum = 0;
+
+    times_sort(times);
+    ARRAY_EACH (time, times)
+        sum += (double)*time;
+    return (struct distribution){times->count ? sum / (double)times->count : 0, times_quantile(times, 0.5),
+                                 times_quantile(times, 0.99), times_quantile(times, 1)};
+}

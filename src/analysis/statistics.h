@@ -1,0 +1,19 @@
+/* Summaries of a list of times. */
+#pragma once
+
+#include "base/array.h"
+
+typedef ARRAY(int64_t) time_list;
+
+/* Zeros for an empty list. */
+struct distribution {
+    double mean, median, p99, worst;
+};
+
+void times_sort(time_list *times);
+
+/* Of sorted times, interpolating between neighbours. */
+double times_quantile(const time_list *sorted, double fraction);
+
+/* Sorts the list. */
+struct distribution times_distribution(time_list *times);

@@ -1,0 +1,170 @@
+/* What adds up over a run: passes, markers, gaps and calls by name; slow first uses of pipelines; memory over budget.
+ */
+#include "analysis/analyser.h"
+
+/* A first use is slow if it takes this many times as long as nearly all the others, and this much longer. */
+#define SLOW_FACTOR 2
+#define SLOW_EXCESS NS_PER_MS
+#define USUAL_QUANTILE 0.9
+
+/* `ids` finds an entry by its list and names. */
+static void add_time(struct map *ids, named_times *list, struct named_time time)
+{
+    uint64_t names = (uint64_t)time.name << 32 | time.other, id = map_get(ids, (uintptr_t)list, names);
+
+    if (!id) {
+        array_add(list, (struct named_time){time.name, time.other, .depth = time.depth});
+        map_put(ids, (uintptr_t)list, names, id = list->count);
+    }
+    struct named_time *entry = &list->items[id - 1];
+    entry->count += time.count;
+    entry->total = time_min(entry->total + time.total, TIME_LIMIT);
+    entry->longest = time_max(entry->longest, time.longest);
+}
+
+static void add_span(struct analyser *analyser, struct map *ids, struct process_summary *summary,
+                     const struct span *span)
+{
+    int64_t length = span->kind == SPAN_PASS ? (int64_t)span->value : span->end - span->start;
+    struct named_time time = {span->name, 0, 1, length, length, span->lane};
+    enum layer layer = span_layer(span);
+
+    if (span->kind == SPAN_PASS && layer == LAYER_MARKS && !(span->flags & SPAN_INCOMPLETE)) {
+        add_time(ids, &summary->passes, time);
+    } else if (span->kind == SPAN_MARKER && layer == LAYER_MARKS &&
+               (span->track == summary->thread || !summary->thread)) {
+        time.total -= thread_graphics_wait(analyser->timeline, span->track, span_interval(span));
+        add_time(ids, &summary->markers, time);
+    } else if (layer == LAYER_ACTIVITY && timeline_track(analyser->timeline, span->track)->kind == TRACK_THREAD &&
+               span->kind != SPAN_SLEEP && length) {
+        add_time(ids, &summary->calls, time);
+    }
+}
+
+static void add_gaps(struct analyser *analyser, struct map *ids, struct process_summary *summary)
+{
+    const struct span *previous = NULL;
+
+    SPANS_EACH (span, analyser->timeline, summary->thread, LAYER_INSTANTS, analyser->analysis->options.range) {
+        if (span->kind != SPAN_MARKER)
+            continue;
+        if (previous) {
+            struct interval gap = {previous->start, span->start};
+            int64_t own = interval_length(gap) - thread_graphics_wait(analyser->timeline, summary->thread, gap);
+            add_time(ids, &summary->gaps, (struct named_time){previous->name, span->name, 1, own, own});
+        }
+        previous = span;
+    }
+}
+
+static uint64_t kind_of_work(const struct span *span)
+{
+    return (uint64_t)span->name << 32 | span->object;
+}
+
+static bool is_timed_work(const struct span *span)
+{
+    return span->kind == SPAN_WORK || (span->kind == SPAN_PASS && span_layer(span) == LAYER_MARKS);
+}
+
+/* Compares each first use of a pipeline with the other instances of the same pass or list. */
+static void find_compiles(struct analyser *analyser)
+{
+    const struct timeline *timeline = analyser->timeline;
+    ARRAY(time_list) others = {0};
+    span_ids firsts = {0};
+    struct map ids = {0};
+
+    ARRAY_EACH (span, &timeline->spans) {
+        if (!is_timed_work(span) || !(span->flags & SPAN_NEW_PIPELINE))
+            continue;
+        array_add(&firsts, timeline_span_id(timeline, span));
+        if (!map_get(&ids, span->track, kind_of_work(span))) {
+            array_add(&others, (time_list){0});
+            map_put(&ids, span->track, kind_of_work(span), others.count);
+        }
+    }
+    for (size_t i = 0; others.count && i < timeline->spans.count; i++) {
+        const struct span *span = &timeline->spans.items[i];
+        uint64_t id = is_timed_work(span) && !(span->flags & SPAN_NEW_PIPELINE)
+                          ? map_get(&ids, span->track, kind_of_work(span))
+                          : 0;
+        if (id)
+            array_add(&others.items[id - 1], span->end - span->start);
+    }
+    ARRAY_EACH (times, &others)
+        times_sort(times);
+
+    ARRAY_EACH (id, &firsts) {
+        const struct span *span = timeline_span(timeline, *id);
+        const time_list *times = &others.items[map_get(&ids, span->track, kind_of_work(span)) - 1];
+        struct process_summary *summary = analyser_summary(analyser, span->process);
+        if (!summary || !times->count ||
+            (double)(span->end - span->start) < SLOW_FACTOR * times_quantile(times, USUAL_QUANTILE) + SLOW_EXCESS)
+            continue;
+        map_put(&analyser->slow_firsts, *id, 0, 1);
+        if (analyser_in_range(analyser, span->start))
+            array_add(&summary->compiles, *id);
+    }
+    ARRAY_EACH (times, &others)
+        array_free(times);
+    array_free(&others);
+    array_free(&firsts);
+    map_free(&ids);
+}
+
+static void measure_memory(const struct analyser *analyser, struct process_summary *summary)
+{
+    const struct timeline *timeline = analyser->timeline;
+    const struct track *usage = timeline_counter(timeline, summary->process, COUNTER_MEMORY),
+                       *budget = timeline_counter(timeline, summary->process, COUNTER_BUDGET);
+    double worst_excess = 0;
+
+    if (!usage)
+        return;
+    ARRAY_EACH (sample, &usage->samples) {
+        double allowed = budget && budget->samples.count ? counter_at(budget, sample->time) : 0;
+        double excess = allowed > 0 ? sample->value - allowed : 0;
+        if (!analyser_in_range(analyser, sample->time))
+            continue;
+        if (excess > 0)
+            summary->over_budget +=
+                time_max(1, (sample < array_last(&usage->samples) ? sample[1].time : timeline->end) - sample->time);
+        if (excess > worst_excess || (!summary->over_budget && sample->value > summary->peak_memory)) {
+            worst_excess = excess > 0 ? excess : 0;
+            summary->peak_memory = sample->value;
+            summary->peak_budget = allowed;
+        }
+    }
+}
+
+static int compare_totals(const void *a, const void *b)
+{
+    return compare_i64(((const struct named_time *)b)->total, ((const struct named_time *)a)->total);
+}
+
+void totals_add_up(struct analyser *analyser)
+{
+    struct map ids = {0};
+
+    ARRAY_EACH (span, &analyser->timeline->spans) {
+        struct process_summary *summary = analyser_summary(analyser, span->process);
+        if (summary && analyser_in_range(analyser, span->start))
+            add_span(analyser, &ids, summary, span);
+    }
+    ARRAY_EACH (summary, &analyser->analysis->processes) {
+        ARRAY_EACH (tally, &timeline_process(analyser->timeline, summary->process)->tallies) {
+            if (analyser_in_range(analyser, tally->time))
+                add_time(&ids, &summary->calls, (struct named_time){tally->name, 0, tally->calls, tally->spent});
+        }
+        if (summary->thread)
+            add_gaps(analyser, &ids, summary);
+        measure_memory(analyser, summary);
+        array_sort(&summary->passes, compare_totals);
+        array_sort(&summary->markers, compare_totals);
+        array_sort(&summary->gaps, compare_totals);
+        array_sort(&summary->calls, compare_totals);
+    }
+    find_compiles(analyser);
+    map_free(&ids);
+}

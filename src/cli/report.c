@@ -1,0 +1,91 @@
+#include "cli/report.h"
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/trace_options.h"
+
+#include <string.h>
+
+static const struct option markers_option = {
+    .name = "--markers", .help = "list a frame's markers, their gaps and the submissions that they enclose"};
+static const struct option frame_option = {
+    .name = "--frame",
+    .value = "N",
+    .help = "the frame to list: a number, typical (the default in text), worst or all"};
+static const struct option all_option = {.name = "--all", .help = "show every row of each table, and the set-up"};
+
+size_t marker_choice_apply(struct marker_choice choice, const frame_windows *windows, size_t *end)
+{
+    ARRAY(struct keyed) lengths = {0};
+    size_t first = 0;
+
+    *end = choice.kind == MARKERS_ALL ? windows->count : 0;
+    if (choice.kind == MARKERS_NUMBERED && choice.number <= windows->count)
+        return (*end = choice.number) - 1;
+    if ((choice.kind != MARKERS_TYPICAL && choice.kind != MARKERS_WORST) || !windows->count)
+        return 0;
+
+    /* The first window holds the program's start. */
+    for (size_t i = windows->count > 1; i < windows->count; i++)
+        array_add(&lengths, (struct keyed){interval_length(windows->items[i].time), i});
+    sort_keyed(lengths.items, lengths.count);
+    if (lengths.count)
+        first = lengths.items[choice.kind == MARKERS_WORST ? lengths.count - 1 : lengths.count / 2].index;
+    array_free(&lengths);
+    *end = first + 1;
+    return first;
+}
+
+static bool parse_marker_choice(const struct arguments *arguments, struct marker_choice *choice, struct error *err)
+{
+    const char *frame = arguments_get(arguments, &frame_option);
+
+    if (!frame && arguments_get(arguments, &markers_option))
+        choice->kind = arguments_get(arguments, &json_option) ? MARKERS_ALL : MARKERS_TYPICAL;
+    if (!frame)
+        return true;
+    choice->kind = !strcmp(frame, "typical") ? MARKERS_TYPICAL
+                   : !strcmp(frame, "worst") ? MARKERS_WORST
+                   : !strcmp(frame, "all")   ? MARKERS_ALL
+                                             : MARKERS_NUMBERED;
+    if (choice->kind == MARKERS_NUMBERED && (!text_to_u64(frame, &choice->number) || !choice->number))
+        return error_set(err, "--frame takes a number from 1, typical, worst or all, not %s", frame);
+    return true;
+}
+
+static bool require_frame(const struct analysis *analysis, struct marker_choice choice, struct error *err)
+{
+    uint64_t most = 0;
+
+    ARRAY_EACH (summary, &analysis->processes)
+        most = max_u64(most, summary->frame_count);
+    return choice.number <= most ||
+           error_set(err, "there is no frame %" PRIu64 ": the trace has %" PRIu64, choice.number, most);
+}
+
+static int run(const struct arguments *arguments, struct error *err)
+{
+    struct marker_choice markers = {0};
+    struct loaded_traces traces = {0};
+
+    if (parse_marker_choice(arguments, &markers, err) && traces_load(&traces, arguments, err) &&
+        require_frame(&traces.analysis, markers, err)) {
+        if (arguments_get(arguments, &json_option))
+            report_print_json(&traces.analysis, markers);
+        else
+            report_print_text(&traces.analysis, markers, arguments_get(arguments, &all_option));
+    }
+    traces_free(&traces);
+    return STATUS_FINE;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .usage = "TRACE... [--json]",
+    .summary = "Show frames, passes, and every stall with its cause.",
+    .options =
+        (const struct option *const[]){&json_option, &markers_option, &frame_option, &all_option, TRACE_OPTIONS, NULL},
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = run,
+};

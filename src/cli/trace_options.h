@@ -1,0 +1,21 @@
+/* The options that the commands on traces share, and the loading that follows from them. */
+#pragma once
+
+#include "analysis/analysis.h"
+#include "cli/command.h"
+
+extern const struct option manifest_option, min_stall_option, pid_option, process_option, swap_chain_option,
+    from_option, to_option;
+
+#define TRACE_OPTIONS \
+    &pid_option, &process_option, &swap_chain_option, &from_option, &to_option, &min_stall_option, &manifest_option
+
+struct loaded_traces {
+    struct timeline timeline;
+    struct analysis analysis;
+};
+
+/* Imports and analyses the operands. `traces` must stay where it is, and is for traces_free() whatever the result. */
+bool traces_load(struct loaded_traces *traces, const struct arguments *arguments, struct error *err);
+
+void traces_free(struct loaded_traces *traces);

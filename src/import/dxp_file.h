@@ -1,0 +1,41 @@
+/* The container of a .dxp file: its batches, and the records in them. */
+#pragma once
+
+#include "import/importer.h"
+#include "record/dxp.h"
+
+/* A record's struct. What an older or shorter record lacks is zero. */
+union dxp_record {
+    struct dxp_head head;
+    struct dxp_clock clock;
+    struct dxp_object object;
+    struct dxp_memory memory;
+    struct dxp_counter counter;
+    struct dxp_etw etw;
+    struct dxp_call call;
+    struct dxp_tally tally;
+    struct dxp_list list;
+    struct dxp_event event;
+    struct dxp_submit submit;
+    struct dxp_gpu_times gpu_times;
+    struct dxp_calibration calibration;
+    struct dxp_present present;
+};
+
+struct dxp_walk {
+    struct import *import;
+    uint32_t pid;
+    uint64_t next_batch; /* at the end: where the last whole batch ends */
+    struct cursor records;
+    uint32_t tid;
+    uint64_t lost;     /* so far, in all threads */
+    bool follows_loss; /* the thread dropped records before this batch, of which this is the first record */
+
+    union dxp_record record;
+    struct cursor tail; /* what follows its struct */
+};
+
+bool dxp_walk_open(struct dxp_walk *walk, struct import *import);
+
+/* False at the end, or with the import's error set. A killed program leaves a partial last batch. */
+bool dxp_walk_next(struct dxp_walk *walk);

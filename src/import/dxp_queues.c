@@ -1,0 +1,218 @@
+/* Only executions have timestamps. A queue takes its steps in order, so the time of each signal and wait follows:
+ * a signal happens when all before it has ended, and a wait ends with its signal. */
+#include "import/dxp_reader.h"
+
+static const char *queue_kind_name(uint32_t kind)
+{
+    switch (kind) {
+    case DXP_QUEUE_DIRECT:
+        return "direct queue";
+    case DXP_QUEUE_COMPUTE:
+        return "compute queue";
+    case DXP_QUEUE_COPY:
+        return "copy queue";
+    case DXP_QUEUE_D3D9:
+        return "Direct3D 9 device";
+    default:
+        return "queue";
+    }
+}
+
+static uint32_t add_track(struct dxp_reader *reader, const struct queue *queue, enum track_kind kind)
+{
+    uint32_t name = timeline_intern(reader->timeline, queue_kind_name(queue->kind));
+    uint32_t id = timeline_add_track(reader->timeline, kind, reader->process, queue->object);
+
+    timeline_track(reader->timeline, id)->name = name;
+    timeline_track(reader->timeline, id)->label = dxp_name(reader, queue->object);
+    return id;
+}
+
+static int compare_steps(const void *a, const void *b)
+{
+    return compare_i64(((const struct queue_step *)a)->time, ((const struct queue_step *)b)->time);
+}
+
+/* Each step becomes a span, whose end is TIME_UNKNOWN until the step has been played. */
+static void add_spans(struct dxp_reader *reader, struct queue *queue)
+{
+    static const struct {
+        const char *name;
+        uint8_t kind, flags;
+    } forms[] = {
+        [STEP_EXECUTE] = {"Command list", SPAN_PACKET, 0},
+        [STEP_SIGNAL] = {"Signal", SPAN_QUEUE_SIGNAL, SPAN_INFERRED},
+        [STEP_WAIT] = {"Wait", SPAN_QUEUE_WAIT, SPAN_INFERRED},
+        [STEP_PRESENT] = {"Present", SPAN_QUEUE_PRESENT, SPAN_INFERRED},
+    };
+    struct timeline *timeline = reader->timeline;
+
+    queue->track = add_track(reader, queue, TRACK_QUEUE);
+    queue->engine = add_track(reader, queue, TRACK_ENGINE);
+    array_sort(&queue->steps, compare_steps);
+    ARRAY_EACH (step, &queue->steps) {
+        if (step->kind == STEP_EVENT)
+            continue;
+        bool has_fence = step->kind == STEP_SIGNAL || step->kind == STEP_WAIT;
+        const char *name =
+            step->kind == STEP_EXECUTE && queue->kind == DXP_QUEUE_D3D9 ? "Frame" : forms[step->kind].name;
+        step->span = timeline_add_span(timeline, (struct span){step->time, TIME_UNKNOWN, has_fence ? step->number : 0,
+                                                               queue->track, timeline_intern(timeline, name),
+                                                               .object = has_fence ? dxp_name(reader, step->object) : 0,
+                                                               .origin = step->call, .kind = forms[step->kind].kind,
+                                                               .flags = forms[step->kind].flags});
+        if (step->kind == STEP_SIGNAL)
+            array_add(&reader->signals, (struct fence_signal){step->object, step->number, step->time, step->span});
+        if (step->kind == STEP_PRESENT)
+            timeline_span(timeline, step->call)->cause = step->span;
+    }
+}
+
+/* Links each thread's wait to its signal, and fills `seen`: signal -> the sighting that first saw it, from 1. */
+static void link_sightings(struct dxp_reader *reader, struct map *seen)
+{
+    ARRAY_EACH (sighting, &reader->sightings) {
+        struct span *wait = sighting->wait ? timeline_span(reader->timeline, sighting->wait) : NULL;
+        bool timed_out = wait && wait->flags & SPAN_TIMED_OUT;
+        uint32_t signal = fences_find(&reader->signals, sighting->fence, sighting->value, sighting->time, timed_out);
+        if (wait)
+            wait->cause = signal;
+
+        uint64_t earlier = map_get(seen, signal, 0);
+        if (signal && !timed_out && timeline_span(reader->timeline, signal)->value == sighting->value &&
+            (!earlier || reader->sightings.items[earlier - 1].time > sighting->time))
+            map_put(seen, signal, 0, sighting - reader->sightings.items + 1);
+    }
+}
+
+/* Where work was not timed, a thread that waited for the signal behind it tells when it ended. */
+static void play_signal(struct dxp_reader *reader, struct queue *queue, const struct queue_step *step,
+                        const struct map *seen)
+{
+    struct timeline *timeline = reader->timeline;
+    uint64_t number = map_get(seen, step->span, 0);
+    const struct fence_sighting *sighting = number ? &reader->sightings.items[number - 1] : NULL;
+    const struct queue_step *first = step;
+
+    if (sighting && queue->work_end > -TIME_LIMIT)
+        timeline->clock_conflict = time_max(timeline->clock_conflict, queue->work_end - sighting->time);
+    while (first > queue->steps.items && first[-1].kind != STEP_SIGNAL && first[-1].kind != STEP_WAIT &&
+           (first[-1].kind != STEP_EXECUTE || timeline_span(timeline, first[-1].span)->flags & SPAN_UNTIMED))
+        first--;
+    while (first < step && first->kind != STEP_EXECUTE)
+        first++;
+    if (first == step || !sighting || !sighting->wait)
+        return;
+
+    queue->free_at = time_max(queue->free_at, sighting->time);
+    for (; first < step; first++) {
+        if (first->span) {
+            timeline_span(timeline, first->span)->end = queue->free_at;
+            timeline_span(timeline, first->span)->flags |= SPAN_INFERRED;
+        }
+    }
+}
+
+/* False if the signal's own time is not known yet. With `forced` the wait ends at once. */
+static bool play_wait(struct dxp_reader *reader, struct queue *queue, const struct queue_step *step, bool forced)
+{
+    struct span *wait = timeline_span(reader->timeline, step->span);
+
+    wait->cause = fences_find(&reader->signals, step->object, step->number, step->time, true);
+    const struct span *signal = wait->cause ? timeline_span(reader->timeline, wait->cause) : NULL;
+    if (signal && signal->end != TIME_UNKNOWN)
+        queue->free_at = time_max(queue->free_at, signal->kind == SPAN_SIGNAL ? signal->start : signal->end);
+    else if (signal && !forced)
+        return false;
+    else
+        wait->flags |= SPAN_INCOMPLETE;
+    return true;
+}
+
+/* Plays steps until one has to wait for another queue. Returns whether it played any. */
+static bool play_steps(struct dxp_reader *reader, struct queue *queue, const struct map *seen, bool forced)
+{
+    size_t first = queue->next_step;
+
+    for (; queue->next_step < queue->steps.count; queue->next_step++) {
+        const struct queue_step *step = &queue->steps.items[queue->next_step];
+        queue->free_at = time_max(queue->free_at, step->time);
+        if (step->kind == STEP_WAIT && !play_wait(reader, queue, step, forced && queue->next_step == first))
+            break;
+        if (step->kind == STEP_EXECUTE)
+            dxp_play_execution(reader, queue, step);
+        else if (step->kind == STEP_SIGNAL)
+            play_signal(reader, queue, step, seen);
+        else if (step->kind == STEP_EVENT)
+            dxp_play_queue_event(reader, queue, step);
+        if (step->span)
+            timeline_span(reader->timeline, step->span)->end = queue->free_at;
+    }
+    return queue->next_step > first;
+}
+
+static void play_all(struct dxp_reader *reader, const struct map *seen)
+{
+    ARRAY(struct queue *) unfinished = {0};
+
+    ARRAY_EACH (queue, &reader->queues)
+        array_add(&unfinished, queue);
+
+    /* When no queue can go on they wait for each other, as in a game that hung, and each is forced past its wait. */
+    for (bool forced = false; unfinished.count;) {
+        size_t kept = 0;
+        bool moved = false;
+        ARRAY_EACH (queue, &unfinished) {
+            moved |= play_steps(reader, *queue, seen, forced);
+            if ((*queue)->next_step < (*queue)->steps.count)
+                unfinished.items[kept++] = *queue;
+        }
+        unfinished.count = kept;
+        forced = !moved;
+    }
+    array_free(&unfinished);
+}
+
+/* The wait's cause is the last packet that the queue had been given by its start. */
+static void link_queue_waiter(struct dxp_reader *reader, struct span *wait)
+{
+    uint64_t object = wait->kind == SPAN_LATENCY_WAIT ? map_get(&reader->presenters, wait->value, 0) : wait->value;
+    uint32_t id = map_get(&reader->queue_ids, object, 0);
+    const struct queue *queue = id ? &reader->queues.items[id - 1] : NULL;
+    size_t low = 0, high = queue ? queue->steps.count : 0;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (queue->steps.items[middle].time <= wait->start)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (low && !wait->cause)
+        wait->cause = queue->steps.items[--low].span;
+    if (wait->kind == SPAN_WAIT)
+        wait->value = 0;
+}
+
+void dxp_play_queues(struct dxp_reader *reader)
+{
+    struct map seen = {0};
+
+    ARRAY_EACH (queue, &reader->queues) {
+        if (queue->steps.count)
+            add_spans(reader, queue);
+    }
+    fences_sort(&reader->signals);
+    link_sightings(reader, &seen);
+    dxp_fit_gpu_clocks(reader);
+    play_all(reader, &seen);
+    ARRAY_EACH (queue, &reader->queues)
+        dxp_abandon_passes(reader, queue);
+    ARRAY_EACH (id, &reader->queue_waiters)
+        link_queue_waiter(reader, timeline_span(reader->timeline, *id));
+    map_free(&seen);
+    if (reader->timeline->clock_conflict > reader->timeline->clock_error)
+        timeline_note(reader->timeline,
+                      "Some GPU times contradict the CPU's by %.3f ms, which is more than the clock's stated error.",
+                      time_ms(reader->timeline->clock_conflict));
+}

@@ -1,0 +1,12 @@
+/* Reads traces into one timeline. A trace is recognised by its content. */
+#pragma once
+
+#include "timeline/timeline.h"
+
+struct import_options {
+    const char *const *manifests; /* paths, ending with NULL; or NULL */
+};
+
+/* The timeline is finished on success, and is for timeline_free() whatever the result. */
+bool import_traces(struct timeline *timeline, const char *const *paths, size_t count,
+                   const struct import_options *options, struct error *err);

@@ -1,0 +1,28 @@
+/* What the reader of each format is given, and offers. */
+#pragma once
+
+#include "base/window.h"
+#include "decode/etw.h"
+#include "import/import.h"
+
+struct import {
+    struct timeline *timeline;
+    struct input input;
+    struct window window;
+    struct etw_schemas *schemas;
+    struct error *err;
+};
+
+struct importer {
+    /* `start` is the file's first few KiB. */
+    bool (*recognises)(struct cursor start);
+    bool (*read)(struct import *import);
+};
+
+extern const struct importer dxp_importer;
+
+/* Valid until the next call. */
+static inline bool import_bytes(struct import *import, uint64_t offset, size_t size, struct cursor *bytes)
+{
+    return window_bytes(&import->window, &import->input, offset, size, bytes, import->err);
+}

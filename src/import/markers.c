@@ -1,0 +1,99 @@
+#include "import/markers.h"
+
+/* How far out a span of the same name is looked for, when an event ends one by name. */
+#define NESTING_TRIES 16
+
+uint32_t markers_instant(struct markers *markers, struct marker_place place, uint32_t name)
+{
+    return timeline_add_span(markers->timeline,
+                             (struct span){place.time, place.time, .track = place.track, .name = name,
+                                           .object = place.provider, .kind = SPAN_MARKER});
+}
+
+uint32_t markers_begin(struct markers *markers, struct marker_place place, uint32_t name)
+{
+    uint32_t id = markers_instant(markers, place, name);
+
+    timeline_span(markers->timeline, id)->origin = map_put(&markers->innermost, place.track, place.provider, id);
+    return id;
+}
+
+/* A span keeps some length, or it would be taken for an instant. */
+static uint32_t close_span(struct timeline *timeline, uint32_t id, int64_t time, uint8_t flags)
+{
+    struct span *span = timeline_span(timeline, id);
+
+    span->end = time_max(time, span->start + 1);
+    span->flags |= flags;
+    return span->origin;
+}
+
+bool markers_end(struct markers *markers, struct marker_place place)
+{
+    uint32_t id = map_get(&markers->innermost, place.track, place.provider);
+
+    if (id)
+        map_put(&markers->innermost, place.track, place.provider, close_span(markers->timeline, id, place.time, 0));
+    return id;
+}
+
+/* ETW's spans need not nest, so one of the same name is preferred to the innermost. */
+static bool end_by_name(struct markers *markers, struct marker_place place, uint32_t name)
+{
+    struct timeline *timeline = markers->timeline;
+    uint32_t inner = map_get(&markers->innermost, place.track, place.provider);
+
+    for (int i = 0; inner && timeline_span(timeline, inner)->name != name && i < NESTING_TRIES; i++) {
+        uint32_t outer = timeline_span(timeline, inner)->origin;
+        if (outer && timeline_span(timeline, outer)->name == name) {
+            timeline_span(timeline, inner)->origin = close_span(timeline, outer, place.time, 0);
+            return true;
+        }
+        inner = outer;
+    }
+    return markers_end(markers, place);
+}
+
+void markers_add_etw(struct markers *markers, const struct etw_schemas *schemas, const struct etw_event *event,
+                     uint32_t track, int64_t time)
+{
+    struct timeline *timeline = markers->timeline;
+    struct etw_text *text = &markers->text;
+    uint32_t id = 0;
+
+    etw_decode(schemas, event, text);
+    struct marker_place place = {track, timeline_intern_part(timeline, text->provider.items, text->provider.count),
+                                 time};
+    uint32_t name = timeline_intern_part(timeline, text->name.items, text->name.count);
+
+    if (text->role == ETW_COUNTER)
+        timeline_add_sample(timeline, timeline_track(timeline, track)->process, timeline_text(timeline, name), "",
+                            (struct sample){time, text->value});
+    else if (text->role == ETW_FRAME)
+        timeline_add_span(timeline, (struct span){time, time, .track = track,
+                                                  .name = timeline_intern(timeline, "Frame"), .kind = SPAN_FRAME_MARK});
+    else if (text->role == ETW_THREAD_NAME)
+        timeline_track(timeline, track)->label = name;
+    else if (text->role == ETW_BEGIN)
+        id = markers_begin(markers, place, name);
+    else if (text->role != ETW_END || !end_by_name(markers, place, name))
+        id = markers_instant(markers, place, name);
+    if (id)
+        timeline_span(timeline, id)->detail = timeline_intern_part(timeline, text->fields.items, text->fields.count);
+}
+
+void markers_abandon(struct markers *markers, struct marker_place place)
+{
+    for (uint32_t id = map_put(&markers->innermost, place.track, place.provider, 0); id;)
+        id = close_span(markers->timeline, id, place.time, SPAN_INCOMPLETE);
+}
+
+void markers_finish(struct markers *markers, int64_t time)
+{
+    for (size_t i = 0; i < markers->innermost.capacity; i++) {
+        for (uint32_t id = markers->innermost.entries[i].value; id;)
+            id = close_span(markers->timeline, id, time, SPAN_INCOMPLETE);
+    }
+    map_free(&markers->innermost);
+    etw_text_free(&markers->text);
+}

@@ -1,0 +1,35 @@
+/* Turns a program's own events into markers, whichever format brought them. */
+#pragma once
+
+#include "decode/etw.h"
+#include "timeline/timeline.h"
+
+/* A zeroed one with its timeline set is ready. */
+struct markers {
+    struct timeline *timeline;
+    struct map innermost; /* thread's track and provider -> the open span, whose `origin` is the one around it */
+    struct etw_text text;
+};
+
+/* Where and when an event happened. `provider` is a name, and keeps spans of different providers apart. */
+struct marker_place {
+    uint32_t track, provider;
+    int64_t time;
+};
+
+/* These two return the span's id. */
+uint32_t markers_instant(struct markers *markers, struct marker_place place, uint32_t name);
+uint32_t markers_begin(struct markers *markers, struct marker_place place, uint32_t name);
+
+/* Ends the innermost open span. False if there is none. */
+bool markers_end(struct markers *markers, struct marker_place place);
+
+/* Decodes an ETW event of the thread `track`, and adds the marker, counter, frame or thread name that it stands for. */
+void markers_add_etw(struct markers *markers, const struct etw_schemas *schemas, const struct etw_event *event,
+                     uint32_t track, int64_t time);
+
+/* Ends the open spans of one thread as incomplete, since their ends may have been lost. */
+void markers_abandon(struct markers *markers, struct marker_place place);
+
+/* Ends every open span at `time`, as incomplete, and frees the rest. */
+void markers_finish(struct markers *markers, int64_t time);

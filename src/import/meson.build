@@ -1,0 +1,11 @@
+import_sources = files(
+  'dxp.c',
+  'dxp_calls.c',
+  'dxp_file.c',
+  'dxp_queues.c',
+  'dxp_work.c',
+  'import.c',
+  'markers.c',
+)
+import_lib = static_library('import', import_sources, dependencies: [timeline_dep, decode_dep])
+import_dep = declare_dependency(link_with: import_lib, dependencies: [timeline_dep, decode_dep])

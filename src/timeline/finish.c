@@ -1,0 +1,109 @@
+/* Puts what an importer added in order. */
+#include "timeline/query.h"
+
+static struct keyed keyed_by_time(int64_t time, size_t index)
+{
+    return (struct keyed){(uint64_t)time - (uint64_t)INT64_MIN, index};
+}
+
+/* The lowest lane that is free at the span's start. For nested spans that is their depth. */
+static void add_to_lane(struct timeline *timeline, uint32_t id)
+{
+    struct span *span = timeline_span(timeline, id);
+    enum layer layer = span_layer(span);
+    __typeof__(timeline->tracks.items->lanes[0]) *lanes = &timeline_track(timeline, span->track)->lanes[layer];
+    size_t lane = 0;
+
+    while (lane < lanes->count && lane < LANE_LIMIT - 1 &&
+           timeline_span(timeline, *array_last(&lanes->items[lane]))->end > span->start)
+        lane++;
+    if (lane == lanes->count)
+        array_add(lanes, (span_ids){0});
+    array_add(&lanes->items[lane], id);
+    span->lane = lane;
+}
+
+static void add_frame(struct timeline *timeline, struct map *last_ends, uint32_t id)
+{
+    const struct span *span = timeline_span(timeline, id);
+    uint32_t previous = map_put(last_ends, span->process, span->value, id);
+
+    array_add(&timeline_process(timeline, span->process)->frames,
+              (struct frame){previous ? timeline_span(timeline, previous)->start : span->start, span->start,
+                             span->value, TIME_UNKNOWN, id, previous ? 0 : FRAME_NO_LENGTH});
+}
+
+/* What ends a frame of each process: nothing if the importer gave frames, else Present, else the program's mark. */
+static uint8_t *find_frame_enders(const struct timeline *timeline)
+{
+    uint8_t *enders = xcalloc(timeline->processes.count + 1, 1);
+
+    ARRAY_EACH (span, &timeline->spans) {
+        if (span->kind == SPAN_PRESENT || (span->kind == SPAN_FRAME_MARK && !enders[span->process]))
+            enders[span->process] = span->kind;
+    }
+    for (size_t id = 0; id <= timeline->processes.count; id++) {
+        if (!id || !enders[id] || timeline_process(timeline, id)->frames.count)
+            enders[id] = SPAN_KINDS;
+    }
+    return enders;
+}
+
+static int compare_samples(const void *a, const void *b)
+{
+    return compare_i64(((const struct sample *)a)->time, ((const struct sample *)b)->time);
+}
+
+static int compare_frames(const void *a, const void *b)
+{
+    return compare_i64(((const struct frame *)a)->end, ((const struct frame *)b)->end);
+}
+
+/* By start. Of spans that start together the one added first comes first, unless it is nested in a later one. */
+static struct keyed *order_spans(struct timeline *timeline)
+{
+    size_t count = timeline->spans.count;
+    struct keyed *order = xcalloc(count, sizeof(*order));
+
+    for (size_t i = 0; i < count; i++) {
+        struct span *span = &timeline->spans.items[i];
+        span->end = time_max(span->start, span->end);
+        span->process = span->process ? span->process : timeline_track(timeline, span->track)->process;
+        order[i] = keyed_by_time(span->start, i + 1);
+    }
+    sort_keyed(order, count);
+
+    for (size_t i = 1; i < count; i++) {
+        const struct span *span = timeline_span(timeline, order[i].index),
+                          *before = timeline_span(timeline, order[i - 1].index);
+        if (span->start == before->start && span->track == before->track && span->end > before->end &&
+            span_layer(span) == LAYER_MARKS && span_layer(before) == LAYER_MARKS) {
+            struct keyed outer = order[i];
+            order[i] = order[i - 1];
+            order[i - 1] = outer;
+        }
+    }
+    return order;
+}
+
+void timeline_finish(struct timeline *timeline)
+{
+    struct keyed *order = order_spans(timeline);
+    uint8_t *enders = find_frame_enders(timeline);
+    struct map last_ends = {0};
+
+    for (size_t i = 0; i < timeline->spans.count; i++) {
+        const struct span *span = timeline_span(timeline, order[i].index);
+        add_to_lane(timeline, order[i].index);
+        timeline->end = time_max(timeline->end, span->end);
+        if (span->kind == enders[span->process])
+            add_frame(timeline, &last_ends, order[i].index);
+    }
+    ARRAY_EACH (track, &timeline->tracks)
+        array_sort(&track->samples, compare_samples);
+    ARRAY_EACH (process, &timeline->processes)
+        array_sort(&process->frames, compare_frames);
+    map_free(&last_ends);
+    free(enders);
+    free(order);
+}

@@ -1,0 +1,61 @@
+/* Finding the spans of a finished timeline by time. */
+#pragma once
+
+#include "timeline/timeline.h"
+
+struct interval {
+    int64_t start, end;
+};
+
+#define ALL_TIME ((struct interval){-TIME_LIMIT, TIME_LIMIT})
+
+static inline struct interval span_interval(const struct span *span)
+{
+    return (struct interval){span->start, span->end};
+}
+
+/* The part that both share; empty if there is none. */
+static inline struct interval interval_clip(struct interval a, struct interval b)
+{
+    int64_t start = time_max(a.start, b.start);
+    return (struct interval){start, time_max(start, time_min(a.end, b.end))};
+}
+
+static inline int64_t interval_length(struct interval interval)
+{
+    return interval.end - interval.start;
+}
+
+static inline int64_t span_overlap(const struct span *span, struct interval within)
+{
+    return interval_length(interval_clip(span_interval(span), within));
+}
+
+enum layer span_layer(const struct span *span);
+
+/* Visits the spans of one layer that touch an interval: lane by lane, and each lane in order of time. */
+struct span_query {
+    const struct timeline *timeline;
+    const span_ids *lane, *lanes_end;
+    size_t next;
+    struct interval within;
+};
+
+struct span_query query_open(const struct timeline *timeline, uint32_t track, enum layer layer, struct interval within);
+const struct span *query_next(struct span_query *query); /* NULL at the end */
+
+/* `item` points at each in turn. The outer loop only holds the query. */
+#define SPANS_EACH(item, ...)                                                             \
+    for (struct span_query item##_query = query_open(__VA_ARGS__); item##_query.timeline; \
+         item##_query.timeline = NULL)                                                    \
+        for (const struct span *(item); ((item) = query_next(&item##_query));)
+
+/* The first position in the lane whose span ends at or after `time`. */
+size_t lane_search(const struct timeline *timeline, const span_ids *lane, int64_t time);
+
+/* The track's last instant at or before `time`, and its first at or after; or NULL. */
+const struct span *instant_before(const struct timeline *timeline, uint32_t track, int64_t time);
+const struct span *instant_after(const struct timeline *timeline, uint32_t track, int64_t time);
+
+/* The counter's value at `time`: that of its last sample by then, or of its first. It must have a sample. */
+double counter_at(const struct track *counter, int64_t time);

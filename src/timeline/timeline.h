@@ -1,0 +1,262 @@
+/* The one model of a run: tracks, the spans on them, the links between spans, and frames.
+ * An importer fills it and calls timeline_finish(). Everything after that only reads it.
+ * Times are nanoseconds on the trace's own clock. Ids count from 1, and 0 means none. Names are ids in `strings`. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/intern.h"
+#include "base/words.h"
+
+/* Times are kept within this, so that sums and differences cannot overflow: about 73 years. */
+#define TIME_LIMIT (INT64_MAX / 4)
+#define TIME_UNKNOWN INT64_MIN
+
+enum track_kind {
+    TRACK_THREAD,
+    TRACK_QUEUE,   /* a queue or context, in which packets wait their turn */
+    TRACK_ENGINE,  /* where they execute: a hardware ring, or a queue's own timestamps */
+    TRACK_DISPLAY, /* one source of vsync */
+    TRACK_COUNTER,
+};
+
+/* `origin` is the span that issued this one. `cause` is the span that it had to wait for. */
+enum span_kind {
+    /* On a thread */
+    SPAN_MARKER,       /* the program's own. An instant if it has no length. object: its provider */
+    SPAN_FRAME_MARK,   /* an instant, by which a program that does not present can still have frames */
+    SPAN_CALL,         /* any other call of the graphics API */
+    SPAN_RECORD,       /* a command list is recorded. The time between its commands is the game's */
+    SPAN_SUBMIT,       /* work is handed to a queue */
+    SPAN_COMPILE,      /* a pipeline is created */
+    SPAN_PRESENT,      /* value: the swap chain. cause: its SPAN_QUEUE_PRESENT, or any packet of its queue */
+    SPAN_SIGNAL,       /* the thread signals a fence (object, value), or wakes another thread */
+    SPAN_WAIT,         /* for a fence (object, value). cause: a signal on a thread or queue, or a packet */
+    SPAN_LATENCY_WAIT, /* for a swap chain to want another frame. cause: as for SPAN_PRESENT */
+    SPAN_SLEEP,
+    SPAN_BLOCKED, /* on anything else. cause: the SPAN_SIGNAL that woke it */
+    SPAN_RUNNING, /* on CPU number `value` */
+
+    /* On a queue, from when it was queued until it left. origin: the call */
+    SPAN_PACKET,        /* cause: the last SPAN_WORK that executed it */
+    SPAN_QUEUE_PRESENT, /* likewise, for a packet that presents or flips */
+    SPAN_QUEUE_WAIT,    /* as SPAN_WAIT */
+    SPAN_QUEUE_SIGNAL,  /* object, value: the fence, which is reached at the span's end */
+
+    /* On an engine */
+    SPAN_WORK, /* one execution on the hardware. origin: the packet */
+    SPAN_PASS, /* origin: the SPAN_WORK in which it began. value: its nanoseconds of execution */
+
+    /* Instants on a display */
+    SPAN_VSYNC,
+    SPAN_FLIP, /* a frame reaches the screen. origin: its SPAN_QUEUE_PRESENT, or its SPAN_PRESENT */
+
+    SPAN_KINDS,
+};
+
+enum span_flag {
+    SPAN_INFERRED = 0x1,     /* its start or end is deduced, not measured */
+    SPAN_INCOMPLETE = 0x2,   /* it began before the trace, or its end was never seen */
+    SPAN_NEW_PIPELINE = 0x4, /* work or a pass that uses a pipeline for the first time */
+    SPAN_SPINS = 0x8,        /* a wait by polling */
+    SPAN_TIMED_OUT = 0x10,   /* a wait that ended before what it waited for */
+    SPAN_PREEMPTED = 0x20,   /* work that was interrupted; a thread that was ready to run */
+    SPAN_UNTIMED = 0x40,     /* a packet whose execution was not measured */
+};
+
+struct span {
+    int64_t start, end;
+    uint64_t value;
+    uint32_t track;
+    uint32_t name;
+    uint32_t detail; /* further text, such as an event's fields */
+    uint32_t object; /* a name, as each kind says */
+    uint32_t origin, cause;
+    uint8_t kind, flags;
+    uint8_t lane;          /* set by timeline_finish(): how deep it is nested or queued */
+    uint8_t sync_interval; /* of SPAN_PRESENT, plus 1; 0 if unknown */
+    uint32_t process;      /* whose it is. 0 takes the track's */
+};
+
+/* Spans of one layer are drawn and searched together. */
+enum layer {
+    LAYER_MARKS,    /* markers and passes that have a length */
+    LAYER_INSTANTS, /* those that have none, vsyncs and flips */
+    LAYER_ACTIVITY, /* calls, waits, packets and work */
+    LAYER_SCHEDULE, /* SPAN_RUNNING and SPAN_BLOCKED */
+    LAYER_COUNT,
+};
+
+/* Spans that do not overlap, in order of time. Only the last of LANE_LIMIT lanes may hold overlapping ones. */
+#define LANE_LIMIT 64
+typedef ARRAY(uint32_t) span_ids;
+
+struct sample {
+    int64_t time;
+    double value;
+};
+
+struct track {
+    enum track_kind kind;
+    uint32_t process;                   /* 0 for what the system shares */
+    uint64_t number;                    /* a thread's id, or whatever tells tracks of this kind apart */
+    uint32_t name;                      /* what it is: "direct queue", "3D engine", "video memory". Threads have none */
+    uint32_t label;                     /* what the program calls it; a counter's unit */
+    ARRAY(struct sample) samples;       /* of a counter */
+    ARRAY(span_ids) lanes[LAYER_COUNT]; /* set by timeline_finish() */
+};
+
+/* Counters that analysis reads, in bytes. */
+#define COUNTER_MEMORY "video memory"
+#define COUNTER_BUDGET "video memory budget"
+
+struct setting {
+    uint32_t key, value;
+};
+
+/* Settings that analysis reads. */
+#define SETTING_REFRESH_HZ "refresh_hz"
+#define SETTING_LIMITER "limiter"
+#define SETTING_LIMITER_FPS "limiter_fps"
+
+enum frame_flag {
+    FRAME_NO_LENGTH = 0x1, /* the first of a swap chain: nothing marks its start */
+    FRAME_GENERATED = 0x2, /* made up by frame generation, not rendered */
+    FRAME_SAMPLED = 0x4,   /* a log's sample, which stands for several frames */
+};
+
+/* From one Present's start to the next one's. */
+struct frame {
+    int64_t start, end;
+    uint64_t swap_chain;
+    int64_t gpu_busy; /* where a log states it; else TIME_UNKNOWN, and analysis measures it */
+    uint32_t present; /* the span that ends it: a SPAN_PRESENT, a SPAN_FRAME_MARK, or 0 */
+    uint32_t flags;
+};
+
+/* Calls too frequent for a span each. */
+struct tally {
+    int64_t time;
+    int64_t spent; /* estimated from samples */
+    uint32_t track, name;
+    uint64_t calls;
+};
+
+struct process {
+    uint64_t pid;
+    uint32_t name;
+    bool shows_waits;   /* its threads' waits are traced, so the rest of their time is their own */
+    bool is_compositor; /* known to be one by what it does; analysis also knows some by name */
+    ARRAY(struct setting) settings;
+    ARRAY(struct frame) frames; /* timeline_finish() derives them from spans, unless the importer gave some */
+    ARRAY(struct tally) tallies;
+};
+
+struct timeline {
+    struct intern strings;
+    ARRAY(struct process) processes;
+    ARRAY(struct track) tracks;
+    ARRAY(struct span) spans;
+    struct words notes; /* sentences on what is not known */
+
+    uint64_t events, lost;  /* records of the input */
+    int64_t start, end;     /* of the first and the last record */
+    int64_t complete_from;  /* before this, some of the trace is missing */
+    int64_t clock_error;    /* the most that GPU times can be off against CPU times; 0 if they share a clock */
+    int64_t clock_conflict; /* the most by which GPU times were seen to contradict CPU times */
+
+    struct map process_ids, track_ids;
+};
+
+void timeline_init(struct timeline *timeline);
+void timeline_free(struct timeline *timeline);
+
+uint32_t timeline_intern(struct timeline *timeline, const char *text);
+
+/* Up to `size` bytes, or to a zero byte. */
+uint32_t timeline_intern_part(struct timeline *timeline, const void *text, size_t size);
+uint32_t timeline_intern_format(struct timeline *timeline, const char *format, ...) PRINTF_LIKE(2);
+
+/* These two find or add. */
+uint32_t timeline_add_process(struct timeline *timeline, uint64_t pid);
+uint32_t timeline_add_track(struct timeline *timeline, enum track_kind kind, uint32_t process, uint64_t number);
+
+uint32_t timeline_add_span(struct timeline *timeline, struct span span);
+void timeline_add_sample(struct timeline *timeline, uint32_t process, const char *counter, const char *unit,
+                         struct sample sample);
+void timeline_set(struct timeline *timeline, uint32_t process, const char *key, const char *value);
+
+/* The same sentence is kept once. */
+void timeline_note(struct timeline *timeline, const char *format, ...) PRINTF_LIKE(2);
+
+/* Counts one record of the input, and widens the timeline to its time. */
+static inline void timeline_count_event(struct timeline *timeline, int64_t time)
+{
+    if (!timeline->events++ || time < timeline->start)
+        timeline->start = time;
+    if (timeline->events == 1 || time > timeline->end)
+        timeline->end = time;
+}
+
+/* Sorts spans into lanes, and derives frames. Spans keep their ids. */
+void timeline_finish(struct timeline *timeline);
+
+/* Pointers last until something of their kind is added. */
+static inline struct span *timeline_span(const struct timeline *timeline, uint32_t id)
+{
+    return &timeline->spans.items[id - 1];
+}
+
+static inline struct track *timeline_track(const struct timeline *timeline, uint32_t id)
+{
+    return &timeline->tracks.items[id - 1];
+}
+
+static inline struct process *timeline_process(const struct timeline *timeline, uint32_t id)
+{
+    return &timeline->processes.items[id - 1];
+}
+
+static inline uint32_t timeline_span_id(const struct timeline *timeline, const struct span *span)
+{
+    return span - timeline->spans.items + 1;
+}
+
+static inline const char *timeline_text(const struct timeline *timeline, uint32_t id)
+{
+    return intern_get(&timeline->strings, id);
+}
+
+/* NULL if it is not set. */
+const char *timeline_setting(const struct timeline *timeline, uint32_t process, const char *key);
+
+/* NULL if the process has no such counter. */
+const struct track *timeline_counter(const struct timeline *timeline, uint32_t process, const char *name);
+
+/* `thread "Render"`, `thread 1234`, `direct queue "Main"`. */
+struct track_title {
+    char text[160];
+};
+
+struct track_title timeline_track_title(const struct timeline *timeline, uint32_t track);
+
+static inline int64_t time_min(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t time_max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Any number, even one that is not, as a time within TIME_LIMIT. */
+static inline int64_t time_from_double(double ns)
+{
+    return ns > -(double)TIME_LIMIT && ns < (double)TIME_LIMIT ? (int64_t)ns : ns > 0 ? TIME_LIMIT : -TIME_LIMIT;
+}
+
+static inline double time_ms(int64_t ns)
+{
+    return (double)ns / NS_PER_MS;
+}
