@@ -1,6 +1,7 @@
 #include "win/proxy/device.h"
 
 #include "win/hook/log.h"
+#include "win/hook/recorder_link.h"
 #include "win/hook/vtable.h"
 #include "win/proxy/nesting.h"
 #include "win/proxy/proxy.h"
@@ -52,6 +53,14 @@ static void patch_interface(void *device, unsigned version)
     }
 }
 
+static void hand_to_recorder(IUnknown *device)
+{
+    void (*attach)(IUnknown *, HMODULE) = recorder_link("dxparity_attach_d3d12");
+
+    if (attach)
+        attach(device, proxy_start());
+}
+
 /* Asking for every version now also covers GetDevice, which hands out these same interfaces past any hook. */
 void device_attach(IUnknown *device)
 {
@@ -65,6 +74,7 @@ void device_attach(IUnknown *device)
             IUnknown_Release(view);
         }
     }
+    hand_to_recorder(device);
 }
 
 /* For an interface that is made on demand, with a vtable of its own. */

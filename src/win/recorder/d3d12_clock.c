@@ -1,0 +1,166 @@
+#include "win/recorder/d3d12_clock.h"
+
+#include "win/hook/module.h"
+#include "win/recorder/d3d12_queries.h"
+#include "win/recorder/dxgi_adapter.h"
+
+#include <stdlib.h>
+
+#define TIGHT_US 100
+#define PERIOD_US 250000
+#define RETRY_US 15000 /* after a loose sample */
+#define DRIVER_TRIES 3
+#define RATE_DOUBT 0.002 /* how far the two clocks' rates may be from what they claim */
+#define DRAIN_MS 2000
+
+struct clock_probe {
+    ID3D12Device *device;
+    ID3D12CommandQueue *queue;
+    ID3D12CommandAllocator *allocator;
+    ID3D12GraphicsCommandList *list;
+    ID3D12QueryHeap *heap;
+    ID3D12Resource *buffer;
+    ID3D12Fence *fence;
+    uint64_t *value, signalled, frequency;
+};
+
+bool clock_is_tight(const struct clock_sample *sample)
+{
+    return sample->error_ticks <= ticks_from_us(TIGHT_US);
+}
+
+uint64_t clock_next_due(const struct clock_sample *sample)
+{
+    return sample->ticks + ticks_from_us(clock_is_tight(sample) ? PERIOD_US : RETRY_US);
+}
+
+/* The driver reads its clock during the call, so the call's length bounds the error whatever its CPU time means. */
+bool clock_ask_driver(ID3D12CommandQueue *queue, struct clock_sample *sample)
+{
+    sample->error_ticks = UINT64_MAX;
+    for (int i = 0; i < DRIVER_TRIES && !clock_is_tight(sample); i++) {
+        uint64_t gpu = 0, cpu = 0, before = recorder_ticks();
+
+        if (FAILED(ID3D12CommandQueue_GetClockCalibration(queue, &gpu, &cpu)) || !gpu)
+            return false;
+        uint64_t error = (recorder_ticks() - before) / 2 + 1;
+        if (error < sample->error_ticks)
+            *sample = (struct clock_sample){before + error, gpu, error};
+    }
+    return true;
+}
+
+static bool probe_is_idle(const struct clock_probe *probe)
+{
+    return !probe->signalled || ID3D12Fence_GetCompletedValue(probe->fence) >= probe->signalled;
+}
+
+void clock_probe_free(struct clock_probe *probe)
+{
+    for (unsigned waited = 0; probe && !probe_is_idle(probe) && waited < DRAIN_MS; waited++)
+        Sleep(1);
+    if (probe && probe_is_idle(probe)) {
+        void *parts[] = {probe->list,  probe->allocator, probe->heap,  probe->buffer,
+                         probe->queue, probe->fence,     probe->device};
+
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            com_release(parts[i]);
+    }
+    free(probe);
+}
+
+static ID3D12Device *device_beside(ID3D12Device *game_device, HMODULE runtime)
+{
+    PFN_D3D12_CREATE_DEVICE create = module_export(runtime, "D3D12CreateDevice");
+    IUnknown *adapter = adapter_of_device(game_device);
+    void *device = NULL;
+
+    if (!create || !adapter || FAILED(create(adapter, D3D_FEATURE_LEVEL_11_0, &IID_ID3D12Device, &device)))
+        device = com_query(game_device, &IID_ID3D12Device);
+    com_release(adapter);
+    return device;
+}
+
+static bool probe_set_up(struct clock_probe *probe)
+{
+    ID3D12Device *device = probe->device;
+    D3D12_COMMAND_QUEUE_DESC desc = {.Type = D3D12_COMMAND_LIST_TYPE_DIRECT};
+
+    if (FAILED(ID3D12Device_CreateCommandQueue(device, &desc, &IID_ID3D12CommandQueue, (void **)&probe->queue)) ||
+        FAILED(ID3D12CommandQueue_GetTimestampFrequency(probe->queue, &probe->frequency)) || !probe->frequency ||
+        FAILED(ID3D12Device_CreateFence(device, 0, 0, &IID_ID3D12Fence, (void **)&probe->fence)) ||
+        FAILED(ID3D12Device_CreateCommandAllocator(device, desc.Type, &IID_ID3D12CommandAllocator,
+                                                   (void **)&probe->allocator)) ||
+        FAILED(ID3D12Device_CreateCommandList(device, 0, desc.Type, probe->allocator, NULL,
+                                              &IID_ID3D12GraphicsCommandList, (void **)&probe->list)) ||
+        !(probe->heap = query_heap_new(device, false, 1)) || !(probe->buffer = readback_new(device, 1, &probe->value)))
+        return false;
+    ID3D12GraphicsCommandList_EndQuery(probe->list, probe->heap, D3D12_QUERY_TYPE_TIMESTAMP, 0);
+    ID3D12GraphicsCommandList_ResolveQueryData(probe->list, probe->heap, D3D12_QUERY_TYPE_TIMESTAMP, 0, 1,
+                                               probe->buffer, 0);
+    return SUCCEEDED(ID3D12GraphicsCommandList_Close(probe->list));
+}
+
+struct clock_probe *clock_probe_new(ID3D12Device *game_device, HMODULE runtime)
+{
+    struct clock_probe *probe = calloc(1, sizeof(*probe));
+
+    if (probe && (probe->device = device_beside(game_device, runtime)) && probe_set_up(probe))
+        return probe;
+    clock_probe_free(probe);
+    return NULL;
+}
+
+/* The GPU's clock read `gpu_ticks` between two times of the CPU's. */
+struct bracket {
+    uint64_t gpu_ticks, earliest, latest;
+};
+
+/* It watches the buffer, since a fence is reported later, by another thread. */
+static bool probe_try(struct clock_probe *probe, uint64_t deadline, struct bracket *bracket)
+{
+    while (!probe_is_idle(probe)) {
+        if (recorder_ticks() > deadline)
+            return false;
+        SwitchToThread();
+    }
+    *probe->value = 0;
+    bracket->earliest = recorder_ticks();
+    ID3D12CommandQueue_ExecuteCommandLists(probe->queue, 1, (ID3D12CommandList **)&probe->list);
+    while (!(bracket->gpu_ticks = __atomic_load_n(probe->value, __ATOMIC_ACQUIRE)) && recorder_ticks() < deadline)
+        SwitchToThread();
+    __builtin_ia32_lfence();
+    bracket->latest = recorder_ticks();
+    ID3D12CommandQueue_Signal(probe->queue, probe->fence, ++probe->signalled);
+    return bracket->gpu_ticks != 0;
+}
+
+/* One try may start promptly and another be seen promptly, so each side keeps its best. */
+static void bracket_tighten(struct bracket *bracket, const struct bracket *earlier, uint64_t frequency)
+{
+    double elapsed = (double)(bracket->gpu_ticks - earlier->gpu_ticks) * recorder_ticks_per_second() / frequency;
+    uint64_t earliest = max_u64(bracket->earliest, earlier->earliest + (uint64_t)(elapsed * (1 - RATE_DOUBT)));
+    uint64_t latest = min_u64(bracket->latest, earlier->latest + (uint64_t)(elapsed * (1 + RATE_DOUBT)));
+
+    if (earliest <= latest) {
+        bracket->earliest = earliest;
+        bracket->latest = latest;
+    }
+}
+
+bool clock_probe_measure(struct clock_probe *probe, uint64_t patience_us, struct clock_sample *sample)
+{
+    uint64_t deadline = recorder_ticks() + ticks_from_us(patience_us);
+    struct bracket bracket, earlier = {0};
+
+    sample->error_ticks = UINT64_MAX;
+    while (!clock_is_tight(sample) && recorder_ticks() < deadline && probe_try(probe, deadline, &bracket)) {
+        if (earlier.gpu_ticks && earlier.gpu_ticks < bracket.gpu_ticks)
+            bracket_tighten(&bracket, &earlier, probe->frequency);
+        earlier = bracket;
+        uint64_t error = (bracket.latest - bracket.earliest) / 2 + 1;
+        if (error < sample->error_ticks)
+            *sample = (struct clock_sample){bracket.earliest + error, bracket.gpu_ticks, error};
+    }
+    return earlier.gpu_ticks != 0;
+}

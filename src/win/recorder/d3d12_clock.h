@@ -1,0 +1,24 @@
+/* Samples that tie a queue's clock to the CPU's. */
+#pragma once
+
+#include "win/recorder/d3d12_hooks.h"
+
+struct clock_sample {
+    uint64_t ticks, gpu_ticks, error_ticks;
+};
+
+/* False if the driver gives nothing, or zeros. */
+bool clock_ask_driver(ID3D12CommandQueue *queue, struct clock_sample *sample);
+
+/* Measures the clock of a device's adapter, by timing tiny submissions. They go to a second device where the runtime
+ * gives one, so they neither wait behind the game's work nor hold it up. NULL if it cannot be set up. */
+struct clock_probe *clock_probe_new(ID3D12Device *game_device, HMODULE runtime);
+void clock_probe_free(struct clock_probe *probe); /* accepts NULL */
+
+/* Tries until the sample is tight or the time is up. False if no try finished. */
+bool clock_probe_measure(struct clock_probe *probe, uint64_t patience_us, struct clock_sample *sample);
+
+bool clock_is_tight(const struct clock_sample *sample);
+
+/* When the next sample is worth taking. */
+uint64_t clock_next_due(const struct clock_sample *sample);

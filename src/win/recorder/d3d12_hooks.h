@@ -1,0 +1,43 @@
+/* Tables of hooks, for interfaces that come in versions. */
+#pragma once
+
+#include "win/hook/d3d12_api.h"
+#include "win/hook/vtable.h"
+#include "win/recorder/recorder.h"
+
+/* On x86-64 the caller owns the stack, so a hook that passes on enough words serves any method that has no float
+ * among its first four parameters. The short form is for calls that are made by the thousand. */
+#define FEW_PARAMETERS void *self, void *a, void *b, void *c, void *d, void *e
+#define FEW_ARGUMENTS self, a, b, c, d, e
+#define MANY_PARAMETERS FEW_PARAMETERS, void *f, void *g, void *h, void *i, void *j, void *k
+#define MANY_ARGUMENTS FEW_ARGUMENTS, f, g, h, i, j, k
+
+_Static_assert(sizeof(void *) == 8, "a 32-bit method pops its own arguments");
+
+/* Declares FUNCTION_hook and starts the definition of the function, in which NEXT(function) is the method below. */
+#define HOOKED(vtable_type, method, result, function, ...)                    \
+    static result WINAPI function(__VA_ARGS__);                               \
+    static struct hook function##_hook = HOOK(vtable_type, method, function); \
+    static result WINAPI function(__VA_ARGS__)
+
+#define NEXT(function) HOOK_NEXT(&function##_hook, self, function)
+
+/* A vtable ends with the newest interface that it serves, so a slot is touched only through an interface with it. */
+struct hook_entry {
+    struct hook *hook;
+    const IID *iid;
+};
+
+/* Installs each hook whose interface the object has. A failure becomes a note. */
+void hooks_install(void *object, const struct hook_entry *entries, size_t count);
+
+/* Another interface of the object, to be released, or NULL. */
+void *com_query(void *object, const IID *iid);
+
+/* Accepts NULL. */
+void com_release(void *object);
+
+static inline uint64_t ticks_from_us(uint64_t microseconds)
+{
+    return recorder_ticks_per_second() / 1000000 * microseconds;
+}

@@ -1,0 +1,11 @@
+/* The game's queues: submissions, signals, waits and events. */
+#pragma once
+
+#include "win/recorder/d3d12_device.h"
+
+void queue_attach(struct device *device, void *created);
+
+/* As struct recorder_client's `started`, `tick` and `stopping`. */
+void queues_announce(void);
+void queues_tick(void);
+void queues_finish(bool exiting);
