@@ -7,12 +7,21 @@
 static struct pointer_map threads;
 static _Atomic(struct thread *) all_threads;
 
+/* NtCurrentTeb() does the same, but GCC 12 takes its offset for a null pointer's and warns. */
+static inline void *thread_key(void)
+{
+    void *teb;
+
+    __asm__ volatile("movq %%gs:0x30, %0" : "=r"(teb));
+    return teb;
+}
+
 static struct thread *thread_new(void)
 {
     static struct thread unrecorded = {.depth = UINT32_MAX / 2};
     struct thread *thread = calloc(1, sizeof(*thread));
 
-    if (!thread || !pointer_map_put(&threads, NtCurrentTeb(), thread)) {
+    if (!thread || !pointer_map_put(&threads, thread_key(), thread)) {
         free(thread);
         return &unrecorded;
     }
@@ -24,7 +33,7 @@ static struct thread *thread_new(void)
 
 struct thread *thread_get(void)
 {
-    struct thread *thread = pointer_map_get(&threads, NtCurrentTeb());
+    struct thread *thread = pointer_map_get(&threads, thread_key());
     uint32_t session = recorder_session();
 
     if (!thread)

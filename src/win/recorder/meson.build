@@ -12,6 +12,30 @@ recorder_sources = files(
   'session.c',
   'threads.c',
   'trigger.c',
+  'waits.c',
 )
+if host_machine.cpu_family() == 'x86_64'
+  recorder_sources += d3d12_api_source + files(
+    'd3d12_batch.c',
+    'd3d12_clock.c',
+    'd3d12_commands.c',
+    'd3d12_creation.c',
+    'd3d12_device.c',
+    'd3d12_fence.c',
+    'd3d12_hooks.c',
+    'd3d12_list.c',
+    'd3d12_object.c',
+    'd3d12_poll.c',
+    'd3d12_queries.c',
+    'd3d12_queue.c',
+    'd3d12_runtime.c',
+    'd3d12_thread.c',
+    'd3d12_timer.c',
+    'd3d12_waits.c',
+    'dxgi_adapter.c',
+    'dxgi_api.c',
+    'dxgi_swap_chain.c',
+  )
+endif
 shared_module('dxparity', recorder_sources, name_prefix: '', dependencies: [hook_dep, record_dep, d3d12_headers_dep],
               include_directories: public_include, link_args: '-static', install: true, install_dir: private_dir)
