@@ -11,37 +11,37 @@ struct list10_vtable {
 static const IID list10_iid = {0x7013c015, 0xd161, 0x4b63, {0xa0, 0x8c, 0x23, 0x85, 0x52, 0xdd, 0x8a, 0xcc}};
 
 /* By the version of the interface that brought them. */
-#define COUNTED_COMMANDS(X)                                 \
-    X(, DrawInstanced, DXP_TALLY_DRAW)                      \
-    X(, DrawIndexedInstanced, DXP_TALLY_DRAW)               \
-    X(, Dispatch, DXP_TALLY_DISPATCH)                       \
-    X(, ResourceBarrier, DXP_TALLY_BARRIER)                 \
-    X(, SetDescriptorHeaps, DXP_TALLY_DESCRIPTOR)           \
-    X(, SetComputeRootDescriptorTable, DXP_TALLY_DESCRIPTOR) \
+#define COUNTED_COMMANDS(X)                                   \
+    X(, DrawInstanced, DXP_TALLY_DRAW)                        \
+    X(, DrawIndexedInstanced, DXP_TALLY_DRAW)                 \
+    X(, Dispatch, DXP_TALLY_DISPATCH)                         \
+    X(, ResourceBarrier, DXP_TALLY_BARRIER)                   \
+    X(, SetDescriptorHeaps, DXP_TALLY_DESCRIPTOR)             \
+    X(, SetComputeRootDescriptorTable, DXP_TALLY_DESCRIPTOR)  \
     X(, SetGraphicsRootDescriptorTable, DXP_TALLY_DESCRIPTOR) \
-    X(4, DispatchRays, DXP_TALLY_DISPATCH)                  \
-    X(6, DispatchMesh, DXP_TALLY_DRAW)                      \
+    X(4, DispatchRays, DXP_TALLY_DISPATCH)                    \
+    X(6, DispatchMesh, DXP_TALLY_DRAW)                        \
     X(7, Barrier, DXP_TALLY_BARRIER)
 
-#define OTHER_COMMANDS(X)                                    \
-    X(, CopyBufferRegion)                                    \
-    X(, CopyTextureRegion)                                   \
-    X(, CopyResource)                                        \
-    X(, CopyTiles)                                           \
-    X(, ResolveSubresource)                                  \
-    X(, ClearRenderTargetView)                               \
-    X(, ClearUnorderedAccessViewUint)                        \
-    X(, ClearUnorderedAccessViewFloat)                       \
-    X(, DiscardResource)                                     \
-    X(, ResolveQueryData)                                    \
-    X(1, AtomicCopyBufferUINT)                               \
-    X(1, AtomicCopyBufferUINT64)                             \
-    X(1, ResolveSubresourceRegion)                           \
-    X(2, WriteBufferImmediate)                               \
-    X(4, InitializeMetaCommand)                              \
-    X(4, ExecuteMetaCommand)                                 \
-    X(4, BuildRaytracingAccelerationStructure)               \
-    X(4, EmitRaytracingAccelerationStructurePostbuildInfo)   \
+#define OTHER_COMMANDS(X)                                  \
+    X(, CopyBufferRegion)                                  \
+    X(, CopyTextureRegion)                                 \
+    X(, CopyResource)                                      \
+    X(, CopyTiles)                                         \
+    X(, ResolveSubresource)                                \
+    X(, ClearRenderTargetView)                             \
+    X(, ClearUnorderedAccessViewUint)                      \
+    X(, ClearUnorderedAccessViewFloat)                     \
+    X(, DiscardResource)                                   \
+    X(, ResolveQueryData)                                  \
+    X(1, AtomicCopyBufferUINT)                             \
+    X(1, AtomicCopyBufferUINT64)                           \
+    X(1, ResolveSubresourceRegion)                         \
+    X(2, WriteBufferImmediate)                             \
+    X(4, InitializeMetaCommand)                            \
+    X(4, ExecuteMetaCommand)                               \
+    X(4, BuildRaytracingAccelerationStructure)             \
+    X(4, EmitRaytracingAccelerationStructurePostbuildInfo) \
     X(4, CopyRaytracingAccelerationStructure)
 
 /* The tally of a call that begins, or NULL if it is not the game's. */
@@ -58,7 +58,8 @@ static inline struct tally *count(void *self, enum dxp_tally_kind kind)
     return &list->tallies[kind];
 }
 
-#define DEFINE_COUNTED(version, method, kind) DEFINE_TALLIED(ID3D12GraphicsCommandList8Vtbl, method, count(self, kind), FEW)
+#define DEFINE_COUNTED(version, method, kind) \
+    DEFINE_TALLIED(ID3D12GraphicsCommandList8Vtbl, method, count(self, kind), FEW)
 
 static void note_work(void *self)
 {

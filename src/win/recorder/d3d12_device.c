@@ -108,15 +108,15 @@ HOOKED(device_vtable, SetEventOnMultipleFenceCompletion, HRESULT, set_event_on_f
     return fence_request_end(&request, NEXT(set_event_on_fences)(self, fences, values, count, flags, event));
 }
 
-#define DESCRIPTOR_CALLS(X)                        \
-    X(, CreateConstantBufferView, FEW)             \
-    X(, CreateShaderResourceView, FEW)             \
-    X(, CreateUnorderedAccessView, FEW)            \
-    X(, CreateRenderTargetView, FEW)               \
-    X(, CreateDepthStencilView, FEW)               \
-    X(, CreateSampler, FEW)                        \
-    X(, CopyDescriptors, MANY)                     \
-    X(, CopyDescriptorsSimple, FEW)                \
+#define DESCRIPTOR_CALLS(X)                             \
+    X(, CreateConstantBufferView, FEW)                  \
+    X(, CreateShaderResourceView, FEW)                  \
+    X(, CreateUnorderedAccessView, FEW)                 \
+    X(, CreateRenderTargetView, FEW)                    \
+    X(, CreateDepthStencilView, FEW)                    \
+    X(, CreateSampler, FEW)                             \
+    X(, CopyDescriptors, MANY)                          \
+    X(, CopyDescriptorsSimple, FEW)                     \
     X(8, CreateSamplerFeedbackUnorderedAccessView, FEW) \
     X(11, CreateSampler2, FEW)
 
@@ -155,14 +155,11 @@ static void stopping(bool exiting)
 
 static void device_attach(ID3D12Device *self, HMODULE runtime)
 {
-    static const struct hook_entry entries[] = {{&create_queue1_hook, &IID_ID3D12Device9},
-                                                {&create_closed_list_hook, &IID_ID3D12Device4},
-                                                {&set_event_on_fences_hook, &IID_ID3D12Device1},
-                                                {&create_queue_hook, &IID_ID3D12Device},
-                                                {&create_list_hook, &IID_ID3D12Device},
-                                                {&create_fence_hook, &IID_ID3D12Device},
-                                                {&open_shared_hook, &IID_ID3D12Device},
-                                                DESCRIPTOR_CALLS(DESCRIPTOR_ENTRY)};
+    static const struct hook_entry entries[] = {
+        {&create_queue1_hook, &IID_ID3D12Device9},       {&create_closed_list_hook, &IID_ID3D12Device4},
+        {&set_event_on_fences_hook, &IID_ID3D12Device1}, {&create_queue_hook, &IID_ID3D12Device},
+        {&create_list_hook, &IID_ID3D12Device},          {&create_fence_hook, &IID_ID3D12Device},
+        {&open_shared_hook, &IID_ID3D12Device},          DESCRIPTOR_CALLS(DESCRIPTOR_ENTRY)};
     static struct recorder_client client = {queues_announce, tick, stopping};
     static atomic_bool has_client;
     struct device *device = object_new(sizeof(*device), OBJECT_DEVICE, self, NULL);

@@ -71,8 +71,8 @@ static void begin_recording(struct list *list, const void *first_pipeline)
     uint32_t session = recorder_session();
 
     query_set_drop(list->recording.queries);
-    list->recording =
-        (struct list_recording){.session = session, .id = session ? recorder_new_object() : 0, .suspension = QUERY_NONE};
+    list->recording = (struct list_recording){
+        .session = session, .id = session ? recorder_new_object() : 0, .suspension = QUERY_NONE};
     use_pipeline(list, first_pipeline);
 }
 

@@ -25,9 +25,9 @@ struct list {
         bool out_of_queries;
         struct query_set *queries;
         uint32_t query_count;
-        uint32_t suspension; /* the query at the end of the suspended pass, or QUERY_NONE */
+        uint32_t suspension;             /* the query at the end of the suspended pass, or QUERY_NONE */
         uint32_t calls[DXP_TALLY_KINDS]; /* those of its bundles, and after Close its own too */
-        uint64_t new_pipeline; /* a bundle's, until a list executes it */
+        uint64_t new_pipeline;           /* a bundle's, until a list executes it */
     } recording;
 };
 

@@ -37,7 +37,8 @@ static ID3D12QueryHeap *heap_of_type(ID3D12Device *device, D3D12_QUERY_HEAP_TYPE
     return SUCCEEDED(ID3D12Device_CreateQueryHeap(device, &desc, &IID_ID3D12QueryHeap, &heap)) ? heap : NULL;
 }
 
-/* Wine 8 advertises the copy queue's kind of heap and refuses it. There the plain kind serves; elsewhere it is illegal. */
+/* Wine 8 advertises the copy queue's kind of heap and refuses it. There the plain kind serves; elsewhere it is illegal.
+ */
 static ID3D12QueryHeap *heap_for_copy(ID3D12Device *device, uint32_t count)
 {
     D3D12_FEATURE_DATA_D3D12_OPTIONS3 options = {0};

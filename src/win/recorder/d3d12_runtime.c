@@ -83,7 +83,8 @@ static const char *proton_version(HMODULE module)
     const IMAGE_SECTION_HEADER *section = IMAGE_FIRST_SECTION(headers);
 
     for (unsigned i = 0; i < headers->FileHeader.NumberOfSections; i++, section++) {
-        size_t size = strncmp((const char *)section->Name, ".rdata", sizeof(section->Name)) ? 0 : section->Misc.VirtualSize;
+        size_t size =
+            strncmp((const char *)section->Name, ".rdata", sizeof(section->Name)) ? 0 : section->Misc.VirtualSize;
 
         for (size_t at = VERSION_TEXT_LIMIT; at + sizeof(message) < size; at++) {
             const char *text = base + section->VirtualAddress + at;

@@ -5,7 +5,7 @@
 #include "win/recorder/waits.h"
 
 #define BUCKET_COUNT 256
-#define BUCKET_SIZE 16    /* the oldest gives way: programs arm events that they never wait for */
+#define BUCKET_SIZE 16     /* the oldest gives way: programs arm events that they never wait for */
 #define STALE_WAIT_US 1000 /* a wait this long, for a fence that had got there before, was for something else */
 
 struct armed {
