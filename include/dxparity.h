@@ -250,7 +250,8 @@ DXPARITY_HOT void dxparity_thread_name(const char *name)
 #ifdef __cplusplus
 }
 
-namespace {
+namespace
+{
 struct dxparity_scope {
     explicit dxparity_scope(const char *name)
     {

@@ -12,6 +12,11 @@ uint64_t clock_now_ns(void)
     return now.QuadPart / frequency.QuadPart * NS_PER_S +
            now.QuadPart % frequency.QuadPart * NS_PER_S / frequency.QuadPart;
 }
+
+void clock_sleep_ns(uint64_t ns)
+{
+    Sleep(div_up(ns, NS_PER_MS));
+}
 #else
 #include <time.h>
 
@@ -21,5 +26,10 @@ uint64_t clock_now_ns(void)
 
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+void clock_sleep_ns(uint64_t ns)
+{
+    nanosleep(&(struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)}, NULL);
 }
 #endif

@@ -9,3 +9,6 @@
 
 /* Never goes back. Its zero means nothing. */
 uint64_t clock_now_ns(void);
+
+/* A signal may end it early. */
+void clock_sleep_ns(uint64_t ns);

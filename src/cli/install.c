@@ -2,6 +2,7 @@
 #include "base/interrupt.h"
 #include "cli/commands.h"
 #include "cli/launch_options.h"
+#include "cli/record_options.h"
 
 #include <string.h>
 
@@ -27,9 +28,14 @@ static void print_result(const struct setup *setup, const struct game *game, con
     if (setup->chained_name)
         console_print("It forwards to %s.\n", setup->chained_name);
     console_print("Padding: %s.\n", request->pad ? request->pad : "none");
+    if (setup->has_d3d12 && setup->has_d3d9)
+        console_print("The Direct3D 9 proxy is there too, as d3d9.dll.\n");
+    if (request->record)
+        console_print("Recording: to %s, or to the next free name with -2, -3 and so on.\n",
+                      stage_setting(&setup->stage, "record"));
     print_launch_option(setup);
     console_print("To undo this: dxparity uninstall %s\n", folder);
-    if (!game->uses[PE_D3D12])
+    if (!game_shows_use(game, request->record))
         console_warn("%s shows no sign of using Direct3D 12: if the game is another exe, name it with --exe PATH",
                      path_name(game->exe));
     if (getenv(PAD_VARIABLE))
@@ -45,6 +51,7 @@ static int install(const struct arguments *arguments, struct error *err)
     struct setup setup;
     char *folder = arguments_setup(arguments, &request, err) ? arguments_game(arguments, &hints, err) : NULL;
 
+    hints.records = folder && request.record;
     if (folder && game_find(&game, &hints, err)) {
         interrupt_hold();
         if (setup_apply(&setup, &game, &request, JOURNAL_INSTALL, err)) {
@@ -63,10 +70,10 @@ static int install(const struct arguments *arguments, struct error *err)
 
 const struct command install_command = {
     .name = "install",
-    .usage = "FOLDER [--pad T] [OPTIONS]",
+    .usage = "FOLDER [--pad T] [--record FILE] [OPTIONS]",
     .summary = "Leave the proxy beside a game that a launcher starts.",
-    .options =
-        (const struct option *const[]){&pad_option, &exe_option, &chain_option, &log_option, &steam_option, NULL},
+    .options = (const struct option *const[]){&pad_option, RECORD_OPTIONS, &exe_option, &chain_option, &log_option,
+                                              &steam_option, NULL},
     .most_operands = 1,
     .run = install,
 };

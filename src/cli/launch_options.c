@@ -1,5 +1,6 @@
 #include "cli/launch_options.h"
 
+#include "cli/record_options.h"
 #include "layout/padding.h"
 
 const struct option runner_option = {
@@ -17,7 +18,7 @@ const struct option steam_option = {
 const struct option exe_option = {
     .name = "--exe",
     .value = "PATH",
-    .help = "the exe that really uses Direct3D 12 (default: look for it)",
+    .help = "the exe that really uses Direct3D (default: look for it)",
 };
 
 const struct option pad_option = {
@@ -28,7 +29,7 @@ const struct option pad_option = {
 
 const struct option chain_option = {
     .name = "--chain",
-    .help = "forward to a d3d12.dll that is already there, as d3d12_real.dll",
+    .help = "forward to a d3d12.dll or d3d9.dll that is already there, as NAME_real.dll",
 };
 
 const struct option log_option = {
@@ -56,7 +57,7 @@ bool arguments_setup(const struct arguments *arguments, struct setup_request *re
         .log = arguments_get(arguments, &log_option),
         .chain = arguments_get(arguments, &chain_option) != NULL,
     };
-    return true;
+    return arguments_recording(arguments, request, err);
 }
 
 static char *find_steam_folder(const char *id, struct error *err)

@@ -8,11 +8,13 @@ cli_sources = files(
   'launch_options.c',
   'main.c',
   'probe.c',
+  'record_options.c',
   'report.c',
   'report_json.c',
   'report_text.c',
   'run.c',
   'trace_options.c',
+  'trigger.c',
   'uninstall.c',
 )
 executable('dxparity', cli_sources, dependencies: [jobs_dep, import_dep, analysis_dep], install: true)

@@ -17,6 +17,9 @@ enum rank {
     RANK_HELPER,
     RANK_OTHER_MACHINE,
     RANK_NO_EVIDENCE,
+    RANK_NAMES_D3D9,
+    RANK_LINKS_D3D9,
+    RANK_MARKERS,
     RANK_UNREAL_BY_NAME,
     RANK_NAMES_DLL,
     RANK_LINKS_DLL,
@@ -26,6 +29,7 @@ enum rank {
 /* The exes of the highest rank so far. */
 struct leaders {
     enum rank rank;
+    bool records;
     ARRAY(struct game) games;
 };
 
@@ -81,17 +85,22 @@ static bool is_helper(const char *exe)
     return found;
 }
 
-static enum rank game_rank(const struct game *game)
+static enum rank game_rank(const struct game *game, bool records)
 {
     enum pe_use use = game->uses[PE_D3D12];
+    bool is_x64 = game->machine == PE_MACHINE_X64;
 
     if (is_helper(game->exe))
         return RANK_HELPER;
-    if (game->machine != PE_MACHINE_X64)
-        return RANK_OTHER_MACHINE;
-    if (text_ends_with_nocase(game->exe, UNREAL_SUFFIX))
+    if (is_x64 && text_ends_with_nocase(game->exe, UNREAL_SUFFIX))
         return use ? RANK_UNREAL : RANK_UNREAL_BY_NAME;
-    return use >= PE_DELAY_LOADED ? RANK_LINKS_DLL : use ? RANK_NAMES_DLL : RANK_NO_EVIDENCE;
+    if (is_x64 && use)
+        return use >= PE_DELAY_LOADED ? RANK_LINKS_DLL : RANK_NAMES_DLL;
+    if (records && game->uses[PE_MARKERS])
+        return RANK_MARKERS;
+    if (records && game->uses[PE_D3D9])
+        return game->uses[PE_D3D9] >= PE_DELAY_LOADED ? RANK_LINKS_D3D9 : RANK_NAMES_D3D9;
+    return is_x64 ? RANK_NO_EVIDENCE : RANK_OTHER_MACHINE;
 }
 
 static void leaders_clear(struct leaders *leaders)
@@ -110,7 +119,7 @@ static void search(struct leaders *leaders, const char *folder, const char *suff
     ARRAY_EACH (path, &paths) {
         struct game game;
         struct error ignored;
-        enum rank rank = game_read(&game, *path, &ignored) ? game_rank(&game) : RANK_NONE;
+        enum rank rank = game_read(&game, *path, &ignored) ? game_rank(&game, leaders->records) : RANK_NONE;
 
         if (rank > leaders->rank) {
             leaders_clear(leaders);
@@ -152,6 +161,10 @@ static bool take_leader(struct game *game, struct leaders *leaders, const char *
     if (!chosen && !one_folder)
         return refuse_to_guess(leaders, top, err);
     chosen = chosen ? chosen : &leaders->games.items[0];
+    /* The program may draw by itself after all, and its neighbour shares the staged files. */
+    if (game->folder && !strcmp(chosen->folder, game->folder) && chosen->machine == game->machine &&
+        !chosen->uses[PE_D3D9])
+        chosen->uses[PE_D3D9] = game->uses[PE_D3D9];
     game_free(game);
     *game = *chosen;
     *chosen = (struct game){0};
@@ -165,13 +178,19 @@ static bool find_from_program(struct game *game, const struct game_hints *hints,
         return false;
     *err = (struct error){0};
 
-    struct leaders leaders = {.rank = game->uses[PE_D3D12] ? RANK_UNREAL : RANK_UNREAL_BY_NAME};
+    enum rank own_rank = game_rank(game, hints->records);
+    if (own_rank == RANK_LINKS_D3D9 || own_rank == RANK_MARKERS)
+        return true;
+
+    /* A launcher's neighbour must show more than the launcher does. */
+    enum rank least = own_rank == RANK_NAMES_D3D9 ? RANK_LINKS_D3D9 : RANK_NAMES_D3D9;
+    struct leaders leaders = {.rank = game->uses[PE_D3D12] ? RANK_UNREAL : least, .records = hints->records};
     bool is_inside = hints->folder && path_below(game->exe, hints->folder);
     char *top = xstrdup(is_inside ? hints->folder : game->folder);
 
     if (!game->uses[PE_D3D12] && !text_ends_with_nocase(game->exe, UNREAL_SUFFIX))
         search(&leaders, top, ".exe", SEARCH_DEPTH);
-    else if (game->uses[PE_D3D12] < PE_DELAY_LOADED && game_rank(game) < RANK_UNREAL)
+    else if (game->uses[PE_D3D12] < PE_DELAY_LOADED && own_rank < RANK_UNREAL)
         search(&leaders, top, UNREAL_SUFFIX, UNREAL_DEPTH);
     bool ok = !leaders.games.count || take_leader(game, &leaders, top, err);
     leaders_clear(&leaders);
@@ -179,9 +198,10 @@ static bool find_from_program(struct game *game, const struct game_hints *hints,
     return ok;
 }
 
-static bool find_in_folder(struct game *game, const char *folder, struct error *err)
+static bool find_in_folder(struct game *game, const struct game_hints *hints, struct error *err)
 {
-    struct leaders leaders = {.rank = RANK_HELPER};
+    const char *folder = hints->folder;
+    struct leaders leaders = {.rank = RANK_HELPER, .records = hints->records};
 
     search(&leaders, folder, ".exe", SEARCH_DEPTH);
     bool ok = leaders.games.count
@@ -207,7 +227,7 @@ bool game_find(struct game *game, const struct game_hints *hints, struct error *
     *game = (struct game){0};
     if (hints->chosen_exe)
         return find_chosen(game, hints, err);
-    return hints->program ? find_from_program(game, hints, err) : find_in_folder(game, hints->folder, err);
+    return hints->program ? find_from_program(game, hints, err) : find_in_folder(game, hints, err);
 }
 
 void game_free(struct game *game)

@@ -15,9 +15,16 @@ struct game_hints {
     const char *chosen_exe; /* --exe: relative to `folder`, else to the working folder */
     const char *program;    /* what will be started, which may be a launcher */
     const char *folder;     /* the game's top folder. Resolved */
+    bool records;           /* Direct3D 9 and dxparity.h count too */
 };
 
 /* Refuses to guess between exes in different folders. `game` is for game_free() whatever the result. */
 bool game_find(struct game *game, const struct game_hints *hints, struct error *err);
+
+/* Whether it seems to use Direct3D 12, or with `records` anything that can be recorded. */
+static inline bool game_shows_use(const struct game *game, bool records)
+{
+    return game->uses[PE_D3D12] || (records && (game->uses[PE_D3D9] || game->uses[PE_MARKERS]));
+}
 
 void game_free(struct game *game);

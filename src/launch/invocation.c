@@ -56,13 +56,13 @@ static bool find_wrapped_program(struct invocation *invocation, bool has_runner,
     return found || error_set(err, "cannot find the program %s", invocation->words[0]);
 }
 
-static bool find_game(struct invocation *invocation, const char *chosen_exe, struct error *err)
+static bool find_game(struct invocation *invocation, const char *chosen_exe, bool records, struct error *err)
 {
     struct error ignored;
     const char *from_steam = getenv("STEAM_COMPAT_INSTALL_PATH");
     char *top = from_steam && *from_steam ? path_resolve(from_steam, &ignored) : NULL;
     const struct game_hints hints = {chosen_exe, invocation->program,
-                                     invocation->app.folder ? invocation->app.folder : top};
+                                     invocation->app.folder ? invocation->app.folder : top, records};
     bool ok = hints.chosen_exe || hints.program || hints.folder
                   ? game_find(&invocation->game, &hints, err)
                   : error_set(err, "the command names no Windows program that exists: name the game's with --exe PATH");
@@ -70,7 +70,7 @@ static bool find_game(struct invocation *invocation, const char *chosen_exe, str
     return ok;
 }
 
-bool invocation_open(struct invocation *invocation, const char *const *words, const char *chosen_exe,
+bool invocation_open(struct invocation *invocation, const char *const *words, const char *chosen_exe, bool records,
                      const struct runner_choice *choice, struct error *err)
 {
     *invocation = (struct invocation){.words = words};
@@ -83,7 +83,7 @@ bool invocation_open(struct invocation *invocation, const char *const *words, co
     if (words[0] &&
         !(is_wrapped ? find_wrapped_program(invocation, choice->command, err) : find_first_program(invocation, err)))
         return false;
-    if (!find_game(invocation, chosen_exe, err))
+    if (!find_game(invocation, chosen_exe, records, err))
         return false;
     if (!words[0]) {
         invocation->program = xstrdup(invocation->game.exe);

@@ -15,8 +15,9 @@ struct invocation {
 };
 
 /* `words` ends with NULL, and with --steam may be empty. Starts and changes nothing.
+ * `chosen_exe` and `records` are as in struct game_hints.
  * `invocation` is for invocation_close() whatever the result. */
-bool invocation_open(struct invocation *invocation, const char *const *words, const char *chosen_exe,
+bool invocation_open(struct invocation *invocation, const char *const *words, const char *chosen_exe, bool records,
                      const struct runner_choice *choice, struct error *err);
 
 /* Returns when the program and all that it started have ended. `environment` is as in struct process. */

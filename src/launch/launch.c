@@ -1,12 +1,14 @@
 #include "launch/launch.h"
 
 #include "base/console.h"
+#include "base/ini.h"
 #include "base/interrupt.h"
-#include "base/text.h"
 #include "launch/proxy_log.h"
 #include "system/wine.h"
 
 #include <string.h>
+
+#define CONTAINER_VARIABLE "PRESSURE_VESSEL_FILESYSTEMS_RW"
 
 static const char *get_variable(const char *name)
 {
@@ -14,10 +16,27 @@ static const char *get_variable(const char *name)
     return value && *value ? value : NULL;
 }
 
+static void list_recording(struct words *environment, const struct setup *setup, const struct setup_request *request)
+{
+    char *folder = path_folder(stage_setting(&setup->stage, "record"));
+    const char *shared = get_variable(CONTAINER_VARIABLE);
+
+    words_add(environment, RECORD_VARIABLE);
+    for (const struct record_setting *setting = request->record_settings; setting->key; setting++) {
+        if (setting->value)
+            words_add(environment, setting->variable);
+    }
+    /* Proton's container sees few folders unless it is told. */
+    words_take(environment, xformat(CONTAINER_VARIABLE "=%s%s%s", folder, shared ? ":" : "", shared ? shared : ""));
+    free(folder);
+}
+
 /* The proxy prefers a variable to dxparity.ini, but an option must beat both. */
 static void list_environment(struct words *environment, const struct setup *setup, const struct setup_request *request)
 {
     words_add_all(environment, words_list(&setup->variables));
+    if (request->record)
+        list_recording(environment, setup, request);
     if (request->log || !get_variable(LOG_VARIABLE))
         words_add(environment, LOG_VARIABLE);
     if (request->pad)
@@ -35,10 +54,8 @@ static const char *chosen_log(const struct setup *setup, const struct setup_requ
 
 static char *find_log(const struct setup *setup, const char *chosen)
 {
-    const char *value = chosen && *chosen ? chosen : STAGE_LOG_NAME;
-    bool is_quoted = *value == '"' && text_ends_with_nocase(value + 1, "\"");
-    char *bare = is_quoted ? xstrndup(value + 1, strlen(value) - 2) : xstrdup(value);
-    char *converted = wine_unix_path(bare);
+    char *bare = xstrdup(chosen && *chosen ? chosen : STAGE_LOG_NAME);
+    char *converted = wine_unix_path(ini_unquote(bare));
     char *path = path_join(setup->stage.folder, converted);
 
     free(converted);
@@ -70,18 +87,25 @@ static char *likely_reason(const struct invocation *invocation, const struct set
 {
     const struct game *game = &invocation->game;
     const char *name = path_name(game->exe);
+    bool records = stage_setting(&setup->stage, "record");
+    const char *api = game->uses[PE_D3D12] || !records ? "Direct3D 12" : "Direct3D 9 or dxparity.h";
 
     if (interrupt_pending())
-        return xstrdup("the program was stopped before it used Direct3D 12");
+        return xformat("the program was stopped before it used %s", api);
     if (!game->machine)
         return xformat("%s is not a Windows exe. Name the one that it starts with --exe PATH", name);
-    if (!game->uses[PE_D3D12])
+    if (!game_shows_use(game, records))
         return xformat("%s shows no sign of using Direct3D 12%s. If it starts another exe, name that with --exe PATH",
-                       name, game->uses[PE_D3D9] ? ", but of Direct3D 9" : "");
+                       name,
+                       records               ? ", Direct3D 9 or dxparity.h"
+                       : game->uses[PE_D3D9] ? ", but of Direct3D 9"
+                                             : "");
     if (has_anti_cheat(invocation, setup))
         return xstrdup("the game has an anti-cheat, which may refuse the proxy");
     if (status)
-        return xformat("the program failed with status %d, probably before it used Direct3D 12", status);
+        return xformat("the program failed with status %d, probably before it used %s", status, api);
+    if (!game->uses[PE_D3D12])
+        return xformat("the program did not use %s this time, or Wine did not get WINEDLLOVERRIDES", api);
     if (invocation->is_wrapped)
         return xstrdup("the game probably chose another API (try its -dx12 option), or the command does not pass "
                        "WINEDLLOVERRIDES on to Wine");
@@ -101,13 +125,20 @@ static bool run_staged(struct invocation *invocation, const struct setup *setup,
     announce(invocation, setup);
     list_environment(&environment, setup, request);
     bool ok = invocation_run(invocation, words_list(&environment), &result, err);
-    if (ok && !proxy_log_report(log, log_start)) {
+    struct proxy_log_totals totals =
+        ok ? proxy_log_report(log, log_start, request->record) : (struct proxy_log_totals){0};
+    if (ok && !totals.processes) {
         char *reason = likely_reason(invocation, setup, result.status);
         if (chosen && !path_is_file(log))
             console_warn("there is no %s, so the proxy may only have been unable to write it", log);
         console_warn("the proxy never loaded: %s", reason);
         free(reason);
     }
+    if (ok && request->record && !totals.recordings)
+        console_warn("no recording was made%s",
+                     totals.has_waited
+                         ? ": the program ended before the delay, the hotkey or `dxparity trigger` started one"
+                         : "");
     if (ok)
         *status = result.status;
     words_free(&environment);

@@ -19,7 +19,8 @@
 #define SECTION_SIZE 40
 #define SECTION_ADDRESS 12
 
-static const char *const api_dlls[PE_API_COUNT] = {[PE_D3D12] = "d3d12.dll", [PE_D3D9] = "d3d9.dll"};
+static const char *const api_dlls[PE_API_COUNT] = {
+    [PE_D3D12] = "d3d12.dll", [PE_D3D9] = "d3d9.dll", [PE_MARKERS] = "dxparity.dll"};
 
 static const struct import_table {
     unsigned directory, entry_size, name_offset;
@@ -109,15 +110,22 @@ static bool spells(const uint8_t *at, const char *name, size_t width)
     return true;
 }
 
-/* Every name has '3' as its second letter, which memchr() finds quickly in an exe of hundreds of megabytes. */
+/* No name's second letter has two spellings in practice, so memchr() finds it quickly in hundreds of megabytes. */
+static bool holds_name(const uint8_t *data, size_t size, const char *name)
+{
+    for (const uint8_t *at = data, *end = data + size; (at = memchr(at, name[1], end - at)); at++) {
+        size_t width = at > data && at[-1] ? 1 : 2;
+        if (at >= data + width && (size_t)(end - at) + width >= strlen(name) * width && spells(at - width, name, width))
+            return true;
+    }
+    return false;
+}
+
 static void scan_chunk(const uint8_t *data, size_t size, struct pe *pe)
 {
-    for (const uint8_t *at = data, *end = data + size; (at = memchr(at, '3', end - at)); at++) {
-        size_t width = at > data && at[-1] ? 1 : 2;
-        for (enum pe_api api = 0; at >= data + width && api < PE_API_COUNT; api++) {
-            if ((size_t)(end - at) + width >= strlen(api_dlls[api]) * width && spells(at - width, api_dlls[api], width))
-                note_use(pe, api, PE_NAMED);
-        }
+    for (enum pe_api api = 0; api < PE_API_COUNT; api++) {
+        if (!pe->uses[api] && holds_name(data, size, api_dlls[api]))
+            note_use(pe, api, PE_NAMED);
     }
 }
 

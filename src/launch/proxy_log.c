@@ -4,6 +4,7 @@
 #include "base/console.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "system/wine.h"
 
 #include <string.h>
 
@@ -13,6 +14,8 @@
 #define LOADED "loaded in "
 #define PADDING "padding: "
 #define SUMMARY "summary: "
+#define RECORDING "recording to "
+#define WAITING "recorder: waiting"
 
 /* The texts point into the log. */
 struct logged_process {
@@ -22,7 +25,9 @@ struct logged_process {
 
 struct log_reader {
     ARRAY(struct logged_process) processes;
+    ARRAY(const char *) recordings;
     uint64_t trouble;
+    bool has_waited;
 };
 
 uint64_t proxy_log_size(const char *path)
@@ -85,23 +90,29 @@ static void read_line(struct log_reader *reader, char *line)
         process->padding = text;
     else if (text_starts_with(text, SUMMARY))
         process->summary = text + strlen(SUMMARY);
+    else if (text_starts_with(text, RECORDING))
+        array_add(&reader->recordings, text + strlen(RECORDING));
+    else if (text_starts_with(text, WAITING))
+        reader->has_waited = true;
     else if ((text_starts_with(text, "warning: ") || text_starts_with(text, "error: ")) &&
              reader->trouble++ < SHOWN_TROUBLE)
         console_warn("the proxy's %s", text);
 }
 
-static void report_process(const struct logged_process *process)
+static void report_process(const struct logged_process *process, bool records)
 {
+    if (records && !process->loaded)
+        return; /* it used dxparity.h alone */
     console_warn("the proxy %s", process->loaded ? process->loaded : "loaded");
     if (process->padding)
         console_warn("  %s", process->padding);
     if (process->summary)
         console_warn("  %s", process->summary);
-    else
+    else if (!records)
         console_warn("  it left no totals: the process asked for no sizes, or was killed early");
 }
 
-bool proxy_log_report(const char *path, uint64_t offset)
+struct proxy_log_totals proxy_log_report(const char *path, uint64_t offset, bool records)
 {
     struct log_reader reader = {0};
     char *text = read_from(path, offset), *rest = text;
@@ -116,8 +127,16 @@ bool proxy_log_report(const char *path, uint64_t offset)
     if (hidden)
         console_warn("the proxy loaded in %zu processes, of which these are the last", count);
     for (size_t i = hidden; i < count; i++)
-        report_process(&reader.processes.items[i]);
+        report_process(&reader.processes.items[i], records);
+    ARRAY_EACH (recording, &reader.recordings) {
+        char *name = wine_unix_path(*recording);
+        console_warn("recorded %s", name);
+        free(name);
+    }
+
+    struct proxy_log_totals totals = {count, reader.recordings.count, reader.has_waited};
+    array_free(&reader.recordings);
     array_free(&reader.processes);
     free(text);
-    return count > 0;
+    return totals;
 }

@@ -6,6 +6,11 @@
 /* Where the next line will start. 0 if there is no log yet. */
 uint64_t proxy_log_size(const char *path);
 
-/* Prints, on standard error, each process that wrote past `offset`, with its trouble and its totals.
- * Returns whether there was any. */
-bool proxy_log_report(const char *path, uint64_t offset);
+struct proxy_log_totals {
+    size_t processes, recordings;
+    bool has_waited; /* a recorder was told not to start at once */
+};
+
+/* Prints, on standard error, each process that wrote past `offset`, with its trouble and its totals, and then the name
+ * of each recording. With `records` a process that left no totals is nothing to remark on. */
+struct proxy_log_totals proxy_log_report(const char *path, uint64_t offset, bool records);

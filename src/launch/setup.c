@@ -3,7 +3,11 @@
 #include "base/interrupt.h"
 #include "system/wine.h"
 
-#define PROXY_SOURCE "lib/dxparity/d3d12.dll"
+#define X64_FOLDER "lib/dxparity"
+#define X86_FOLDER "lib/dxparity/x86"
+#define RECORDER_NAME "dxparity.dll"
+#define D3D9_NAME "d3d9.dll"
+#define D3D9_CHAIN_NAME "d3d9_real.dll"
 #define PROXY_NAME "d3d12.dll"
 #define CHAIN_NAME "d3d12_real.dll"
 #define PROFILE_NAME "dxparity-profile.tsv"
@@ -20,37 +24,68 @@ static bool add_padding(struct stage *stage, const struct setup_request *request
     return !request->pad_is_profile || stage_add_file(stage, PROFILE_NAME, NULL, request->pad, err);
 }
 
-static bool add_log(struct stage *stage, const char *log, struct error *err)
+/* The setting has the name of its option. */
+static bool add_output(struct stage *stage, const char *key, const char *file, struct error *err)
 {
-    if (!log)
-        return true;
-    if (path_is_folder(log))
-        return error_set(err, "--log: %s is a folder, not a file", log);
-    char *path = path_absolute(log, err);
+    if (path_is_folder(file))
+        return error_set(err, "--%s: %s is a folder, not a file", key, file);
+    char *path = path_absolute(file, err);
     if (!path)
-        return error_prefix(err, "--log");
-    stage_add_setting(stage, "log", path);
+        return error_prefix(err, "--%s", key);
+    stage_add_setting(stage, key, path);
     free(path);
     return true;
 }
 
-static bool add_proxy(struct stage *stage, const struct game *game, struct error *err)
+static bool add_recording(struct stage *stage, const struct setup_request *request, struct error *err)
 {
+    for (const struct record_setting *setting = request->record_settings; setting->key; setting++)
+        stage_add_setting(stage, setting->key, setting->value);
+    if (request->record)
+        return add_output(stage, "record", request->record, err);
+    stage_add_setting(stage, "record", NULL);
+    return true;
+}
+
+static bool add_dll(struct stage *stage, const char *folder, const char *name, const char *chain_name,
+                    struct error *err)
+{
+    char *installed = path_join(folder, name), *source = installed_file_find(installed, err);
+    bool ok = source && stage_add_file(stage, name, chain_name, source, err);
+
+    free(source);
+    free(installed);
+    return ok;
+}
+
+/* The proxy that `proxy_name` stands for comes last. */
+static bool add_dlls(struct setup *setup, const struct game *game, const struct setup_request *request,
+                     struct error *err)
+{
+    /* A 32-bit game that shows no API loads Direct3D 9 from some DLL of its engine. */
+    bool is_x86 = request->record && game->machine == PE_MACHINE_X86 &&
+                  (!game->uses[PE_D3D12] || (game->uses[PE_D3D9] && !request->pad));
+    const char *folder = is_x86 ? X86_FOLDER : X64_FOLDER;
+
     /* A DLL of the wrong kind would keep the program from starting at all. */
-    if (game->uses[PE_D3D12] && game->machine != PE_MACHINE_X64)
+    if (!is_x86 && game->uses[PE_D3D12] && game->machine != PE_MACHINE_X64)
         return error_set(err, "%s is %s, and the Direct3D 12 proxy is only for 64-bit x86", game->exe,
                          game->machine == PE_MACHINE_X86 ? "a 32-bit program" : "for another processor");
-    char *source = installed_file_find(PROXY_SOURCE, err);
-    bool ok = source && stage_add_file(stage, PROXY_NAME, CHAIN_NAME, source, err);
-    free(source);
-    return ok;
+    setup->has_d3d12 = !is_x86;
+    setup->has_d3d9 = is_x86 || (request->record && game->uses[PE_D3D9] && game->machine == PE_MACHINE_X64);
+    return (!request->record || add_dll(&setup->stage, folder, RECORDER_NAME, NULL, err)) &&
+           (!setup->has_d3d9 || add_dll(&setup->stage, folder, D3D9_NAME, D3D9_CHAIN_NAME, err)) &&
+           (!setup->has_d3d12 || add_dll(&setup->stage, folder, PROXY_NAME, CHAIN_NAME, err));
 }
 
 static void add_variables(struct setup *setup)
 {
     struct words dlls = {0};
 
-    words_add(&dlls, PROXY_NAME);
+    if (setup->has_d3d12)
+        words_add(&dlls, PROXY_NAME);
+    if (setup->has_d3d9)
+        words_add(&dlls, D3D9_NAME);
     if (setup->under_capture) {
         if (stage_has_foreign(&setup->stage, "dxgi.dll"))
             words_add(&dlls, "dxgi.dll");
@@ -71,17 +106,19 @@ bool setup_apply(struct setup *setup, const struct game *game, const struct setu
     struct stage *stage = &setup->stage;
 
     *setup = (struct setup){.stage.chain = request->chain};
-    if (!add_padding(stage, request, err) || !add_log(stage, request->log, err) || !add_proxy(stage, game, err))
+    if (!add_padding(stage, request, err) || (request->log && !add_output(stage, "log", request->log, err)) ||
+        !add_recording(stage, request, err) || !add_dlls(setup, game, request, err))
         return false;
     struct staged_file *proxy = array_last(&stage->files);
     if (!stage_open(stage, game->folder, owner, err))
         return false;
 
-    setup->under_capture = stage_has_foreign(stage, PROXY_NAME) && stage_has_foreign(stage, CAPTURE_NAME);
-    setup->proxy_name = proxy->name = setup->under_capture ? BELOW_CAPTURE_NAME : PROXY_NAME;
+    setup->under_capture =
+        setup->has_d3d12 && stage_has_foreign(stage, PROXY_NAME) && stage_has_foreign(stage, CAPTURE_NAME);
+    setup->proxy_name = proxy->name = setup->under_capture ? BELOW_CAPTURE_NAME : proxy->name;
     if (!stage_apply(stage, err))
         return false;
-    setup->chained_name = stage_has_foreign(stage, CHAIN_NAME) ? CHAIN_NAME : NULL;
+    setup->chained_name = stage_has_foreign(stage, proxy->chain_name) ? proxy->chain_name : NULL;
     add_variables(setup);
     return true;
 }

@@ -6,6 +6,13 @@
 
 #define PAD_VARIABLE "DXPARITY_PAD"
 #define LOG_VARIABLE "DXPARITY_LOG"
+#define RECORD_VARIABLE "DXPARITY_RECORD"
+#define RECORD_SETTING_LIMIT 8
+
+/* A key of dxparity.ini, the variable that overrides it, and the value asked for, which is already checked. */
+struct record_setting {
+    const char *key, *variable, *value;
+};
 
 /* What the user asked for. Each may be NULL. */
 struct setup_request {
@@ -13,11 +20,14 @@ struct setup_request {
     bool pad_is_profile;
     const char *log;
     bool chain;
+    const char *record;
+    struct record_setting record_settings[RECORD_SETTING_LIMIT]; /* ends with a NULL key */
 };
 
 struct setup {
     struct stage stage;
-    const char *proxy_name;
+    const char *proxy_name; /* of the Direct3D 12 proxy, or for a 32-bit program of the Direct3D 9 one */
+    bool has_d3d12, has_d3d9;
     const char *chained_name; /* what the proxy forwards to instead of the system's DLL, or NULL */
     bool under_capture;       /* below GFXReconstruct's d3d12.dll */
     struct words variables;   /* "NAME=value", for the game's environment */

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/console.h"
 #include "base/file.h"
+#include "base/ini.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -26,7 +27,7 @@ bool stage_add_file(struct stage *stage, const char *name, const char *chain_nam
 
 void stage_add_setting(struct stage *stage, const char *key, const char *value)
 {
-    array_add(&stage->settings, (struct setting){xstrdup(key), xstrdup(value)});
+    array_add(&stage->settings, (struct setting){xstrdup(key), value ? xstrdup(value) : NULL});
 }
 
 /* The last of the first `count` settings that has this key, as in the proxy. Counts from 1; 0 if there is none. */
@@ -163,15 +164,10 @@ static bool plan_file(struct stage *stage, const struct staged_file *file, struc
     return ok;
 }
 
-static bool adopt_setting(struct stage *stage, size_t own_count, char *line, struct error *err)
+static bool adopt_setting(struct stage *stage, size_t own_count, const char *key, const char *value, struct error *err)
 {
-    char *equals = strchr(line, '=');
     uint64_t version;
 
-    if (!equals || strchr("#;[", *line))
-        return true;
-    *equals = 0;
-    const char *key = text_trim(line), *value = text_trim(equals + 1);
     if (!text_equal_nocase(key, "version")) {
         if (!find_setting(stage, key, own_count))
             stage_add_setting(stage, key, value);
@@ -187,16 +183,29 @@ static bool adopt_settings(struct stage *stage, struct error *err)
 
     if (!path)
         return true;
-    char *text = file_read_text(path, SETTINGS_LIMIT, err), *rest = text;
+    char *text = file_read_text(path, SETTINGS_LIMIT, err);
     size_t own_count = stage->settings.count;
     bool ok = text != NULL;
-    for (char *line; ok && (line = text_next_line(&rest));)
-        ok = adopt_setting(stage, own_count, text_trim(line), err) || error_prefix(err, "cannot use %s", path);
+    for (struct ini ini = {.rest = text}; ok && ini_next(&ini);)
+        ok = !ini.value || adopt_setting(stage, own_count, ini.key, ini.value, err) ||
+             error_prefix(err, "cannot use %s", path);
     if (ok && !journal_owns(&stage->installed, path))
-        console_warn("%s is set aside for the time being. Its settings stay in force, apart from the padding", path);
+        console_warn(
+            "%s is set aside for the time being. Its settings stay in force, apart from the padding and the recording",
+            path);
     free(text);
     free(path);
     return ok;
+}
+
+static bool reads_back_bare(const char *value)
+{
+    char *line = xformat("key = %s", value);
+    struct ini ini = {.rest = line};
+    bool same = ini_next(&ini) && !strcmp(ini.value, value);
+
+    free(line);
+    return same;
 }
 
 static bool plan_settings(struct stage *stage, struct buffer *text, struct error *err)
@@ -208,9 +217,12 @@ static bool plan_settings(struct stage *stage, struct buffer *text, struct error
                   clock_now_ns());
     buffer_format(text, "version = %d\n", SETTINGS_VERSION);
     ARRAY_EACH (setting, &stage->settings) {
+        if (!setting->value)
+            continue;
         if (strpbrk(setting->value, "\r\n"))
             return error_set(err, "%s cannot hold the line break in %s", SETTINGS_NAME, setting->value);
-        buffer_format(text, "%s = %s\n", setting->key, setting->value);
+        const char *quote = reads_back_bare(setting->value) ? "" : "\"";
+        buffer_format(text, "%s = %s%s%s\n", setting->key, quote, setting->value, quote);
     }
     journal_plan_file(&stage->journal, STEP_EDITABLE, SETTINGS_NAME, text->items, text->count);
     return true;

@@ -15,7 +15,7 @@ struct staged_file {
 
 struct setting {
     char *key;
-    char *value;
+    char *value; /* NULL only keeps an earlier dxparity.ini from lending it */
 };
 
 struct stage {

@@ -52,9 +52,8 @@ static uint8_t virtual_key(const char *name)
         const char *name;
         uint8_t key;
     } named[] = {
-        {"Shift", 0x10},  {"Ctrl", 0x11},   {"Alt", 0x12},      {"Pause", 0x13},
-        {"Space", 0x20},  {"PageUp", 0x21}, {"PageDown", 0x22}, {"End", 0x23},
-        {"Home", 0x24},   {"Insert", 0x2d}, {"Delete", 0x2e},   {"ScrollLock", 0x91},
+        {"Shift", 0x10},    {"Ctrl", 0x11}, {"Alt", 0x12},  {"Pause", 0x13},  {"Space", 0x20},  {"PageUp", 0x21},
+        {"PageDown", 0x22}, {"End", 0x23},  {"Home", 0x24}, {"Insert", 0x2d}, {"Delete", 0x2e}, {"ScrollLock", 0x91},
     };
     uint8_t first = name[0] >= 'a' && name[0] <= 'z' ? name[0] - 'a' + 'A' : name[0];
     uint64_t number;

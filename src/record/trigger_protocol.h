@@ -1,9 +1,9 @@
 /* How `dxparity trigger` reaches a running program: by files in the user's home folder, which is all that Linux, Wine,
  * Proton's container and Windows have in common. Both kinds of file appear whole, and the command removes them.
  *
- * The request has "key = value" lines: `version`; `time`, in seconds since 1970; `id`; `action`; and `program`, an exe's
- * name, if it is not for all. Each recorder obeys an id once, and answers in a file named ID-ANYTHING.answer, with
- * `program`, `pid`, `result`, and `detail`: the recording's path, or why it failed. */
+ * The request has "key = value" lines: `version`; `time`, in seconds since 1970; `id`; `action`; and `program`, an
+ * exe's name, if it is not for all. Each recorder obeys an id once, and answers in a file named ID-ANYTHING.answer,
+ * with `program`, `pid`, `result`, and `detail`: the recording's path, or why it failed. */
 #pragma once
 
 #define TRIGGER_VERSION 1

@@ -29,7 +29,8 @@ static HMODULE load_recorder(void)
     char *path = module_resolve(RECORDER_DLL);
     wchar_t *wide = path_to_wide(path);
     if (!(module = wide ? LoadLibraryW(wide) : NULL))
-        log_error("nothing is recorded: cannot load %s (Windows error %lu)", path ? path : RECORDER_DLL, GetLastError());
+        log_error("nothing is recorded: cannot load %s (Windows error %lu)", path ? path : RECORDER_DLL,
+                  GetLastError());
     free(wide);
     free(path);
     return module;

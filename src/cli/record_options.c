@@ -1,0 +1,84 @@
+#include "cli/record_options.h"
+
+#include "record/options.h"
+
+const struct option record_option = {
+    .name = "--record",
+    .value = "FILE",
+    .help = "record CPU and GPU work to FILE, then to STEM-2.dxp and so on; nothing is overwritten",
+};
+
+const struct option gpu_times_option = {
+    .name = "--gpu-times",
+    .value = "DETAIL",
+    .help = "what to time on the GPU: passes (the default), lists or off",
+};
+
+const struct option delay_option = {
+    .name = "--delay",
+    .value = "SECONDS",
+    .help = "start recording after this long",
+};
+
+const struct option duration_option = {
+    .name = "--duration",
+    .value = "SECONDS",
+    .help = "stop each recording after this long",
+};
+
+const struct option hotkey_option = {
+    .name = "--hotkey",
+    .value = "KEY",
+    .help = "start and stop recording with a key such as F9 or Ctrl+Shift+R",
+};
+
+const struct option paused_option = {
+    .name = "--paused",
+    .help = "do not record until `dxparity trigger` says so",
+};
+
+static const struct recording_option {
+    const struct option *option;
+    const char *key, *variable;
+} recording_options[] = {
+    {&gpu_times_option, "gpu_times", "DXPARITY_GPU_TIMES"}, {&delay_option, "delay", "DXPARITY_DELAY"},
+    {&duration_option, "duration", "DXPARITY_DURATION"},    {&hotkey_option, "hotkey", "DXPARITY_HOTKEY"},
+    {&paused_option, "paused", "DXPARITY_PAUSED"},
+};
+_Static_assert(COUNT_OF(recording_options) < RECORD_SETTING_LIMIT, "a request holds them all");
+
+static bool take_option(const struct recording_option *known, const char *value, struct record_options *options,
+                        struct error *err)
+{
+    if (!*value)
+        return error_set(err, "%s needs a value", known->option->name);
+    if (!record_options_set(options, known->key, value, err))
+        return error_prefix(err, "%s", known->option->name);
+    if (known->option == &duration_option && !options->duration_ns)
+        return error_set(err, "--duration must be more than 0 seconds");
+    return true;
+}
+
+bool arguments_recording(const struct arguments *arguments, struct setup_request *request, struct error *err)
+{
+    struct record_options options = RECORD_OPTIONS_DEFAULT;
+    const char *variable = getenv(RECORD_VARIABLE);
+
+    request->record = arguments_get(arguments, &record_option);
+    if (request->record && !*request->record)
+        return error_set(err, "--record needs a file's name");
+    if (!request->record && variable && *variable)
+        request->record = variable;
+    for (size_t i = 0; i < COUNT_OF(recording_options); i++) {
+        const struct recording_option *known = &recording_options[i];
+        const char *value = arguments_get(arguments, known->option);
+
+        value = value && !known->option->value ? "1" : value;
+        if (value && !request->record)
+            return error_set(err, "%s needs --record FILE", known->option->name);
+        if (value && !take_option(known, value, &options, err))
+            return false;
+        request->record_settings[i] = (struct record_setting){known->key, known->variable, value};
+    }
+    return true;
+}

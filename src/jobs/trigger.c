@@ -1,0 +1,145 @@
+#include "jobs/trigger.h"
+
+#include "base/clock.h"
+#include "base/folder.h"
+#include "base/ini.h"
+#include "base/interrupt.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "record/trigger_protocol.h"
+
+#include <string.h>
+#include <time.h>
+
+#define LOOK_NS (10 * NS_PER_MS)
+#define STRAGGLER_NS (3 * NS_PER_MS * TRIGGER_POLL_MS) /* after the first answer, for other processes */
+
+/* Steam from Flatpak or Snap gives its games a home folder of their own, inside the real one. */
+static const char *const inner_homes[] = {".var/app/com.valvesoftware.Steam", "snap/steam/common"};
+
+static bool list_folders(struct words *folders, struct error *err)
+{
+    const char *chosen = getenv(TRIGGER_FOLDER_VARIABLE), *home = getenv("HOME");
+
+    if (chosen && *chosen) {
+        words_add(folders, chosen);
+        return true;
+    }
+    if (!home && !(home = getenv("USERPROFILE")))
+        return error_set(err, "HOME is not set, and a running program is reached through the home folder");
+    words_take(folders, path_join(home, TRIGGER_FOLDER));
+    for (size_t i = 0; i < COUNT_OF(inner_homes); i++) {
+        char *inner = path_join(home, inner_homes[i]);
+        if (path_is_folder(inner))
+            words_take(folders, path_join(inner, TRIGGER_FOLDER));
+        free(inner);
+    }
+    return true;
+}
+
+static bool post(const char *folder, const char *request, struct error *err)
+{
+    char *above = path_folder(folder), *path = path_join(folder, TRIGGER_REQUEST);
+    bool ok =
+        folder_create(above, err) && folder_create(folder, err) && output_save(path, request, strlen(request), err);
+
+    free(path);
+    free(above);
+    return ok;
+}
+
+static void withdraw(const char *folder)
+{
+    char *path = path_join(folder, TRIGGER_REQUEST);
+    struct error ignored;
+
+    file_remove(path, &ignored);
+    free(path);
+}
+
+static void take_reply(const char *path, struct trigger_replies *replies)
+{
+    struct error ignored;
+    struct trigger_reply reply = {file_read_text(path, TRIGGER_FILE_LIMIT, &ignored), "", "", "", ""};
+
+    if (!reply.text)
+        return;
+    for (struct ini ini = {.rest = reply.text}; ini_next(&ini) && ini.value;) {
+        if (!strcmp(ini.key, "program"))
+            reply.program = ini.value;
+        else if (!strcmp(ini.key, "pid"))
+            reply.pid = ini.value;
+        else if (!strcmp(ini.key, "result"))
+            reply.result = ini.value;
+        else if (!strcmp(ini.key, "detail"))
+            reply.detail = ini.value;
+    }
+    array_add(replies, reply);
+}
+
+/* Late answers to earlier requests are cleared away too. */
+static void collect(const char *folder, const char *prefix, struct trigger_replies *replies)
+{
+    struct words paths = {0};
+    struct error ignored;
+
+    folder_search(folder, TRIGGER_ANSWER_SUFFIX, 0, &paths);
+    ARRAY_EACH (path, &paths) {
+        if (text_starts_with(path_name(*path), prefix))
+            take_reply(*path, replies);
+        file_remove(*path, &ignored);
+    }
+    words_free(&paths);
+}
+
+static void await_replies(const struct words *folders, uint64_t id, struct trigger_replies *replies)
+{
+    char *prefix = xformat("%" PRIu64 "-", id);
+    uint64_t deadline = clock_now_ns() + TRIGGER_PATIENCE_S * NS_PER_S;
+
+    while (clock_now_ns() < deadline && !interrupt_pending()) {
+        size_t known = replies->count;
+
+        clock_sleep_ns(LOOK_NS);
+        ARRAY_EACH (folder, folders)
+            collect(*folder, prefix, replies);
+        if (replies->count > known)
+            deadline = clock_now_ns() + STRAGGLER_NS;
+    }
+    free(prefix);
+}
+
+bool trigger_send(const char *action, const char *program, struct trigger_replies *replies, struct error *err)
+{
+    struct words folders = {0};
+    uint64_t id = clock_now_ns();
+    char *filter = program ? xformat("program = \"%s\"\n", path_name(program)) : xstrdup("");
+    char *request = xformat("version = %d\ntime = %" PRIu64 "\nid = %" PRIu64 "\naction = %s\n%s", TRIGGER_VERSION,
+                            (uint64_t)time(NULL), id, action, filter);
+    bool ok = list_folders(&folders, err);
+
+    interrupt_hold();
+    ARRAY_EACH (folder, &folders)
+        ok = ok && post(*folder, request, err);
+    if (ok)
+        await_replies(&folders, id, replies);
+    ARRAY_EACH (folder, &folders)
+        withdraw(*folder);
+    interrupt_release();
+    words_free(&folders);
+    free(request);
+    free(filter);
+    if (ok && !replies->count)
+        return error_set(err,
+                         "no running program%s%s answered. One listens if `run` or `install` gave it --record FILE, "
+                         "once it has used Direct3D or dxparity.h",
+                         program ? " called " : "", program ? program : "");
+    return ok;
+}
+
+void trigger_replies_free(struct trigger_replies *replies)
+{
+    ARRAY_EACH (reply, replies)
+        free(reply->text);
+    array_free(replies);
+}
