@@ -1,14 +1,17 @@
 """What dxparity.h costs the thread that calls it, against a bare rdtsc, and what a long recording costs in memory."""
 
 import shutil
+import statistics
 import subprocess
 import sys
 from pathlib import Path
 
 from measure import report
+from support import dxp
 
 ROOT = Path(__file__).resolve().parent.parent
 FRAMES_IN_AN_HOUR = 60 * 3600
+ROUNDS = 101
 
 
 def play(folder: Path, *words: str, **variables: str) -> list[float]:
@@ -22,8 +25,11 @@ def measure(folder: Path) -> None:
     for what, goal, variables in (("a recorded marker", 2.5, {"record": record}),
                                   ("an idle marker, with no recording set up", 0.2, {}),
                                   ("an idle marker, with the recorder paused", 0.2, {"record": record, "paused": "1"})):
-        bare, marked = play(folder, "costs", **variables)
+        rounds = play(folder, "costs", str(ROUNDS), **variables)
+        bare, marked = statistics.median(rounds[::2]), statistics.median(rounds[1::2])
         report(f"{what} / rdtsc", marked / bare, goal, detail=f"{marked:.1f} / {bare:.1f} ticks")
+    if dxp.read(record).lost:
+        raise SystemExit("markers were lost, so their cost was not measured")
 
     hour = "frames", str(FRAMES_IN_AN_HOUR)
     (plain,), (recorded,) = play(folder, *hour), play(folder, *hour, record=record)
@@ -33,7 +39,8 @@ def measure(folder: Path) -> None:
 def run(folder: Path) -> None:
     shutil.copy(ROOT / "build/win64/tests/win/marking.exe", folder)
     shutil.copy(ROOT / "build/stage/lib/dxparity/dxparity.dll", folder)
-    subprocess.run([ROOT / "scripts/with-wine.sh", sys.executable, __file__, folder], check=True)
+    subprocess.run([ROOT / "scripts/with-wine.sh", "env", f"PYTHONPATH={ROOT / 'tests'}", sys.executable, __file__,
+                    folder], check=True)
 
 
 if __name__ == "__main__":

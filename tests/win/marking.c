@@ -6,8 +6,7 @@
 #include <stdio.h>
 
 #define THREAD_LIMIT 64
-#define COST_ROUNDS 60
-#define COST_CALLS 20000
+#define COST_CALLS 5000
 
 static long amount;
 
@@ -129,13 +128,12 @@ static void follow_input(void)
     }
 }
 
-/* In ticks for each call, from the best round: that is one in which the thread kept its processor throughout. */
+/* Prints each round's ticks for a call of both kinds. Rounds are short, so that most keep their processor throughout.
+ */
 static void measure_costs(void)
 {
-    uint64_t bare = UINT64_MAX, marked = UINT64_MAX;
-
     dxparity_mark("Start");
-    for (int round = 0; round < COST_ROUNDS; round++) {
+    for (long round = 0; round < amount; round++) {
         uint64_t start = __builtin_ia32_rdtsc();
         for (int i = 0; i < COST_CALLS; i++)
             __asm__ volatile("rdtsc" ::: "eax", "edx");
@@ -143,11 +141,9 @@ static void measure_costs(void)
         for (int i = 0; i < COST_CALLS; i++)
             dxparity_mark("Before Present");
         uint64_t end = __builtin_ia32_rdtsc();
-        bare = min(bare, middle - start);
-        marked = min(marked, end - middle);
+        printf("%f %f\n", (double)(middle - start) / COST_CALLS, (double)(end - middle) / COST_CALLS);
         Sleep(5);
     }
-    printf("%f %f\n", (double)bare / COST_CALLS, (double)marked / COST_CALLS);
 }
 
 /* As fast as they can be written. Prints the peak of its memory. */

@@ -13,14 +13,15 @@
 
 #define CLIENT_TICK_NS (10 * NS_PER_MS) /* the least: full buffers wake the thread more often */
 #define SURVEY_NS (500 * NS_PER_MS)
-#define FACTS_NS (2 * NS_PER_S)
+#define FACTS_FIRST_NS (100 * NS_PER_MS) /* it doubles: most facts settle while a program starts */
+#define FACTS_LATER_NS (10 * NS_PER_S)
 #define KEY_IS_DOWN 0x8000
 
 static _Atomic(struct recorder_client *) clients;
 static const char *record_path;
 static struct record_options options;
 static uint64_t start_at_ns, stop_at_ns; /* 0 for never */
-static uint64_t next_facts_ns;
+static uint64_t next_facts_ns, facts_period_ns;
 
 #define EACH_CLIENT(client) \
     for (struct recorder_client * (client) = atomic_load(&clients); (client); (client) = (client)->next)
@@ -40,6 +41,7 @@ enum gpu_times recorder_gpu_times(void)
 static bool open_file(struct error *err)
 {
     start_at_ns = next_facts_ns = 0;
+    facts_period_ns = FACTS_FIRST_NS;
     if (!session_begin(record_path, err)) {
         log_error("%s", err->text);
         return false;
@@ -144,8 +146,10 @@ void control_tick(void)
     }
     if (is_due(&next_survey_ns, SURVEY_NS))
         threads_survey(false);
-    if (session_is_open() && is_due(&next_facts_ns, FACTS_NS))
+    if (session_is_open() && is_due(&next_facts_ns, facts_period_ns)) {
         facts_follow();
+        facts_period_ns = min_u64(2 * facts_period_ns, FACTS_LATER_NS);
+    }
 }
 
 void control_start(const char *path, const struct record_options *chosen)

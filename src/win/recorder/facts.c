@@ -157,6 +157,7 @@ void facts_gather(void)
     machine_gather();
     gather_variables();
     limiter_gather();
+    follow_modules();
 }
 
 void facts_follow(void)
