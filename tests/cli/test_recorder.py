@@ -31,7 +31,8 @@ class Program:
     def start(self, *scene, before=None, **settings):
         """Without `run`, as a launcher would."""
         shutil.copy(STAGE / "lib/dxparity/dxparity.dll", self.exe.parent)
-        variables = {f"DXPARITY_{key.upper()}": str(value) for key, value in {"record": self.record, **settings}.items()}
+        settings = {"record": self.record, **settings}
+        variables = {f"DXPARITY_{key.upper()}": str(value) for key, value in settings.items()}
         self.process = subprocess.Popen(["wine", self.exe, *map(str, scene)], env=self.environment | variables,
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, preexec_fn=before)
 
