@@ -89,7 +89,6 @@ struct dxparity_state {
 };
 
 /* One for each exe or DLL. The number in its name keeps it apart from that of another release of this header. */
-extern struct dxparity_state dxparity_state_1;
 __declspec(selectany) struct dxparity_state dxparity_state_1 = {
     DXPARITY_UNCONNECTED, &dxparity_state_1.attention, 0, 0, 0, 0, 0};
 
