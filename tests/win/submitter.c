@@ -1,0 +1,218 @@
+/* Uses Direct3D 12 in ways that the example does not, for the recorder's tests and benchmark.
+ *
+ *     submitter.exe odd       lists that run twice, never, on a copy queue, and behind a wait; then timeouts and polls
+ *     submitter.exe cost      prints the ticks of an rdtsc, a draw, a pass and a submission
+ *     submitter.exe cost-own  the same, while it takes the passes' timestamps itself
+ *     submitter.exe hour      prints the working set after 216,000 frames */
+#include "win/hook/d3d12_api.h"
+
+#include <psapi.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define METADATA_TEXT 1
+#define DELAY_MS 60
+#define CALLS 200
+#define ROUNDS 200
+#define HOUR_FRAMES 216000
+#define FRAMES_IN_FLIGHT 8
+
+static ID3D12Device *device;
+static ID3D12Fence *fence;
+static HANDLE event;
+static UINT64 fence_value;
+
+struct lane {
+    ID3D12CommandQueue *queue;
+    ID3D12CommandAllocator *allocator;
+    ID3D12GraphicsCommandList *list; /* open at first */
+};
+
+static void check(HRESULT result)
+{
+    if (FAILED(result))
+        exit(1);
+}
+
+static struct lane lane_open(D3D12_COMMAND_LIST_TYPE type)
+{
+    struct lane lane;
+
+    check(ID3D12Device_CreateCommandQueue(device, &(D3D12_COMMAND_QUEUE_DESC){type}, &IID_ID3D12CommandQueue,
+                                          (void **)&lane.queue));
+    check(ID3D12Device_CreateCommandAllocator(device, type, &IID_ID3D12CommandAllocator, (void **)&lane.allocator));
+    check(ID3D12Device_CreateCommandList(device, 0, type, lane.allocator, NULL, &IID_ID3D12GraphicsCommandList,
+                                         (void **)&lane.list));
+    return lane;
+}
+
+static void lane_close(const struct lane *lane)
+{
+    ID3D12GraphicsCommandList_Release(lane->list);
+    ID3D12CommandAllocator_Release(lane->allocator);
+    ID3D12CommandQueue_Release(lane->queue);
+}
+
+static void lane_reset(const struct lane *lane)
+{
+    check(ID3D12CommandAllocator_Reset(lane->allocator));
+    check(ID3D12GraphicsCommandList_Reset(lane->list, lane->allocator, NULL));
+}
+
+static void lane_submit(const struct lane *lane, UINT times)
+{
+    ID3D12CommandList *lists[] = {(ID3D12CommandList *)lane->list, (ID3D12CommandList *)lane->list};
+
+    ID3D12CommandQueue_ExecuteCommandLists(lane->queue, times, lists);
+}
+
+static void lane_drain(const struct lane *lane)
+{
+    check(ID3D12CommandQueue_Signal(lane->queue, fence, ++fence_value));
+    check(ID3D12Fence_SetEventOnCompletion(fence, fence_value, event));
+    WaitForSingleObject(event, INFINITE);
+}
+
+static void add_pass(ID3D12GraphicsCommandList *list, ID3D12QueryHeap *own, UINT index)
+{
+    D3D12_RESOURCE_BARRIER barrier = {D3D12_RESOURCE_BARRIER_TYPE_ALIASING};
+
+    ID3D12GraphicsCommandList_BeginEvent(list, METADATA_TEXT, "Pass", sizeof("Pass"));
+    if (own)
+        ID3D12GraphicsCommandList_EndQuery(list, own, D3D12_QUERY_TYPE_TIMESTAMP, 2 * index);
+    ID3D12GraphicsCommandList_ResourceBarrier(list, 0, &barrier);
+    if (own)
+        ID3D12GraphicsCommandList_EndQuery(list, own, D3D12_QUERY_TYPE_TIMESTAMP, 2 * index + 1);
+    ID3D12GraphicsCommandList_EndEvent(list);
+}
+
+static void record_two_passes(const struct lane *lane)
+{
+    add_pass(lane->list, NULL, 0);
+    add_pass(lane->list, NULL, 1);
+    check(ID3D12GraphicsCommandList_Close(lane->list));
+}
+
+static DWORD WINAPI signal_later(void *value)
+{
+    Sleep(DELAY_MS);
+    return ID3D12Fence_Signal(fence, (uintptr_t)value);
+}
+
+static void poll_with_sleeps(void)
+{
+    HANDLE thread = CreateThread(NULL, 0, signal_later, (void *)(uintptr_t)++fence_value, 0, NULL);
+
+    while (ID3D12Fence_GetCompletedValue(fence) < fence_value)
+        Sleep(1);
+    WaitForSingleObject(thread, INFINITE);
+}
+
+static void run_odd(const struct lane *direct)
+{
+    struct lane copy = lane_open(D3D12_COMMAND_LIST_TYPE_COPY);
+
+    ID3D12CommandQueue_SetName(copy.queue, L"Uploads");
+    record_two_passes(direct);
+    lane_reset(direct);
+    record_two_passes(direct);
+    record_two_passes(&copy);
+
+    check(ID3D12CommandQueue_Wait(direct->queue, fence, ++fence_value));
+    lane_submit(direct, 1);
+    lane_submit(direct, 2);
+    check(ID3D12Fence_SetEventOnCompletion(fence, fence_value, event));
+    WaitForSingleObject(event, DELAY_MS);
+    check(ID3D12Fence_Signal(fence, fence_value));
+    WaitForSingleObject(event, INFINITE);
+    lane_drain(direct);
+    lane_submit(&copy, 1);
+    lane_drain(&copy);
+    poll_with_sleeps();
+    lane_close(&copy);
+}
+
+/* The best of many short rounds is one in which the thread never left the CPU. */
+static void keep_best(double *best, uint64_t start, unsigned calls)
+{
+    double each = (double)(__builtin_ia32_rdtsc() - start) / calls;
+
+    *best = *best && *best < each ? *best : each;
+}
+
+static void run_cost(const struct lane *lane, BOOL takes_own)
+{
+    D3D12_QUERY_HEAP_DESC desc = {D3D12_QUERY_HEAP_TYPE_TIMESTAMP, 2 * CALLS};
+    ID3D12QueryHeap *heap;
+    double tick = 0, draw = 0, pass = 0, submission = 0;
+
+    check(ID3D12Device_CreateQueryHeap(device, &desc, &IID_ID3D12QueryHeap, (void **)&heap));
+    for (int round = 0; round < ROUNDS; round++) {
+        uint64_t start = __builtin_ia32_rdtsc();
+        for (int i = 0; i < CALLS; i++)
+            __builtin_ia32_rdtsc();
+        keep_best(&tick, start, CALLS);
+
+        start = __builtin_ia32_rdtsc();
+        for (int i = 0; i < CALLS; i++)
+            ID3D12GraphicsCommandList_DrawInstanced(lane->list, 3, 1, 0, 0);
+        keep_best(&draw, start, CALLS);
+
+        start = __builtin_ia32_rdtsc();
+        for (int i = 0; i < CALLS; i++)
+            add_pass(lane->list, takes_own ? heap : NULL, i);
+        keep_best(&pass, start, CALLS);
+        check(ID3D12GraphicsCommandList_Close(lane->list));
+
+        lane_reset(lane);
+        record_two_passes(lane);
+        start = __builtin_ia32_rdtsc();
+        lane_submit(lane, 1);
+        keep_best(&submission, start, 1);
+        lane_drain(lane);
+        lane_reset(lane);
+    }
+    printf("%f %f %f %f\n", tick, draw, pass, submission);
+    ID3D12QueryHeap_Release(heap);
+}
+
+static void run_hour(const struct lane *lane)
+{
+    PROCESS_MEMORY_COUNTERS memory;
+
+    for (int frame = 1; frame <= HOUR_FRAMES; frame++) {
+        record_two_passes(lane);
+        lane_submit(lane, 1);
+        if (frame % FRAMES_IN_FLIGHT) {
+            check(ID3D12GraphicsCommandList_Reset(lane->list, lane->allocator, NULL));
+        } else {
+            lane_drain(lane);
+            lane_reset(lane);
+        }
+    }
+    K32GetProcessMemoryInfo(GetCurrentProcess(), &memory, sizeof(memory));
+    printf("%.0f\n", (double)memory.WorkingSetSize);
+}
+
+int main(int argc, char **argv)
+{
+    PFN_D3D12_CREATE_DEVICE create = (void *)GetProcAddress(LoadLibraryA("d3d12.dll"), "D3D12CreateDevice");
+
+    if (argc != 2 || !create)
+        return 2;
+    check(create(NULL, D3D_FEATURE_LEVEL_11_0, &IID_ID3D12Device, (void **)&device));
+    check(ID3D12Device_CreateFence(device, 0, 0, &IID_ID3D12Fence, (void **)&fence));
+    event = CreateEventA(NULL, FALSE, FALSE, NULL);
+    struct lane direct = lane_open(D3D12_COMMAND_LIST_TYPE_DIRECT);
+    if (!strcmp(argv[1], "odd"))
+        run_odd(&direct);
+    else if (!strcmp(argv[1], "hour"))
+        run_hour(&direct);
+    else
+        run_cost(&direct, !strcmp(argv[1], "cost-own"));
+    lane_close(&direct);
+    ID3D12Fence_Release(fence);
+    printf("%lu\n", ID3D12Device_Release(device));
+    return 0;
+}
