@@ -11,8 +11,16 @@ src_include = include_directories('src')
 public_include = include_directories('include')
 private_dir = get_option('libdir') / 'dxparity'
 
+# A 32-bit game gets Direct3D 9 and the recorder, and nothing of Direct3D 12.
+for_win32 = for_windows and host_machine.cpu_family() == 'x86'
+if for_win32
+  private_dir = private_dir / 'x86'
+endif
+
 install_headers('include/dxparity.h')
 
 subdir('src')
 subdir('examples')
-subdir('tests')
+if not for_win32
+  subdir('tests')
+endif

@@ -6,6 +6,13 @@ if not for_windows
   subdir_done()
 endif
 
+executable('triangle9', 'triangle9.c', dependencies: cc.find_library('d3d9'), link_args: '-static', install: true,
+           install_dir: private_dir / 'examples')
+install_data('triangle9.man', install_dir: private_dir / 'examples')
+if for_win32
+  subdir_done()
+endif
+
 executable('sizes', 'sizes.c', dependencies: [d3d12_headers_dep, cc.find_library('d3d12')], link_args: '-static',
            install: true, install_dir: private_dir / 'examples')
 subdir('frames')

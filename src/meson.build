@@ -1,5 +1,7 @@
 subdir('base')
-subdir('layout')
+if not for_win32
+  subdir('layout')
+endif
 subdir('record')
 if not for_windows
   subdir('decode')

@@ -5,7 +5,10 @@
 #include "../checksum.h"
 #include "renderer.h"
 
+#include <dxparity.h>
 #include <stdio.h>
+
+#define MARKER(game, call) ((game)->options.markers ? (call) : (void)0)
 
 struct game {
     struct options options;
@@ -27,18 +30,23 @@ static double now_ms(void)
     return 1000.0 * (double)counter.QuadPart / (double)frequency.QuadPart;
 }
 
-static void work_for(unsigned ms)
+static void work_for(const struct game *game, const char *name, unsigned ms)
 {
+    if (!ms)
+        return;
+    MARKER(game, dxparity_begin(name));
     for (double end = now_ms() + ms; now_ms() < end;)
         YieldProcessor();
+    MARKER(game, dxparity_end());
 }
 
 static DWORD WINAPI stream_textures(void *parameter)
 {
     const struct game *game = parameter;
 
+    MARKER(game, dxparity_thread_name("Streaming"));
     for (unsigned frame = 1; WaitForSingleObject(game->stream_request, INFINITE) == WAIT_OBJECT_0; frame++) {
-        work_for(game->options.scene.stream_ms);
+        work_for(game, "Stream textures", game->options.scene.stream_ms);
         CHECK(ID3D12Fence_Signal(game->streamed.object, frame));
     }
     return 0;
@@ -85,13 +93,18 @@ static void play_frame(struct game *game, unsigned frame)
     }
     if (scene->compile_interval && frame % scene->compile_interval == 0)
         pipelines_replace_shadows(&game->renderer.pipelines, &game->gpu);
+    MARKER(game, dxparity_counter("Spheres", game->options.draws));
+    MARKER(game, dxparity_begin("Record"));
     renderer_draw(&game->renderer, frame);
-    work_for(scene->simulate_ms);
+    MARKER(game, dxparity_end());
+    work_for(game, "Simulate", scene->simulate_ms);
 
     /* Some runtimes' Present waits for the GPU. Waiting first keeps that out of the scenes that are not about it. */
     if (scene->wait != WAIT_IN_PRESENT)
         retire(game, frame);
+    MARKER(game, dxparity_mark("Before Present"));
     CHECK(IDXGISwapChain3_Present(game->gpu.swap_chain, 0, 0));
+    MARKER(game, dxparity_mark("After Present"));
 }
 
 static bool save_picture(const char *path, const unsigned char *pixels)
@@ -113,6 +126,7 @@ int main(int count, char **words)
     unsigned frames = 0;
 
     game.options = options_parse(count, words);
+    MARKER(&game, dxparity_thread_name("Render"));
     gpu_open(&game.gpu);
     renderer_create(&game.renderer, &game.gpu, &game.options);
     if (game.options.scene.stream_ms)

@@ -1,7 +1,7 @@
 /* The compute shader, assembled here because Wine 8's HLSL compiler knows no buffers. In HLSL it would be:
  *
  *     float noise = value.y;
- *     noise = frac(noise) * frac(noise) + SALT;          // `steps` times
+ *     noise = frac(noise) * frac(noise) + salt;          // `steps` times
  *     shadows.Store(0, asuint(value.x + noise * value.w));
  *
  * Since value.w is 0, the steps cost time and change nothing. */

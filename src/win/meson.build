@@ -6,4 +6,6 @@ d3d12_headers_dep = declare_dependency(compile_args: ['-isystem', directx_folder
 subdir('hook')
 subdir('proxy')
 subdir('recorder')
-subdir('probe')
+if not for_win32
+  subdir('probe')
+endif

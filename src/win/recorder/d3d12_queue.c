@@ -31,7 +31,6 @@ struct queue {
 
 static SRWLOCK queues_lock = SRWLOCK_INIT;
 static struct queue *queues;
-static _Atomic uint64_t executions;
 
 static uint64_t queue_id(struct queue *queue)
 {
@@ -104,7 +103,7 @@ static void submit(struct queue *queue, void *self, execute_method *next, UINT c
     AcquireSRWLockExclusive(&queue->lock);
     timer_collect(timer);
     ask_driver_if_due(queue, self);
-    record->first_execution = atomic_fetch_add(&executions, count) + 1;
+    record->first_execution = recorder_new_executions(count);
     bool timed = queue->frequency && timer_prepare(timer, lists, count, record->first_execution);
     record->head.ticks = recorder_ticks();
     next(self, timed ? timer->list_count : count, timed ? timer->lists : lists);

@@ -1,6 +1,12 @@
 recorder_sources = files(
   'clock.c',
   'control.c',
+  'd3d9_clock.c',
+  'd3d9_device.c',
+  'd3d9_hooks.c',
+  'd3d9_markers.c',
+  'd3d9_settings.c',
+  'd3d9_timer.c',
   'etw_events.c',
   'facts.c',
   'host.c',

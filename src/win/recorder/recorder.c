@@ -16,6 +16,13 @@ static HANDLE wake;
 static char *record_path;
 static bool is_set_up;
 
+uint64_t recorder_new_executions(uint32_t count)
+{
+    static _Atomic uint64_t latest;
+
+    return atomic_fetch_add(&latest, count) + 1;
+}
+
 uint64_t recorder_new_object(void)
 {
     static _Atomic uint64_t latest;

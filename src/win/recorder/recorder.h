@@ -30,6 +30,9 @@ void recorder_note(const char *format, ...) PRINTF_LIKE(1); /* the same sentence
 /* A new number for an object, never 0. */
 uint64_t recorder_new_object(void);
 
+/* The first of `count` new numbers for executions, which all of Direct3D shares. */
+uint64_t recorder_new_executions(uint32_t count);
+
 /* The calling thread presents or submits, so its sleeps and other waits are worth recording. */
 void recorder_mark_render_thread(void);
 bool recorder_is_render_thread(void);
