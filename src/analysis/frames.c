@@ -17,19 +17,17 @@ static int64_t frame_length(const struct frame *frame)
 /* Numbers the swap chains in `numbers`, and returns the number of the wanted one. */
 static uint32_t choose_swap_chain(const struct analyser *analyser, const struct process *process, struct map *numbers)
 {
-    ARRAY(uint64_t) counts = {0};
+    uint64_t *counts = xcalloc(process->frames.count + 1, sizeof(*counts));
     uint32_t most = 1;
 
     ARRAY_EACH (frame, &process->frames) {
         uint32_t number = map_get(numbers, frame->swap_chain, 0);
-        if (!number) {
-            array_add(&counts, 0);
-            map_put(numbers, frame->swap_chain, 0, number = counts.count);
-        }
-        counts.items[number - 1] += analyser_in_range(analyser, frame->end);
-        most = counts.items[number - 1] > counts.items[most - 1] ? number : most;
+        if (!number)
+            map_put(numbers, frame->swap_chain, 0, number = numbers->count + 1);
+        counts[number] += analyser_in_range(analyser, frame->end);
+        most = counts[number] > counts[most] ? number : most;
     }
-    array_free(&counts);
+    free(counts);
     return analyser->analysis->options.swap_chain ? analyser->analysis->options.swap_chain : most;
 }
 

@@ -47,7 +47,7 @@ static void read_etw(struct dxp_reader *reader, const struct dxp_etw *record, st
         .opcode = record->opcode,
         .keyword = record->keyword,
         .is_string = record->flags & DXP_ETW_STRING,
-        .pointer_size = 8,
+        .pointer_size = record->flags & DXP_ETW_32_BIT ? 4 : 8,
     };
 
     memcpy(event.provider, record->provider, sizeof(event.provider));

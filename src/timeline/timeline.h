@@ -238,7 +238,7 @@ struct track_title {
     char text[160];
 };
 
-struct track_title timeline_track_title(const struct timeline *timeline, uint32_t track);
+struct track_title timeline_track_title(const struct timeline *timeline, uint32_t id);
 
 static inline int64_t time_min(int64_t a, int64_t b)
 {
