@@ -10,7 +10,7 @@ rm -rf "$root/build/demo"
 mkdir -p "$root/build/demo"
 cd "$root/build/demo"
 cp "$root/examples/captures/aliasing.gfxr" game.gfxr
-cp "$root"/build/stage/lib/dxparity/examples/*.exe .
+cp "$root"/build/stage/lib/dxparity/examples/*.{exe,man} .
 
 say() {
     printf '\n== %s\n' "$*"
@@ -46,3 +46,11 @@ on_other_driver 0 dxparity probe fixed.gfxr
 say "A new capture needs no repair if the game is told larger sizes. A program alone, then under the proxy:"
 step 0 wine sizes.exe
 step 0 dxparity run --pad any -- sizes.exe
+
+say "Why is a frame slow? Record a Direct3D 12 program whose direct queue waits for its compute queue."
+step 0 dxparity run --record frames.dxp -- frames.exe --scene queue-wait --frames 40
+step 0 dxparity report frames.dxp
+
+say "A Direct3D 9 program that writes its own ETW events, and sleeps after the third."
+step 0 dxparity run --record triangle9.dxp -- triangle9.exe --frames 40 --sleep-after 3=12
+step 0 dxparity report triangle9.dxp --manifest triangle9.man --markers

@@ -44,6 +44,7 @@ enum time_use {
 enum link_kind {
     LINK_QUEUE_WAITED,  /* span: a queue's wait for a fence */
     LINK_WORK,          /* span: the pass, or else the work, that ran meanwhile */
+    LINK_SLOW_START,    /* likewise, but the time passed before its first timestamp, with nothing in its way */
     LINK_UNTIMED_WORK,  /* span: a packet */
     LINK_HELD,          /* span: a packet that was next in its queue, but not executing */
     LINK_LATE,          /* span: the packet that the queue was idle before */

@@ -118,7 +118,7 @@ static void describe_own_time(const struct timeline *timeline, const struct proc
     }
     buffer_format(out, "The CPU limits the frame rate: %.1f ms of each frame is the game's own time",
                   summary->mean_use[USE_CPU] / NS_PER_MS);
-    if (gap && (double)gap->total >= least && (!marker || gap->total <= marker->total))
+    if (gap && (double)gap->total >= least && (!marker || gap->total < marker->total / 4 * 3))
         buffer_format(out, ", mostly between markers \"%s\" and \"%s\"", timeline_text(timeline, gap->name),
                       timeline_text(timeline, gap->other));
     else if (marker)

@@ -111,27 +111,36 @@ static void follow_thread(struct chain *chain, uint32_t thread, struct interval 
         follow_signal(chain, wait, within);
 }
 
-/* What ran in a packet's stead: on its engine if that is shared, and else on any. */
-static void blame_rival(struct chain *chain, const struct span *packet, struct interval within)
+/* What ran in a packet's stead for most of the time: on its engine if that is shared, and else on any. Or NULL. */
+static const struct span *find_rival(const struct chain *chain, const struct span *own_work, struct interval within)
 {
-    uint32_t own_engine = timeline_span(chain->timeline, packet->cause)->track;
-    bool shared = !timeline_track(chain->timeline, own_engine)->process;
+    bool shared = !timeline_track(chain->timeline, own_work->track)->process;
     const struct span *rival = NULL;
     int64_t total = 0;
 
     ARRAY_EACH (engine, &chain->analyser->engines) {
-        if (shared && *engine != own_engine)
+        if (shared && *engine != own_work->track)
             continue;
         SPANS_EACH (work, chain->timeline, *engine, LAYER_ACTIVITY, within) {
             total += span_overlap(work, within);
             rival = !rival || span_overlap(work, within) > span_overlap(rival, within) ? work : rival;
         }
     }
-    if (rival && total >= interval_length(within) / 2) {
+    return total >= interval_length(within) / 2 ? rival : NULL;
+}
+
+/* With nothing in its way the time is the packet's own: a driver prepares or compiles before the first timestamp,
+ * and lavapipe takes that timestamp only after the list's dispatches and copies. */
+static void follow_held(struct chain *chain, const struct span *packet, struct interval within)
+{
+    const struct span *work = timeline_span(chain->timeline, packet->cause), *rival = find_rival(chain, work, within);
+
+    if (rival) {
+        add_link(chain, LINK_HELD, packet);
         blame_work(chain, rival, interval_clip(within, span_interval(rival)), span_overlap(rival, within));
     } else {
-        add_link(chain, LINK_UNEXPLAINED, NULL);
-        chain->stall->use = chain->stall->use == USE_GPU ? USE_UNKNOWN : chain->stall->use;
+        blame_work(chain, work, span_interval(work), 0);
+        last_link(chain)->kind = LINK_SLOW_START;
     }
 }
 
@@ -161,8 +170,7 @@ static void follow_queue(struct chain *chain, const struct queue_usage *usage, e
         if (add_link(chain, LINK_QUEUE_WAITED, span))
             follow_signal(chain, span, longest->time);
     } else if (use == QUEUE_HELD) {
-        add_link(chain, LINK_HELD, span);
-        blame_rival(chain, span, longest->time);
+        follow_held(chain, span, longest->time);
     } else if (use == QUEUE_IDLE) {
         chain->stall->use = USE_SYNC;
         if (add_link(chain, LINK_LATE, span) && span->origin)

@@ -114,6 +114,9 @@ static void say_work(struct writer *writer, const struct link *link, const struc
     say_track(writer, span);
     if (link->kind == LINK_UNTIMED_WORK)
         say(writer, ", which was not timed");
+    if (link->kind == LINK_SLOW_START)
+        say(writer,
+            ". The time passed before its first timestamp, in the driver or behind work that the trace does not show");
     if (link->compiles)
         say(writer, ". That was slow and used a pipeline for the first time: probably a shader compile");
 }
@@ -135,11 +138,9 @@ static void say_unexplained(struct writer *writer, const struct span *previous, 
         say(writer, ": unexplained. Its queue was not busy, and neither vsync nor a limiter shows");
     else if (wait)
         say(writer, ": unexplained. The trace does not show its queue, and neither vsync nor a limiter shows");
-    else if (previous->kind == SPAN_WAIT || previous->kind == SPAN_QUEUE_WAIT)
+    else
         say(writer, previous->cause ? ". The rest is unexplained"
                                     : ". The trace holds no signal of it, so the rest is unexplained");
-    else
-        say(writer, ". The trace shows nothing in its way, so the rest is unexplained");
 }
 
 static void say_link(struct writer *writer, const struct link *link, const struct span *previous)
@@ -151,7 +152,7 @@ static void say_link(struct writer *writer, const struct link *link, const struc
         say_pacing(writer, link);
     } else if (link->kind == LINK_UNEXPLAINED || !span) {
         say_unexplained(writer, previous, span);
-    } else if (link->kind == LINK_WORK || link->kind == LINK_UNTIMED_WORK) {
+    } else if (link->kind == LINK_WORK || link->kind == LINK_SLOW_START || link->kind == LINK_UNTIMED_WORK) {
         say_work(writer, link, span, follows_present);
     } else if (link->kind == LINK_QUEUE_WAITED) {
         say(writer, follows_present ? ": " : ", while ");

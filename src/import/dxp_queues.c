@@ -173,6 +173,30 @@ static void play_all(struct dxp_reader *reader, const struct map *seen)
     array_free(&unfinished);
 }
 
+/* How well a wait explains its length: by its signal, the later the better. */
+static int64_t wait_rank(const struct timeline *timeline, const struct span *wait)
+{
+    return wait->cause && !(wait->flags & SPAN_TIMED_OUT) ? timeline_span(timeline, wait->cause)->end : TIME_UNKNOWN;
+}
+
+/* One wait for several fences is a record for each. Only that for the last to be reached stays a wait. */
+static void merge_joint_waits(struct dxp_reader *reader)
+{
+    struct span *kept = NULL;
+
+    ARRAY_EACH (sighting, &reader->sightings) {
+        struct span *wait = sighting->wait ? timeline_span(reader->timeline, sighting->wait) : NULL;
+        if (!wait || !kept || kept->track != wait->track || kept->start != wait->start || kept->end != wait->end) {
+            kept = wait ? wait : kept;
+            continue;
+        }
+        struct span *lesser = wait_rank(reader->timeline, wait) > wait_rank(reader->timeline, kept) ? kept : wait;
+        kept = lesser == kept ? wait : kept;
+        lesser->kind = SPAN_CALL;
+        lesser->end = lesser->start;
+    }
+}
+
 /* The wait's cause is the last packet that the queue had been given by its start. */
 static void link_queue_waiter(struct dxp_reader *reader, struct span *wait)
 {
@@ -206,6 +230,7 @@ void dxp_play_queues(struct dxp_reader *reader)
     link_sightings(reader, &seen);
     dxp_fit_gpu_clocks(reader);
     play_all(reader, &seen);
+    merge_joint_waits(reader);
     ARRAY_EACH (queue, &reader->queues)
         dxp_abandon_passes(reader, queue);
     ARRAY_EACH (id, &reader->queue_waiters)

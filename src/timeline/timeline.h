@@ -152,7 +152,19 @@ struct process {
     ARRAY(struct tally) tallies;
 };
 
+/* What a trace's times are counted by. Traces on one clock of one machine need no aligning. */
+enum clock_kind {
+    CLOCK_KIND_OWN, /* its zero is the trace's own, or is not known */
+    CLOCK_KIND_QPC, /* QueryPerformanceCounter, of Windows or of Wine */
+    CLOCK_KIND_MONOTONIC,
+    CLOCK_KIND_MONOTONIC_RAW,
+    CLOCK_KIND_BOOT,
+};
+
 struct timeline {
+    enum clock_kind clock;
+    int64_t unix_offset; /* added to a time, gives the time of day since 1970; TIME_UNKNOWN if the trace does not tell */
+
     struct intern strings;
     ARRAY(struct process) processes;
     ARRAY(struct track) tracks;

@@ -5,6 +5,7 @@ from pytest import approx
 
 from support import dxp
 from support.scenes import Scene
+from support.paths import DATA
 from support.tool import dxparity, dxparity_json, refusal
 
 FRAMES = 20
@@ -109,6 +110,40 @@ def test_waiting_for_another_threads_signal(report, waiter, kind):
     assert causes(result) == {(kind, "fence", "Decompress")}
     assert 'to be signalled by thread "Loader", which was in marker "Decompress"' in result["stalls"][0]["cause"]
     assert result["bottleneck"] == ("sync" if waiter == "thread" else "cpu")
+
+
+def test_a_wait_for_several_fences_is_one_stall_behind_the_last(report):
+    scene = Scene()
+    fences = {name: scene.named(None) for name in ("Early", "Late", "Earlier")}
+    for (name, fence), end in zip(fences.items(), (12, 19, 11)):
+        queue = scene.queue()
+        scene.run_pass(queue, 10, name, 10, end)
+        scene.call("queue_signal", 10.1, object=queue, fence=fence, value=1)
+    for fence in fences.values():
+        scene.call("fence_wait", 10.2, 19.1, fence=fence, value=1)
+    assert [stall["blocked_by"]["name"] for stall in report(scene)["stalls"]] == ["Late"]
+
+
+@pytest.mark.parametrize("has_rival, name, words", [(True, "Rival", "waited to start"),
+                                                    (False, "Own", "before its first timestamp")])
+def test_work_that_starts_late(report, has_rival, name, words):
+    scene = Scene()
+    direct, fence = scene.queue(), scene.named(None)
+    if has_rival:
+        scene.run_pass(scene.queue("compute"), 9, "Rival", 9, 30)
+    scene.run_pass(direct, 10, "Own", 30, 31)
+    scene.call("queue_signal", 10.1, object=direct, fence=fence, value=1)
+    scene.call("fence_wait", 10.2, 31.1, fence=fence, value=1)
+    stall, = report(scene)["stalls"]
+    assert stall["blocked_by"]["name"] == name and words in stall["cause"]
+
+
+def test_recordings_of_version_1_open():
+    marking = dxparity_json("report", DATA / "markers-1.dxp")
+    assert (marking["events"], marking["counts"]["markers"]) == (49, 29)
+    frames_exe, = dxparity_json("report", DATA / "queue-wait-1.dxp")["processes"]
+    assert (frames_exe["frames"], frames_exe["bottleneck"], len(frames_exe["passes"])) == (20, "sync", 5)
+    assert frames_exe["frame_ms"]["median"] == approx(34.43, abs=0.01)
 
 
 def test_cpu_and_gpu_that_take_turns(report):
