@@ -47,8 +47,9 @@ static void divide_frame(struct analyser *analyser, struct frame_summary *entry)
     entry->idle = time_min(time_max(asleep, blocked), entry->use[USE_CPU]);
 }
 
-static enum time_use vote(const struct frame_summary *entry, bool shows_waits)
+static enum time_use vote(const struct frame_summary *entry, const struct process *process)
 {
+    bool shows_waits = process->shows_waits;
     double length = (double)(entry->frame->end - entry->frame->start), share[USE_COUNT];
     double gpu_busy = entry->gpu_busy == TIME_UNKNOWN || !length ? -1 : (double)entry->gpu_busy / length;
     enum time_use main_wait = USE_GPU;
@@ -59,6 +60,8 @@ static enum time_use vote(const struct frame_summary *entry, bool shows_waits)
     }
     if (main_wait == USE_SYNC && share[USE_SYNC] >= MAIN_SHARE)
         return USE_SYNC;
+    if (process->work_has_gaps && share[USE_CPU] >= CPU_SHARE)
+        return USE_CPU;
     if (gpu_busy >= GPU_SATURATED && (!shows_waits || share[USE_CPU] < GPU_SATURATED || gpu_busy > share[USE_CPU]))
         return USE_GPU;
     if (share[USE_CPU] >= CPU_SHARE)
@@ -72,13 +75,13 @@ static enum time_use vote(const struct frame_summary *entry, bool shows_waits)
 
 void bottleneck_find(struct analyser *analyser, struct process_summary *summary)
 {
-    bool shows_waits = timeline_process(analyser->timeline, summary->process)->shows_waits;
+    const struct process *process = timeline_process(analyser->timeline, summary->process);
     double count = (double)summary->frames.count;
     size_t votes[USE_COUNT] = {0};
 
     ARRAY_EACH (entry, &summary->frames) {
         divide_frame(analyser, entry);
-        enum time_use use = vote(entry, shows_waits);
+        enum time_use use = vote(entry, process);
         if (++votes[use] > votes[summary->bottleneck])
             summary->bottleneck = use;
         for (use = 0; use < USE_COUNT; use++)
@@ -88,7 +91,7 @@ void bottleneck_find(struct analyser *analyser, struct process_summary *summary)
 
     /* A thread that never waits is not held, however well its frames fit the display's. A limiter may sleep, though. */
     double held = summary->mean_use[USE_DISPLAY] + (summary->pacing == PACED_BY_LIMITER ? summary->mean_idle : 0);
-    if (summary->pacing != PACED_NOT && (!shows_waits || held >= DISPLAY_SHARE * summary->frame_time.mean))
+    if (summary->pacing != PACED_NOT && (!process->shows_waits || held >= DISPLAY_SHARE * summary->frame_time.mean))
         summary->bottleneck = USE_DISPLAY;
     else
         summary->pacing = PACED_NOT;
@@ -144,7 +147,9 @@ static void describe_pacing(const struct timeline *timeline, const struct proces
         buffer_format(out, " The CPU is busy for %.1f ms of each frame.",
                       (summary->mean_use[USE_CPU] - summary->mean_idle) / NS_PER_MS);
     if (summary->mean_gpu_busy >= 0)
-        buffer_format(out, " The GPU is busy for %.1f ms of each frame.", summary->mean_gpu_busy / NS_PER_MS);
+        buffer_format(out, " The GPU is busy for %s%.1f ms of each frame.",
+                      timeline_process(timeline, summary->process)->work_has_gaps ? "at most " : "",
+                      summary->mean_gpu_busy / NS_PER_MS);
 }
 
 static void describe_unknown(const struct timeline *timeline, const struct process_summary *summary, struct buffer *out)

@@ -222,9 +222,10 @@ void frames_find_pacing(const struct analyser *analyser, struct process_summary 
     const struct timeline *timeline = analyser->timeline;
     double limit = setting_number(timeline, summary->process, SETTING_LIMITER_FPS);
     int sync_interval = usual_sync_interval(timeline, summary) - 1;
+    bool saturated = summary->mean_gpu_busy > GPU_SATURATED * summary->frame_time.mean &&
+                     !timeline_process(timeline, summary->process)->work_has_gaps;
 
-    if (summary->frames.count < PACING_LEAST_FRAMES || summary->frame_time.median <= 0 ||
-        summary->mean_gpu_busy > GPU_SATURATED * summary->frame_time.mean)
+    if (summary->frames.count < PACING_LEAST_FRAMES || summary->frame_time.median <= 0 || saturated)
         return;
     if (limit && keeps_period(summary, NS_PER_S / limit, 0.03)) {
         summary->pacing = PACED_BY_LIMITER;

@@ -47,6 +47,7 @@ static void add_spans(struct dxp_reader *reader, struct queue *queue)
     };
     struct timeline *timeline = reader->timeline;
 
+    timeline_process(timeline, reader->process)->work_has_gaps |= queue->kind == DXP_QUEUE_D3D9;
     queue->track = add_track(reader, queue, TRACK_QUEUE);
     queue->engine = add_track(reader, queue, TRACK_ENGINE);
     array_sort(&queue->steps, compare_steps);

@@ -147,6 +147,7 @@ struct process {
     uint32_t name;
     bool shows_waits;   /* its threads' waits are traced, so the rest of their time is their own */
     bool is_compositor; /* known to be one by what it does; analysis also knows some by name */
+    bool work_has_gaps; /* its SPAN_WORK are whole frames, in which the GPU may idle until the CPU gives it more */
     ARRAY(struct setting) settings;
     ARRAY(struct frame) frames; /* timeline_finish() derives them from spans, unless the importer gave some */
     ARRAY(struct tally) tallies;
@@ -163,7 +164,8 @@ enum clock_kind {
 
 struct timeline {
     enum clock_kind clock;
-    int64_t unix_offset; /* added to a time, gives the time of day since 1970; TIME_UNKNOWN if the trace does not tell */
+    int64_t
+        unix_offset; /* added to a time, gives the time of day since 1970; TIME_UNKNOWN if the trace does not tell */
 
     struct intern strings;
     ARRAY(struct process) processes;

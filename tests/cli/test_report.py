@@ -305,6 +305,16 @@ def test_a_sleep_is_blamed_between_its_markers(report, slow_after, skipped):
             MARKERS[0], "First command", *MARKERS[1:5], "Present", MARKERS[5]]
 
 
+def test_a_d3d9_frames_span_is_not_all_work(report):
+    scene = Scene()
+    device = scene.queue("d3d9")
+    for _, at in frames(7):
+        scene.submit(device, at, 0, [at, at + 6.9])
+        scene.call("sleep", at + 0.1, at + 5)
+        scene.present(device, at + 5, at + 7)
+    assert report(scene)["bottleneck"] == "cpu"
+
+
 def test_the_list_of_a_frames_markers(tmp_path):
     lines = dxparity("report", marked(1).save(tmp_path / "run.dxp"), "--markers", "--frame", 3).stdout.splitlines()
     first = next(index for index, line in enumerate(lines) if "Frame 3 of 20" in line) + 2
