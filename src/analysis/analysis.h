@@ -109,7 +109,7 @@ struct frame_summary {
 struct process_summary {
     uint32_t process;
     bool is_compositor;               /* it presents too, but is never the process that the user means */
-    uint32_t swap_chain, swap_chains; /* the one that the frames are of, and how many there are */
+    uint32_t swap_chain, swap_chains; /* the one that the frames are of (0 for all), and how many there are */
     uint64_t frame_count, generated_frames;
     bool sampled;                       /* the frames are a log's samples */
     ARRAY(struct frame_summary) frames; /* those of them that have a length */

@@ -55,10 +55,12 @@ void frames_select(struct analyser *analyser, struct process_summary *summary)
 
     summary->swap_chain = choose_swap_chain(analyser, process, &numbers);
     summary->swap_chains = numbers.count;
+    bool pooled = process->pools_swap_chains && numbers.count > 1 && !analyser->analysis->options.swap_chain;
+    summary->swap_chain = pooled ? 0 : summary->swap_chain;
     struct interval used = time_of_use(analyser, process, &numbers, summary->swap_chain);
 
     ARRAY_EACH (frame, &process->frames) {
-        bool is_chosen = map_get(&numbers, frame->swap_chain, 0) == summary->swap_chain;
+        bool is_chosen = pooled || map_get(&numbers, frame->swap_chain, 0) == summary->swap_chain;
         if (!analyser_in_range(analyser, frame->end) ||
             (!is_chosen && frame->end >= used.start && frame->end <= used.end))
             continue;

@@ -108,11 +108,11 @@ static void say_work(struct writer *writer, const struct link *link, const struc
     else if (span->object)
         say_name(writer, "command list \"", span->object, "\"");
     else
-        say(writer, "work");
+        say(writer, span->kind == SPAN_QUEUE_PRESENT ? "a present" : "work");
     say_owner(writer, span);
     say(writer, " on ");
     say_track(writer, span);
-    if (link->kind == LINK_UNTIMED_WORK)
+    if (link->kind == LINK_UNTIMED_WORK && span->kind != SPAN_QUEUE_PRESENT)
         say(writer, ", which was not timed");
     if (link->kind == LINK_SLOW_START)
         say(writer,

@@ -170,7 +170,9 @@ static void print_process(struct printer *printer, const struct process_summary 
                   summary->sampled ? "sample" : "frame", text_plural(summary->frame_count));
     if (summary->generated_frames)
         console_print(" rendered and %s generated", text_count(summary->generated_frames).text);
-    if (summary->swap_chains > 1)
+    if (summary->swap_chains > 1 && !summary->swap_chain)
+        console_print(", of %u swap chains together; --swap-chain picks one", summary->swap_chains);
+    else if (summary->swap_chains > 1)
         console_print(", of swap chain %u of %u", summary->swap_chain, summary->swap_chains);
     console_print(summary->is_compositor ? " (the compositor)\n" : "\n");
     print_frames(printer, summary);

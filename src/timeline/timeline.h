@@ -145,9 +145,10 @@ struct tally {
 struct process {
     uint64_t pid;
     uint32_t name;
-    bool shows_waits;   /* its threads' waits are traced, so the rest of their time is their own */
-    bool is_compositor; /* known to be one by what it does; analysis also knows some by name */
-    bool work_has_gaps; /* its SPAN_WORK are whole frames, in which the GPU may idle until the CPU gives it more */
+    bool shows_waits;       /* its threads' waits are traced, so the rest of their time is their own */
+    bool is_compositor;     /* known to be one by what it does; analysis also knows some by name */
+    bool work_has_gaps;     /* its SPAN_WORK are whole frames, in which the GPU may idle until the CPU gives it more */
+    bool pools_swap_chains; /* the frames of all its swap chains count, as the rows of a log do */
     ARRAY(struct setting) settings;
     ARRAY(struct frame) frames; /* timeline_finish() derives them from spans, unless the importer gave some */
     ARRAY(struct tally) tallies;

@@ -1,0 +1,150 @@
+#include "import/log_text.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define NUMBER_SIZE 64
+#define GROUP_DIGITS 3
+
+static const char digits[] = "0123456789";
+
+static bool is_filler(char letter)
+{
+    return letter == ' ' || letter == '_' || letter == '-';
+}
+
+bool log_text_holds(struct cursor start, const char *const *words)
+{
+    if (file_archive_kind(start.data, start.size))
+        return false;
+
+    char *text = xcalloc(start.size + 1, 1), *out = text;
+    for (size_t i = 0; i < start.size; i++) {
+        if (start.data[i] && !is_filler((char)start.data[i]))
+            *out++ = (char)tolower(start.data[i]);
+    }
+    while (*words && strstr(text, *words))
+        words++;
+    free(text);
+    return !*words;
+}
+
+bool log_names_match(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        while (is_filler(*a))
+            a++;
+        while (is_filler(*b))
+            b++;
+        if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return !*a && !*b;
+    }
+}
+
+/* Copies a number without the spaces and apostrophes that group its digits. False if it can be none. */
+static bool copy_plain(const char *cell, char plain[NUMBER_SIZE])
+{
+    static const struct {
+        const char *from, *to;
+    } spellings[] = {{" ", ""},      {"'", ""},      {"\u00a0", ""}, {"\u202f", ""},
+                     {"\u2009", ""}, {"\u2019", ""}, {"\u2212", "-"}};
+    size_t length = 0;
+
+    while (*cell && length < NUMBER_SIZE - 1) {
+        if (isdigit((unsigned char)*cell) || strchr(".,-+eE", *cell)) {
+            plain[length++] = *cell++;
+            continue;
+        }
+        size_t i = 0;
+        while (i < COUNT_OF(spellings) && !text_starts_with(cell, spellings[i].from))
+            i++;
+        if (i == COUNT_OF(spellings))
+            return false;
+        if (*spellings[i].to)
+            plain[length++] = *spellings[i].to;
+        cell += strlen(spellings[i].from);
+    }
+    plain[length] = 0;
+    return !*cell;
+}
+
+static unsigned mark_of(char letter)
+{
+    return letter == ',' ? MARK_COMMA : MARK_POINT;
+}
+
+static unsigned proven_mark(const char *plain)
+{
+    const char *number = plain + strspn(plain, "+-"), *first = strpbrk(number, ".,");
+
+    if (!first)
+        return 0;
+    /* Only what groups the digits can come twice, or before the other. */
+    if (strpbrk(first + 1, ".,"))
+        return (MARK_POINT | MARK_COMMA) ^ mark_of(*first);
+
+    bool could_group = first > number && first - number <= GROUP_DIGITS && *number != '0' &&
+                       strspn(first + 1, digits) == GROUP_DIGITS && !first[1 + GROUP_DIGITS];
+    return could_group ? 0 : mark_of(*first);
+}
+
+static bool convert(const char *plain, unsigned mark, double *value)
+{
+    char text[NUMBER_SIZE], *out = text, *end;
+    bool in_fraction = false;
+
+    for (; *plain; plain++) {
+        if (*plain != '.' && *plain != ',') {
+            *out++ = *plain;
+        } else if (mark_of(*plain) == mark) {
+            *out++ = '.';
+            in_fraction = true;
+        } else if (in_fraction || strspn(plain + 1, digits) != GROUP_DIGITS) {
+            return false;
+        }
+    }
+    *out = 0;
+    *value = strtod(text, &end);
+    return end > text && !*end && __builtin_isfinite(*value);
+}
+
+unsigned log_number_mark(const char *cell)
+{
+    char plain[NUMBER_SIZE];
+    double value;
+    unsigned mark = copy_plain(cell, plain) ? proven_mark(plain) : 0;
+
+    return mark && convert(plain, mark, &value) ? mark : 0;
+}
+
+static bool is_absent(const char *cell)
+{
+    static const char *const words[] = {"", "NA", "N/A", "#N/A", "-", "nan", "-nan", "inf", "-inf", "null", "none"};
+
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (text_equal_nocase(cell, words[i]))
+            return true;
+    }
+    return false;
+}
+
+enum number_status log_number_parse(const char *cell, unsigned marks, double *value)
+{
+    char plain[NUMBER_SIZE];
+
+    if (!isdigit((unsigned char)*cell) && is_absent(cell))
+        return NUMBER_ABSENT;
+    if (!copy_plain(cell, plain))
+        return NUMBER_INVALID;
+
+    unsigned mark = proven_mark(plain);
+    if (!mark && strpbrk(plain, ".,")) {
+        /* The tools write points, so a file that shows no other habit is taken as they wrote it. */
+        if (marks == (MARK_POINT | MARK_COMMA) || (!marks && strchr(plain, ',')))
+            return NUMBER_AMBIGUOUS;
+        mark = marks ? marks : MARK_POINT;
+    }
+    return convert(plain, mark, value) ? NUMBER_FINE : NUMBER_INVALID;
+}
