@@ -7,7 +7,7 @@ test_library_packages=(libcmocka-dev libvulkan-dev)
 test_packages=(clang libclang-rt-dev python3 python3-pytest util-linux)
 wine_packages=(wine wine64 mesa-vulkan-drivers libvulkan1 libgl1 libglx-mesa0 libgl1-mesa-dri xvfb xauth)
 lint_packages=(git clang-format clang-tidy shellcheck python3 python3-flake8 python3-mypy)
-bench_packages=(python3 time)
+bench_packages=(python3 time trace-cmd)
 
 # Debian's Python modules are for Debian's own interpreter, which need not be the first on PATH.
 python=python3

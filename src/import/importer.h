@@ -20,6 +20,7 @@ struct importer {
 };
 
 extern const struct importer dxp_importer;
+extern const struct importer ftrace_dat_importer, ftrace_text_importer;
 extern const struct importer queue_profile_importer, presentmon_importer, mangohud_summary_importer, mangohud_importer;
 
 /* Valid until the next call. */

@@ -4,6 +4,19 @@ import_sources = files(
   'dxp_file.c',
   'dxp_queues.c',
   'dxp_work.c',
+  'ftrace_cpu.c',
+  'ftrace_dat.c',
+  'ftrace_events.c',
+  'ftrace_fields.c',
+  'ftrace_formats.c',
+  'ftrace_gpu.c',
+  'ftrace_i915.c',
+  'ftrace_jobs.c',
+  'ftrace_markers.c',
+  'ftrace_reader.c',
+  'ftrace_rings.c',
+  'ftrace_slice.c',
+  'ftrace_text.c',
   'import.c',
   'log_table.c',
   'log_text.c',
@@ -16,5 +29,6 @@ import_sources = files(
   'queue_profile_json.c',
   'queue_profile_links.c',
 )
-import_lib = static_library('import', import_sources, dependencies: [timeline_dep, decode_dep])
+import_lib = static_library('import', import_sources,
+                            dependencies: [timeline_dep, decode_dep, dependency('libzstd'), dependency('zlib')])
 import_dep = declare_dependency(link_with: import_lib, dependencies: [timeline_dep, decode_dep])
