@@ -1,24 +1,13 @@
 """Recording Direct3D 12 on Wine's own runtime."""
 
-import subprocess
-
 import pytest
 
 from support import dxp
-from support.paths import BUILD, STAGE
-from support.proxy import PROGRAMS, Game
+from support.paths import BUILD
+from support.proxy import PROGRAMS
+from support.recorded import cpu_ticks, play
 
 EXAMPLE = BUILD / "win64/examples/frames/frames.exe"
-
-
-def play(folder, wine, program, *arguments, **variables):
-    """What the program printed, and its recording."""
-    game = Game(folder, wine)
-    game.add("game.exe", program)
-    game.add("dxparity.dll", STAGE / "lib/dxparity/dxparity.dll")
-    done = subprocess.run(["wine", folder / "game.exe", *arguments], capture_output=True, text=True, timeout=120,
-                          check=True, env=game.environment | {"DXPARITY_RECORD": "run.dxp"} | variables)
-    return done.stdout, dxp.read(folder / "run.dxp") if (folder / "run.dxp").exists() else None
 
 
 @pytest.fixture(scope="module")
@@ -51,11 +40,10 @@ def test_a_timeout_and_a_poll_with_sleeps_are_one_call_each(odd):
 def test_gpu_work_lies_between_its_submission_and_its_fence(odd):
     recording = odd[1]
     submit = recording.of("submit")[-1]
-    clock = min(recording.of("calibration", queue=submit.queue), key=lambda item: item.error_ticks)
-    start, end = (clock.ticks + (value - clock.gpu_ticks) * recording.ticks_per_second / clock.gpu_frequency
-                  for value in recording.of("gpu_times", execution=submit.first_execution)[0].timestamps[:2])
+    (times,) = recording.of("gpu_times", execution=submit.first_execution)
+    start, end, error = cpu_ticks(recording, submit.queue, times)
     (wait,) = recording.of("call", arg=dxp.CALL["fence_wait"], value=3)
-    assert submit.ticks - clock.error_ticks <= start <= end <= wait.end + clock.error_ticks
+    assert submit.ticks - error <= start <= end <= wait.end + error
 
 
 def test_the_example_draws_the_same_pixels_while_recorded_and_padded(tmp_path, wine):

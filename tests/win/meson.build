@@ -1,7 +1,11 @@
 # Programs and DLLs for the tests in tests/cli, which run them under Wine.
 test_options = {'include_directories': src_include, 'dependencies': d3d12_headers_dep, 'link_args': '-static'}
 executable('game', 'game.c', d3d12_api_source, kwargs: test_options)
-executable('submitter', 'submitter.c', d3d12_api_source, kwargs: test_options)
+executable('submitter', 'submitter.c', 'lanes.c', d3d12_api_source, kwargs: test_options)
+executable('features', 'features.c', 'lanes.c', d3d12_api_source,
+           kwargs: test_options + {'link_args': ['-static', '-ldxgi']})
+shared_module('mock_gpu', 'mock_gpu.c', d3d12_api_source, name_prefix: '', c_args: '-Wno-unused-parameter',
+              kwargs: test_options)
 shared_module('mock_runtime', 'mock_runtime.c', d3d12_api_source, name_prefix: '', kwargs: test_options)
 shared_module('layer', 'layer.c', name_prefix: '', kwargs: test_options)
 

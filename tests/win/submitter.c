@@ -4,105 +4,21 @@
  *     submitter.exe cost      prints the ticks of an rdtsc, a draw, a pass and a submission
  *     submitter.exe cost-own  the same, while it takes the passes' timestamps itself
  *     submitter.exe hour      prints the working set after 216,000 frames */
-#include "win/hook/d3d12_api.h"
+#include "lanes.h"
 
 #include <psapi.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define METADATA_TEXT 1
-#define DELAY_MS 60
 #define CALLS 200
 #define ROUNDS 200
 #define HOUR_FRAMES 216000
 #define FRAMES_IN_FLIGHT 8
 
-static ID3D12Device *device;
-static ID3D12Fence *fence;
-static HANDLE event;
-static UINT64 fence_value;
-
-struct lane {
-    ID3D12CommandQueue *queue;
-    ID3D12CommandAllocator *allocator;
-    ID3D12GraphicsCommandList *list; /* open at first */
-};
-
-static void check(HRESULT result)
-{
-    if (FAILED(result))
-        exit(1);
-}
-
-static struct lane lane_open(D3D12_COMMAND_LIST_TYPE type)
-{
-    struct lane lane;
-
-    check(ID3D12Device_CreateCommandQueue(device, &(D3D12_COMMAND_QUEUE_DESC){type}, &IID_ID3D12CommandQueue,
-                                          (void **)&lane.queue));
-    check(ID3D12Device_CreateCommandAllocator(device, type, &IID_ID3D12CommandAllocator, (void **)&lane.allocator));
-    check(ID3D12Device_CreateCommandList(device, 0, type, lane.allocator, NULL, &IID_ID3D12GraphicsCommandList,
-                                         (void **)&lane.list));
-    return lane;
-}
-
-static void lane_close(const struct lane *lane)
-{
-    ID3D12GraphicsCommandList_Release(lane->list);
-    ID3D12CommandAllocator_Release(lane->allocator);
-    ID3D12CommandQueue_Release(lane->queue);
-}
-
-static void lane_reset(const struct lane *lane)
-{
-    check(ID3D12CommandAllocator_Reset(lane->allocator));
-    check(ID3D12GraphicsCommandList_Reset(lane->list, lane->allocator, NULL));
-}
-
-static void lane_submit(const struct lane *lane, UINT times)
-{
-    ID3D12CommandList *lists[] = {(ID3D12CommandList *)lane->list, (ID3D12CommandList *)lane->list};
-
-    ID3D12CommandQueue_ExecuteCommandLists(lane->queue, times, lists);
-}
-
-static void lane_drain(const struct lane *lane)
-{
-    check(ID3D12CommandQueue_Signal(lane->queue, fence, ++fence_value));
-    check(ID3D12Fence_SetEventOnCompletion(fence, fence_value, event));
-    WaitForSingleObject(event, INFINITE);
-}
-
-static void add_pass(ID3D12GraphicsCommandList *list, ID3D12QueryHeap *own, UINT index)
-{
-    D3D12_RESOURCE_BARRIER barrier = {D3D12_RESOURCE_BARRIER_TYPE_ALIASING};
-
-    ID3D12GraphicsCommandList_BeginEvent(list, METADATA_TEXT, "Pass", sizeof("Pass"));
-    if (own)
-        ID3D12GraphicsCommandList_EndQuery(list, own, D3D12_QUERY_TYPE_TIMESTAMP, 2 * index);
-    ID3D12GraphicsCommandList_ResourceBarrier(list, 0, &barrier);
-    if (own)
-        ID3D12GraphicsCommandList_EndQuery(list, own, D3D12_QUERY_TYPE_TIMESTAMP, 2 * index + 1);
-    ID3D12GraphicsCommandList_EndEvent(list);
-}
-
-static void record_two_passes(const struct lane *lane)
-{
-    add_pass(lane->list, NULL, 0);
-    add_pass(lane->list, NULL, 1);
-    check(ID3D12GraphicsCommandList_Close(lane->list));
-}
-
-static DWORD WINAPI signal_later(void *value)
-{
-    Sleep(DELAY_MS);
-    return ID3D12Fence_Signal(fence, (uintptr_t)value);
-}
-
 static void poll_with_sleeps(void)
 {
-    HANDLE thread = CreateThread(NULL, 0, signal_later, (void *)(uintptr_t)++fence_value, 0, NULL);
+    HANDLE thread = signal_later(fence, ++fence_value);
 
     while (ID3D12Fence_GetCompletedValue(fence) < fence_value)
         Sleep(1);
@@ -197,13 +113,9 @@ static void run_hour(const struct lane *lane)
 
 int main(int argc, char **argv)
 {
-    PFN_D3D12_CREATE_DEVICE create = (void *)GetProcAddress(LoadLibraryA("d3d12.dll"), "D3D12CreateDevice");
-
-    if (argc != 2 || !create)
+    if (argc != 2)
         return 2;
-    check(create(NULL, D3D_FEATURE_LEVEL_11_0, &IID_ID3D12Device, (void **)&device));
-    check(ID3D12Device_CreateFence(device, 0, 0, &IID_ID3D12Fence, (void **)&fence));
-    event = CreateEventA(NULL, FALSE, FALSE, NULL);
+    device_open();
     struct lane direct = lane_open(D3D12_COMMAND_LIST_TYPE_DIRECT);
     if (!strcmp(argv[1], "odd"))
         run_odd(&direct);

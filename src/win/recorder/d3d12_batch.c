@@ -110,8 +110,9 @@ uint32_t batch_fill(struct batch *batch, ID3D12CommandList *const *lists, uint32
         out[added++] = lists[batch->count];
         *execution = (struct batch_execution){recording->queries, resumes ? execution[-1].end : stamps - 1, stamps,
                                               values, recording->query_count};
+        /* Without a query at its suspension, a list's time goes to the one that resumes it. */
         if ((resumes = recording->suspended))
-            execution->end = recording->suspension == QUERY_NONE ? QUERY_NONE : values + recording->suspension;
+            execution->end = recording->suspension == QUERY_NONE ? execution->start : values + recording->suspension;
         if (execution->queries)
             atomic_fetch_add(&execution->queries->holders, 1);
         values += execution->event_count;
@@ -125,7 +126,7 @@ uint32_t batch_fill(struct batch *batch, ID3D12CommandList *const *lists, uint32
 
 static uint64_t value_at(const struct batch *batch, uint32_t place)
 {
-    return place == QUERY_NONE ? 0 : __atomic_load_n(&batch->values[place], __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&batch->values[place], __ATOMIC_ACQUIRE);
 }
 
 void batch_write(struct batch *batch)

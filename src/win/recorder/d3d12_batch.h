@@ -21,7 +21,7 @@ struct batch {
     uint64_t first_execution, fence_value;
     struct batch_execution {
         struct query_set *queries;
-        uint32_t start, end, first_event, event_count; /* places in `values`; the first two may be QUERY_NONE */
+        uint32_t start, end, first_event, event_count; /* places in `values` */
     } executions[BATCH_LIST_LIMIT];
     struct batch *next;
 };

@@ -13,6 +13,20 @@
 #define RATE_DOUBT 0.002 /* how far the two clocks' rates may be from what they claim */
 #define DRAIN_MS 2000
 
+/* Measuring spins, so it is rationed. */
+#define FIRST_PATIENCE_US 100000 /* once in a recording */
+#define PATIENCE_US 2000
+#define DRIFT_LIMIT 50e-6 /* as in the importer, a sample's error grows at this rate with its age */
+#define WORRY_US 250      /* half of the bound that is aimed for */
+#define CALM_REST 400     /* below that, or on a busy GPU, it rests this many times as long as it measured */
+#define LEAST_REST 100    /* in the long run, whatever the bound */
+#define SAVED_US 2000000  /* the most rest that may be saved up for a burst of tries */
+
+/* The GPU's clock read `gpu_ticks` between two times of the CPU's. */
+struct bracket {
+    uint64_t gpu_ticks, earliest, latest;
+};
+
 struct clock_probe {
     ID3D12Device *device;
     ID3D12CommandQueue *queue;
@@ -22,9 +36,14 @@ struct clock_probe {
     ID3D12Resource *buffer;
     ID3D12Fence *fence;
     uint64_t *value, signalled, frequency;
+
+    uint32_t session;
+    struct clock_sample best; /* zeros if the session has none */
+    uint64_t unseen_since;    /* the start of a try that was given up, or 0 */
+    uint64_t rested_at, calm_until;
 };
 
-bool clock_is_tight(const struct clock_sample *sample)
+static bool clock_is_tight(const struct clock_sample *sample)
 {
     return sample->error_ticks <= ticks_from_us(TIGHT_US);
 }
@@ -50,16 +69,16 @@ bool clock_ask_driver(ID3D12CommandQueue *queue, struct clock_sample *sample)
     return true;
 }
 
-static bool probe_is_idle(const struct clock_probe *probe)
+bool clock_probe_is_idle(const struct clock_probe *probe)
 {
-    return !probe->signalled || ID3D12Fence_GetCompletedValue(probe->fence) >= probe->signalled;
+    return !probe || !probe->signalled || ID3D12Fence_GetCompletedValue(probe->fence) >= probe->signalled;
 }
 
 void clock_probe_free(struct clock_probe *probe)
 {
-    for (unsigned waited = 0; probe && !probe_is_idle(probe) && waited < DRAIN_MS; waited++)
+    for (unsigned waited = 0; !clock_probe_is_idle(probe) && waited < DRAIN_MS; waited++)
         Sleep(1);
-    if (probe && probe_is_idle(probe)) {
+    if (probe && clock_probe_is_idle(probe)) {
         void *parts[] = {probe->list,  probe->allocator, probe->heap,  probe->buffer,
                          probe->queue, probe->fence,     probe->device};
 
@@ -111,15 +130,10 @@ struct clock_probe *clock_probe_new(ID3D12Device *game_device, HMODULE runtime)
     return NULL;
 }
 
-/* The GPU's clock read `gpu_ticks` between two times of the CPU's. */
-struct bracket {
-    uint64_t gpu_ticks, earliest, latest;
-};
-
 /* It watches the buffer, since a fence is reported later, by another thread. */
 static bool probe_try(struct clock_probe *probe, uint64_t deadline, struct bracket *bracket)
 {
-    while (!probe_is_idle(probe)) {
+    while (!clock_probe_is_idle(probe)) {
         if (recorder_ticks() > deadline)
             return false;
         SwitchToThread();
@@ -132,6 +146,7 @@ static bool probe_try(struct clock_probe *probe, uint64_t deadline, struct brack
     __builtin_ia32_lfence();
     bracket->latest = recorder_ticks();
     ID3D12CommandQueue_Signal(probe->queue, probe->fence, ++probe->signalled);
+    probe->unseen_since = bracket->gpu_ticks ? 0 : bracket->earliest;
     return bracket->gpu_ticks != 0;
 }
 
@@ -148,19 +163,79 @@ static void bracket_tighten(struct bracket *bracket, const struct bracket *earli
     }
 }
 
-bool clock_probe_measure(struct clock_probe *probe, uint64_t patience_us, struct clock_sample *sample)
+static void keep_tighter(struct clock_sample *sample, const struct bracket *bracket)
 {
-    uint64_t deadline = recorder_ticks() + ticks_from_us(patience_us);
+    uint64_t error = (bracket->latest - bracket->earliest) / 2 + 1;
+
+    if (error < sample->error_ticks)
+        *sample = (struct clock_sample){bracket->earliest + error, bracket->gpu_ticks, error};
+}
+
+/* Tries until the sample is tight or the time is up. Behind long frames, a try that was given up is all there is. */
+static struct clock_sample probe_sample(struct clock_probe *probe, uint64_t deadline)
+{
+    struct clock_sample sample = {.error_ticks = UINT64_MAX};
     struct bracket bracket, earlier = {0};
 
-    sample->error_ticks = UINT64_MAX;
-    while (!clock_is_tight(sample) && recorder_ticks() < deadline && probe_try(probe, deadline, &bracket)) {
+    if (probe->unseen_since && *probe->value) {
+        earlier = (struct bracket){*probe->value, probe->unseen_since, recorder_ticks()};
+        keep_tighter(&sample, &earlier);
+    }
+    while (!clock_is_tight(&sample) && recorder_ticks() < deadline && probe_try(probe, deadline, &bracket)) {
         if (earlier.gpu_ticks && earlier.gpu_ticks < bracket.gpu_ticks)
             bracket_tighten(&bracket, &earlier, probe->frequency);
         earlier = bracket;
-        uint64_t error = (bracket.latest - bracket.earliest) / 2 + 1;
-        if (error < sample->error_ticks)
-            *sample = (struct clock_sample){bracket.earliest + error, bracket.gpu_ticks, error};
+        keep_tighter(&sample, &bracket);
     }
-    return earlier.gpu_ticks != 0;
+    return sample;
+}
+
+static uint64_t bound_at(const struct clock_probe *probe, uint64_t now)
+{
+    const struct clock_sample *best = &probe->best;
+
+    return best->gpu_ticks ? best->error_ticks + (uint64_t)(DRIFT_LIMIT * (double)(now - best->ticks)) : UINT64_MAX;
+}
+
+/* What goes past the patience is time off the CPU, or the recording's first sample. */
+static void plan_next(struct clock_probe *probe, uint64_t start, uint64_t end)
+{
+    uint64_t spent = min_u64(end - start, ticks_from_us(PATIENCE_US));
+
+    probe->calm_until = end + max_u64(ticks_from_us(PERIOD_US), spent * CALM_REST);
+    probe->rested_at = max_u64(probe->rested_at, end - min_u64(end, ticks_from_us(SAVED_US))) + spent * LEAST_REST;
+}
+
+bool clock_probe_is_due(const struct clock_probe *probe, bool gpu_is_busy)
+{
+    uint64_t now = recorder_ticks();
+    bool hurries = !gpu_is_busy && bound_at(probe, now) >= ticks_from_us(WORRY_US);
+
+    return probe->session != recorder_session() ||
+           (now >= probe->rested_at && (hurries || now >= probe->calm_until) && clock_probe_is_idle(probe));
+}
+
+bool clock_probe_measure(struct clock_probe *probe, struct clock_sample *sample)
+{
+    uint64_t start = recorder_ticks();
+    bool is_first = probe->session != recorder_session();
+
+    if (is_first) {
+        probe->session = recorder_session();
+        probe->best = (struct clock_sample){0};
+        probe->unseen_since = 0;
+    }
+    *sample = probe_sample(probe, start + ticks_from_us(is_first ? FIRST_PATIENCE_US : PATIENCE_US));
+    uint64_t end = recorder_ticks();
+    bool is_better = sample->error_ticks < bound_at(probe, end);
+    if (is_better)
+        probe->best = *sample;
+    plan_next(probe, start, end);
+    return is_better;
+}
+
+bool clock_probe_best(const struct clock_probe *probe, struct clock_sample *sample)
+{
+    *sample = probe->best;
+    return probe->session == recorder_session() && sample->gpu_ticks;
 }

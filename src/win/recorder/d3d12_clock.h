@@ -15,10 +15,16 @@ bool clock_ask_driver(ID3D12CommandQueue *queue, struct clock_sample *sample);
 struct clock_probe *clock_probe_new(ID3D12Device *game_device, HMODULE runtime);
 void clock_probe_free(struct clock_probe *probe); /* accepts NULL */
 
-/* Tries until the sample is tight or the time is up. False if no try finished. */
-bool clock_probe_measure(struct clock_probe *probe, uint64_t patience_us, struct clock_sample *sample);
+bool clock_probe_is_idle(const struct clock_probe *probe); /* accepts NULL */
 
-bool clock_is_tight(const struct clock_sample *sample);
+/* It paces itself. While the GPU is busy a try is likely to be loose, so those are rarer. */
+bool clock_probe_is_due(const struct clock_probe *probe, bool gpu_is_busy);
 
-/* When the next sample is worth taking. */
+/* True if it gets a sample that says more than the earlier ones of this recording. */
+bool clock_probe_measure(struct clock_probe *probe, struct clock_sample *sample);
+
+/* The latest such sample. False if this recording has none. */
+bool clock_probe_best(const struct clock_probe *probe, struct clock_sample *sample);
+
+/* When the driver is worth asking again. */
 uint64_t clock_next_due(const struct clock_sample *sample);

@@ -34,13 +34,18 @@ typedef HRESULT WINAPI creator(MANY_PARAMETERS);
 static uint64_t follow(void *created, enum dxp_call_kind kind)
 {
     bool is_pipeline = kind == DXP_CALL_CREATE_PIPELINE;
-    struct object *object = is_pipeline ? object_at(created, OBJECT_PIPELINE) : NULL;
 
-    if (object || (!is_pipeline && !recorder_session()))
-        return object_id(object);
-    object = is_pipeline ? object_new(sizeof(struct pipeline), OBJECT_PIPELINE, created, NULL)
-                         : object_new(sizeof(*object), OBJECT_MEMORY, created, NULL);
-    return object && object_attach(object) ? object_id(object) : 0;
+    /* The game may have asked for an interface without private data, such as ID3D12StateObjectProperties. */
+    void *self = is_pipeline || recorder_session() ? com_query(created, &IID_ID3D12Object) : NULL;
+    struct object *object = self && is_pipeline ? object_at(self, OBJECT_PIPELINE) : NULL;
+
+    if (self && !object) {
+        object = is_pipeline ? object_new(sizeof(struct pipeline), OBJECT_PIPELINE, self, NULL)
+                             : object_new(sizeof(*object), OBJECT_MEMORY, self, NULL);
+        object = object && object_attach(object) ? object : NULL;
+    }
+    com_release(self);
+    return object_id(object);
 }
 
 static HRESULT create(creator *next, enum dxp_call_kind kind, unsigned parameter_count, MANY_PARAMETERS)

@@ -1,6 +1,7 @@
 #include "win/recorder/d3d12_device.h"
 
 #include "win/recorder/d3d12_creation.h"
+#include "win/recorder/d3d12_exit.h"
 #include "win/recorder/d3d12_fence.h"
 #include "win/recorder/d3d12_list.h"
 #include "win/recorder/d3d12_queue.h"
@@ -102,7 +103,8 @@ HOOKED(device_vtable, SetEventOnMultipleFenceCompletion, HRESULT, set_event_on_f
        ID3D12Fence *const *fences, const UINT64 *values, UINT count, D3D12_MULTIPLE_FENCE_WAIT_FLAGS flags,
        HANDLE event)
 {
-    struct fence_request request = {fences, values, fences && values ? count : 0, event};
+    struct fence_request request = {fences, values, fences && values ? count : 0, event,
+                                    flags & D3D12_MULTIPLE_FENCE_WAIT_FLAG_ANY};
 
     fence_request_begin(&request);
     return fence_request_end(&request, NEXT(set_event_on_fences)(self, fences, values, count, flags, event));
@@ -136,15 +138,23 @@ static inline struct tally *descriptor_tally(void)
 
 DESCRIPTOR_CALLS(DEFINE_DESCRIPTOR_CALL)
 
+static atomic_bool is_ticking;
+
 static void tick(void)
 {
-    struct thread *thread = thread_enter();
-
+    is_ticking = true;
+    struct thread *thread = exit_has_begun() ? NULL : thread_enter();
     if (thread) {
         queues_tick();
         adapter_tick();
         thread_leave(thread);
     }
+    is_ticking = false;
+}
+
+static bool settle(void)
+{
+    return !is_ticking && queues_settle();
 }
 
 static void stopping(bool exiting)
@@ -176,6 +186,7 @@ static void device_attach(ID3D12Device *self, HMODULE runtime)
     runtime_describe(self);
     if (!atomic_exchange(&has_client, true)) {
         swap_chains_install();
+        exit_watch(settle);
         recorder_add_client(&client);
     }
     fence_waits_install();

@@ -11,9 +11,6 @@ struct device {
 
     /* Guarded by the lock of the queues. */
     struct clock_probe *probe; /* only if the driver gives no calibration, and only while there are queues */
-    uint64_t probe_due;
-    struct clock_sample probed; /* the latest */
-    uint32_t probed_session;
     uint32_t queue_count;
 };
 

@@ -3,6 +3,8 @@
 #include "win/recorder/d3d12_thread.h"
 #include "win/recorder/d3d12_waits.h"
 
+#define REACHED_BITS 64
+
 HOOKED(ID3D12FenceVtbl, GetCompletedValue, UINT64, get_value, void *self)
 {
     struct fence *fence = recorder_session() ? object_at(self, OBJECT_FENCE) : NULL;
@@ -68,15 +70,24 @@ static struct fence *requested_fence(const struct fence_request *request, UINT i
     return request->fences[index] ? object_at(request->fences[index], OBJECT_FENCE) : NULL;
 }
 
+static uint64_t reached_bit(UINT index)
+{
+    return index < REACHED_BITS ? UINT64_C(1) << index : 0;
+}
+
 /* The event is noted first, since another thread may be waiting on it already. */
 void fence_request_begin(struct fence_request *request)
 {
     request->thread = recorder_session() ? thread_enter() : NULL;
-    for (UINT i = 0; request->thread && request->event && i < request->count; i++) {
+    uint64_t choice = request->thread && request->for_any ? recorder_new_object() : 0;
+
+    for (UINT i = 0; request->thread && i < request->count; i++) {
         struct fence *fence = requested_fence(request, i);
 
-        if (fence)
-            fence_waits_arm(request->event, fence, request->values[i]);
+        if (fence && request->event)
+            fence_waits_arm(request->event, fence, request->values[i], choice);
+        else if (fence && request->count > 1 && fence_has_reached(fence, request->values[i]))
+            request->reached |= reached_bit(i);
     }
     request->start = recorder_ticks();
 }
@@ -89,7 +100,7 @@ HRESULT fence_request_end(const struct fence_request *request, HRESULT result)
     for (UINT i = 0; SUCCEEDED(result) && !request->event && i < request->count; i++) {
         struct fence *fence = requested_fence(request, i);
 
-        if (fence && fence_has_reached(fence, request->values[i]))
+        if (fence && !(request->reached & reached_bit(i)) && fence_has_reached(fence, request->values[i]))
             fence_wait_write(DXP_CALL_FENCE_WAIT, request->start, end, fence, request->values[i]);
     }
     thread_leave(request->thread);

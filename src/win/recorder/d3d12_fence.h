@@ -22,6 +22,8 @@ struct fence_request {
     const UINT64 *values;
     UINT count;
     HANDLE event;
+    bool for_any;
+    uint64_t reached; /* a bit for each of the first 64 fences that a call without an event need not wait for */
     struct thread *thread;
     uint64_t start;
 };

@@ -1,14 +1,13 @@
 #include "win/recorder/d3d12_queue.h"
 
 #include "win/recorder/d3d12_clock.h"
+#include "win/recorder/d3d12_exit.h"
 #include "win/recorder/d3d12_thread.h"
 #include "win/recorder/d3d12_timer.h"
 
 #include <stdlib.h>
 
-#define QUIET_US 50000        /* a queue that is busier reads its own results, and never meets the recorder's thread */
-#define FIRST_PROBE_US 100000 /* the most that a device's first queue waits for a tight sample */
-#define PROBE_US 4000
+#define QUIET_US 50000 /* a queue that is busier reads its own results, and never meets the recorder's thread */
 #define USUAL_LIST_COUNT 64
 
 typedef ID3D12CommandQueueVtbl queue_vtable;
@@ -68,17 +67,34 @@ static void ask_driver_if_due(struct queue *queue, ID3D12CommandQueue *self)
     }
 }
 
-/* With the lock of the queues. */
-static void measure(struct device *device, uint64_t patience_us)
+/* True if nothing is left in flight. */
+static bool try_collect(struct queue *queue)
+{
+    if (!TryAcquireSRWLockExclusive(&queue->lock))
+        return false;
+    timer_collect(&queue->timer);
+    bool is_idle = !queue->timer.oldest;
+    ReleaseSRWLockExclusive(&queue->lock);
+    return is_idle;
+}
+
+static bool device_is_busy(const struct device *device)
+{
+    for (struct queue *queue = queues; queue; queue = queue->next) {
+        if (queue->device == device && !try_collect(queue))
+            return true;
+    }
+    return false;
+}
+
+/* With the lock of the queues, which are disturbed only if the answer may matter. */
+static void measure(struct device *device)
 {
     struct clock_sample sample;
 
-    if (!device->probe || !recorder_session() || recorder_ticks() < device->probe_due ||
-        !clock_probe_measure(device->probe, patience_us, &sample))
+    if (!device->probe || !recorder_session() || !clock_probe_is_due(device->probe, false) ||
+        !clock_probe_is_due(device->probe, device_is_busy(device)) || !clock_probe_measure(device->probe, &sample))
         return;
-    device->probe_due = clock_next_due(&sample);
-    device->probed = sample;
-    device->probed_session = recorder_session();
     for (struct queue *queue = queues; queue; queue = queue->next) {
         if (queue->device == device && queue->frequency && !queue->driver_calibrates)
             write_calibration(queue, &sample);
@@ -104,7 +120,7 @@ static void submit(struct queue *queue, void *self, execute_method *next, UINT c
     timer_collect(timer);
     ask_driver_if_due(queue, self);
     record->first_execution = recorder_new_executions(count);
-    bool timed = queue->frequency && timer_prepare(timer, lists, count, record->first_execution);
+    bool timed = queue->frequency && !exit_has_begun() && timer_prepare(timer, lists, count, record->first_execution);
     record->head.ticks = recorder_ticks();
     next(self, timed ? timer->list_count : count, timed ? timer->lists : lists);
     queue->last_submission = record->end = recorder_ticks();
@@ -202,8 +218,13 @@ static void queue_ended(struct object *object)
     struct queue *queue = (struct queue *)object, **link = &queues;
     struct device *device = queue->device;
     struct clock_probe *probe = NULL;
-    struct thread *thread = thread_enter();
 
+    /* A DLL's destructor may release it when the runtime's threads are gone. It stays for queues_finish(). */
+    if (exit_has_begun()) {
+        object_hold(object);
+        return;
+    }
+    struct thread *thread = thread_enter();
     AcquireSRWLockExclusive(&queues_lock);
     while (*link != queue)
         link = &(*link)->next;
@@ -240,13 +261,13 @@ static void set_up_timing(struct queue *queue, ID3D12CommandQueue *self, UINT no
 static void start_measuring(struct queue *queue)
 {
     struct device *device = queue->device;
+    struct clock_sample sample;
 
     if (device->probe) {
-        if (device->probed_session == recorder_session())
-            write_calibration(queue, &device->probed);
+        if (clock_probe_best(device->probe, &sample))
+            write_calibration(queue, &sample);
     } else if ((device->probe = clock_probe_new(device->pool.device, device->runtime))) {
-        device->probe_due = 0;
-        measure(device, FIRST_PROBE_US);
+        measure(device);
     } else {
         recorder_note("The driver gives no clock calibration, and the GPU's clock could not be measured.");
     }
@@ -288,10 +309,8 @@ void queue_attach(struct device *device, void *created)
 void queues_announce(void)
 {
     AcquireSRWLockExclusive(&queues_lock);
-    for (struct queue *queue = queues; queue; queue = queue->next) {
+    for (struct queue *queue = queues; queue; queue = queue->next)
         queue_id(queue);
-        queue->device->probe_due = 0;
-    }
     ReleaseSRWLockExclusive(&queues_lock);
 }
 
@@ -300,14 +319,23 @@ void queues_tick(void)
     if (!TryAcquireSRWLockExclusive(&queues_lock))
         return;
     for (struct queue *queue = queues; queue; queue = queue->next) {
-        if (recorder_ticks() > queue->last_submission + ticks_from_us(QUIET_US) &&
-            TryAcquireSRWLockExclusive(&queue->lock)) {
-            timer_collect(&queue->timer);
-            ReleaseSRWLockExclusive(&queue->lock);
-        }
-        measure(queue->device, PROBE_US);
+        if (recorder_ticks() > queue->last_submission + ticks_from_us(QUIET_US))
+            try_collect(queue);
+        measure(queue->device);
     }
     ReleaseSRWLockExclusive(&queues_lock);
+}
+
+bool queues_settle(void)
+{
+    bool is_idle = true;
+
+    if (!TryAcquireSRWLockExclusive(&queues_lock))
+        return false;
+    for (struct queue *queue = queues; queue; queue = queue->next)
+        is_idle &= try_collect(queue) && clock_probe_is_idle(queue->device->probe);
+    ReleaseSRWLockExclusive(&queues_lock);
+    return is_idle;
 }
 
 /* At exit no other thread is left. One that died holding a lock leaves the chains whole, so they are read without. */

@@ -9,3 +9,6 @@ void queue_attach(struct device *device, void *created);
 void queues_announce(void);
 void queues_tick(void);
 void queues_finish(bool exiting);
+
+/* Writes the times that have come. True if the GPU has no more of the recorder's work. Never waits. */
+bool queues_settle(void);

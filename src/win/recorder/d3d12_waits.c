@@ -11,7 +11,7 @@
 struct armed {
     HANDLE event;
     struct fence *fence; /* held */
-    uint64_t value;
+    uint64_t value, choice;
     bool was_reached; /* when a wait began */
 };
 
@@ -34,10 +34,19 @@ static void bucket_remove(struct bucket *bucket, uint32_t index)
         bucket->items[index] = bucket->items[index + 1];
 }
 
-void fence_waits_arm(HANDLE event, struct fence *fence, uint64_t value)
+static void bucket_remove_choice(struct bucket *bucket, uint64_t choice)
+{
+    for (uint32_t i = bucket->count; choice && i--;) {
+        if (bucket->items[i].choice == choice)
+            bucket_remove(bucket, i);
+    }
+}
+
+void fence_waits_arm(HANDLE event, struct fence *fence, uint64_t value, uint64_t choice)
 {
     struct bucket *bucket = bucket_of(event);
 
+    swap_chain_forget_handle(event);
     AcquireSRWLockExclusive(&bucket->lock);
     /* A program need not wait for what it armed, and may arm the same again. */
     for (uint32_t i = bucket->count; i--;) {
@@ -49,7 +58,7 @@ void fence_waits_arm(HANDLE event, struct fence *fence, uint64_t value)
     if (bucket->count == BUCKET_SIZE)
         bucket_remove(bucket, 0);
     object_hold(&fence->object);
-    bucket->items[bucket->count++] = (struct armed){event, fence, value};
+    bucket->items[bucket->count++] = (struct armed){event, fence, value, choice};
     ReleaseSRWLockExclusive(&bucket->lock);
 }
 
@@ -80,6 +89,7 @@ static void before_wait(const struct wait *wait)
 static bool explain_signal(const struct wait *wait, struct bucket *bucket, HANDLE event)
 {
     bool is_short = wait->end - wait->start < ticks_from_us(STALE_WAIT_US), explained = false;
+    uint64_t choice = 0;
 
     for (uint32_t i = bucket->count; i--;) {
         const struct armed *armed = &bucket->items[i];
@@ -90,8 +100,10 @@ static bool explain_signal(const struct wait *wait, struct bucket *bucket, HANDL
             fence_wait_write(DXP_CALL_FENCE_WAIT, wait->start, wait->end, armed->fence, armed->value);
             explained = true;
         }
+        choice = max_u64(choice, armed->choice);
         bucket_remove(bucket, i);
     }
+    bucket_remove_choice(bucket, choice);
     return explained;
 }
 

@@ -26,6 +26,14 @@ uint64_t swap_chain_of_handle(HANDLE handle)
     return 0;
 }
 
+void swap_chain_forget_handle(HANDLE handle)
+{
+    for (size_t i = 0; i < HANDLE_LIMIT; i++) {
+        if (latency_handles[i].handle == handle)
+            latency_handles[i].handle = NULL;
+    }
+}
+
 HOOKED(IDXGISwapChain2Vtbl, GetFrameLatencyWaitableObject, HANDLE, get_latency_handle, void *self)
 {
     static _Atomic uint32_t turn;
@@ -35,6 +43,7 @@ HOOKED(IDXGISwapChain2Vtbl, GetFrameLatencyWaitableObject, HANDLE, get_latency_h
     if (handle && swap_chain && swap_chain_of_handle(handle) != swap_chain->id) {
         uint32_t index = turn++ % HANDLE_LIMIT;
 
+        swap_chain_forget_handle(handle);
         latency_handles[index].swap_chain = swap_chain->id;
         latency_handles[index].handle = handle;
     }

@@ -8,3 +8,6 @@ void swap_chains_install(void);
 
 /* The number of the swap chain whose frame-latency handle this is, or 0. */
 uint64_t swap_chain_of_handle(HANDLE handle);
+
+/* The game has closed it, and its number now stands for something else. */
+void swap_chain_forget_handle(HANDLE handle);

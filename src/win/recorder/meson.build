@@ -27,6 +27,7 @@ if host_machine.cpu_family() == 'x86_64'
     'd3d12_commands.c',
     'd3d12_creation.c',
     'd3d12_device.c',
+    'd3d12_exit.c',
     'd3d12_fence.c',
     'd3d12_hooks.c',
     'd3d12_list.c',

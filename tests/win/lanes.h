@@ -1,0 +1,37 @@
+/* A device, a fence, and queues with one list each, for the programs that the recorder's tests run. */
+#pragma once
+
+#include "win/hook/d3d12_api.h"
+
+#define METADATA_TEXT 1
+#define DELAY_MS 60
+
+extern ID3D12Device *device;
+extern ID3D12Fence *fence;
+extern HANDLE event;
+extern UINT64 fence_value;
+
+struct lane {
+    ID3D12CommandQueue *queue;
+    ID3D12CommandAllocator *allocator;
+    ID3D12GraphicsCommandList *list; /* open at first */
+};
+
+/* Exits after a failure. */
+void check(HRESULT result);
+
+/* Sets the variables above. */
+void device_open(void);
+
+struct lane lane_open(D3D12_COMMAND_LIST_TYPE type);
+void lane_close(const struct lane *lane);
+void lane_reset(const struct lane *lane);
+void lane_submit(const struct lane *lane, UINT times);
+void lane_drain(const struct lane *lane);
+
+/* `own` may be NULL. */
+void add_pass(ID3D12GraphicsCommandList *list, ID3D12QueryHeap *own, UINT index);
+void record_two_passes(const struct lane *lane);
+
+/* Another thread signals it after DELAY_MS. Returns that thread. */
+HANDLE signal_later(ID3D12Fence *target, UINT64 value);
