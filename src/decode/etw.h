@@ -42,6 +42,7 @@ struct etw_text {
 struct etw_schemas {
     struct map providers; /* by GUID: a struct etw_provider */
     struct map events;    /* by provider, and id with version: a struct etw_schema */
+    struct map maps;      /* by provider and kept name: a struct etw_map */
     const struct etw_provider *latest;
     struct intern texts;
     struct arena arena;
@@ -52,6 +53,9 @@ bool etw_schemas_load_manifest(struct etw_schemas *schemas, const char *path, st
 
 /* Adds the event that a TRACE_EVENT_INFO describes. False if that is damaged. */
 bool etw_schemas_add_event_info(struct etw_schemas *schemas, struct cursor info);
+
+/* Adds names for a field's values: a provider's GUID, then an EVENT_MAP_INFO. It serves the events added after it. */
+bool etw_schemas_add_map_info(struct etw_schemas *schemas, struct cursor info);
 
 void etw_schemas_free(struct etw_schemas *schemas);
 

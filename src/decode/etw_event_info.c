@@ -5,6 +5,8 @@
 
 #define STRING_SIZE_LIMIT (8 * KIB)
 #define PROPERTY_SIZE 24
+#define MAP_ENTRY_SIZE 8
+#define MAP_OF_BITS 0x2
 
 enum info_offset {
     INFO_ID = 32,
@@ -129,11 +131,14 @@ static bool read_property(struct reader *reader, uint32_t index, int depth)
     uint32_t flags = cursor_u32(&in);
     const char *name = keep_string(reader, cursor_u32(&in));
     uint16_t in_type = cursor_u16(&in), out_type = cursor_u16(&in);
-    cursor_skip(&in, sizeof(uint32_t)); /* the map's name */
+    uint32_t map_name = cursor_u32(&in);
     uint16_t count = cursor_u16(&in), length = cursor_u16(&in);
 
     struct etw_field *field = &reader->fields[reader->count++];
     *field = (struct etw_field){cursor_over(name, strlen(name)), type_of(in_type), style_of(in_type, out_type)};
+    if (map_name && !(flags & PROPERTY_STRUCT))
+        field->map = (const struct etw_map *)(uintptr_t)map_get(
+            &reader->schemas->maps, hash_bytes(reader->info.data, GUID_SIZE), (uintptr_t)keep_string(reader, map_name));
     if (in.overrun ||
         !set_extent(reader, &field->count, count, flags & PROPERTY_COUNT_IS_FIELD,
                     flags & PROPERTY_FIXED_COUNT || count > 1) ||
@@ -187,4 +192,28 @@ bool etw_schemas_add_event_info(struct etw_schemas *schemas, struct cursor info)
 
     array_free(&reader.scratch);
     return added;
+}
+
+bool etw_schemas_add_map_info(struct etw_schemas *schemas, struct cursor info)
+{
+    const uint8_t *guid = cursor_bytes(&info, GUID_SIZE);
+    struct reader reader = {.schemas = schemas, .info = cursor_take(&info, cursor_left(&info))};
+    struct cursor in = reader.info;
+    uint32_t name = cursor_u32(&in), flags = cursor_u32(&in), count = cursor_u32(&in);
+
+    cursor_skip(&in, sizeof(uint32_t)); /* the type of the values */
+    struct cursor entries = cursor_take_items(&in, count, MAP_ENTRY_SIZE);
+    if (!guid || in.overrun)
+        return false;
+
+    struct etw_map *map = arena_alloc(&schemas->arena, sizeof(*map) + count * sizeof(*map->items));
+    map->of_bits = flags & MAP_OF_BITS;
+    for (map->count = 0; map->count < count; map->count++) {
+        map->items[map->count].name = keep_string(&reader, cursor_u32(&entries));
+        map->items[map->count].value = cursor_u32(&entries);
+    }
+    etw_map_sort(map);
+    map_put(&schemas->maps, hash_bytes(guid, GUID_SIZE), (uintptr_t)keep_string(&reader, name), (uintptr_t)map);
+    array_free(&reader.scratch);
+    return true;
 }

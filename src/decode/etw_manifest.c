@@ -115,11 +115,6 @@ static bool read_number(struct loader *loader, const struct xml_element *element
                    name, text, limit);
 }
 
-static int compare_items(const void *a, const void *b)
-{
-    return compare_u64(((const struct etw_map_item *)a)->value, ((const struct etw_map_item *)b)->value);
-}
-
 /* A value without a number or a message is shown as a number. */
 static void load_map(struct loader *loader, const struct xml_element *element, bool of_bits)
 {
@@ -134,7 +129,7 @@ static void load_map(struct loader *loader, const struct xml_element *element, b
         next->name = message_of(loader, item);
         map->count += *next->name && text_to_u64(attribute_or(item, "value", ""), &next->value);
     }
-    sort_stable(map->items, map->count, sizeof(*map->items), compare_items);
+    etw_map_sort(map);
     define(loader, &loader->maps, xml_attribute(element, "name"), map);
 }
 

@@ -68,10 +68,21 @@ const struct etw_schema *etw_schemas_find(const struct etw_schemas *schemas, con
     return pointer_at(&schemas->events, (uintptr_t)provider, event_key(id, version));
 }
 
+static int compare_items(const void *a, const void *b)
+{
+    return compare_u64(((const struct etw_map_item *)a)->value, ((const struct etw_map_item *)b)->value);
+}
+
+void etw_map_sort(struct etw_map *map)
+{
+    sort_stable(map->items, map->count, sizeof(*map->items), compare_items);
+}
+
 void etw_schemas_free(struct etw_schemas *schemas)
 {
     map_free(&schemas->providers);
     map_free(&schemas->events);
+    map_free(&schemas->maps);
     intern_free(&schemas->texts);
     arena_free(&schemas->arena);
     *schemas = (struct etw_schemas){0};

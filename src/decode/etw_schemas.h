@@ -34,6 +34,8 @@ const struct etw_provider *etw_schemas_add_provider(struct etw_schemas *schemas,
                                                     const char *name);
 void etw_schemas_add(struct etw_schemas *schemas, const struct etw_provider *provider, struct etw_schema schema);
 
+void etw_map_sort(struct etw_map *map);
+
 /* NULL if it is unknown. */
 const struct etw_provider *etw_schemas_provider(const struct etw_schemas *schemas, const uint8_t guid[GUID_SIZE]);
 

@@ -209,7 +209,7 @@ static bool read_twice(struct dxp_reader *reader)
 static bool read_recording(struct import *import)
 {
     struct timeline *timeline = import->timeline;
-    struct dxp_reader reader = {import, timeline, .markers = {timeline}};
+    struct dxp_reader reader = {import, timeline, .markers = {timeline, .providers = import->providers}};
 
     reader.sources[DXP_SOURCE_DXPARITY] = timeline_intern(timeline, "dxparity");
     reader.sources[DXP_SOURCE_D3DPERF] = timeline_intern(timeline, "D3DPERF");

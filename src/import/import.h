@@ -5,6 +5,7 @@
 
 struct import_options {
     const char *const *manifests; /* paths, ending with NULL; or NULL */
+    const char *const *providers; /* likewise, the names or GUIDs of those whose markers are kept; none keeps all */
 };
 
 /* The timeline is finished on success, and is for timeline_free() whatever the result. */

@@ -10,6 +10,7 @@ struct import {
     struct input input;
     struct window window;
     struct etw_schemas *schemas;
+    const char *const *providers; /* as in import_options */
     struct error *err;
 };
 
@@ -19,7 +20,7 @@ struct importer {
     bool (*read)(struct import *import);
 };
 
-extern const struct importer dxp_importer;
+extern const struct importer dxp_importer, etl_importer;
 extern const struct importer ftrace_dat_importer, ftrace_text_importer;
 extern const struct importer queue_profile_importer, presentmon_importer, mangohud_summary_importer, mangohud_importer;
 

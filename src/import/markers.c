@@ -1,7 +1,24 @@
 #include "import/markers.h"
 
+#include "base/text.h"
+#include "decode/append.h"
+
 /* How far out a span of the same name is looked for, when an event ends one by name. */
 #define NESTING_TRIES 16
+
+/* Windows' tools print a GUID in braces. */
+bool markers_wants(const struct markers *markers, const char *name, const uint8_t *guid)
+{
+    struct buffer text = {0};
+    bool wanted = !markers_filters(markers);
+
+    if (!wanted && guid)
+        append_guid(&text, guid);
+    for (const char *const *provider = markers->providers; !wanted && *provider; provider++)
+        wanted = text_equal_nocase(*provider, name) || (guid && text_contains_nocase(*provider, buffer_text(&text)));
+    array_free(&text);
+    return wanted;
+}
 
 uint32_t markers_instant(struct markers *markers, struct marker_place place, uint32_t name)
 {
@@ -62,6 +79,9 @@ void markers_add_etw(struct markers *markers, const struct etw_schemas *schemas,
     uint32_t id = 0;
 
     etw_decode(schemas, event, text);
+    if (text->role <= ETW_END && !markers_wants(markers, text->provider.items, event->provider))
+        return;
+
     struct marker_place place = {track, timeline_intern_part(timeline, text->provider.items, text->provider.count),
                                  time};
     uint32_t name = timeline_intern_part(timeline, text->name.items, text->name.count);

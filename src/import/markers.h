@@ -9,7 +9,16 @@ struct markers {
     struct timeline *timeline;
     struct map innermost; /* thread's track and provider -> the open span, whose `origin` is the one around it */
     struct etw_text text;
+    const char *const *providers; /* as in import_options */
 };
+
+static inline bool markers_filters(const struct markers *markers)
+{
+    return markers->providers && *markers->providers;
+}
+
+/* Whether the provider of this name, or of this GUID if there is one, is among those asked for. */
+bool markers_wants(const struct markers *markers, const char *name, const uint8_t *guid);
 
 /* Where and when an event happened. `provider` is a name, and keeps spans of different providers apart. */
 struct marker_place {

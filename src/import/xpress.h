@@ -1,0 +1,7 @@
+/* The plain LZ77 of MS-XCA, in which Windows compresses a trace's buffers. */
+#pragma once
+
+#include "base/cursor.h"
+
+/* False unless `in` gives exactly `size` bytes. */
+bool xpress_expand(struct cursor in, uint8_t *out, size_t size);
