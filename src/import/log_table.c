@@ -56,6 +56,9 @@ bool log_table_close(struct log_table *log, const struct import *import, bool ok
     if (log->skipped)
         timeline_note(log->timeline, "Left out of the log, for holding no frame: %s line%s.",
                       text_count(log->skipped).text, text_plural(log->skipped));
+    if (log->timeless)
+        timeline_note(log->timeline, "Counted as frames, but left out of the frame times for having none: %s row%s.",
+                      text_count(log->timeless).text, text_plural(log->timeless));
     free(log->text);
     array_free(&log->sensors);
     map_free(&log->last_readings);
@@ -82,6 +85,21 @@ static bool repeats_header(const struct log_table *log)
     return same == log->header.count;
 }
 
+/* A comment, a row of units or a row of totals. */
+static bool is_remark(const struct table *row)
+{
+    static const char *const totals[] = {"Total", "Totals", "Sum", "Average", "Mean", "Median", "Min", "Max"};
+    size_t with_digits = 0;
+
+    for (size_t i = 0; i < COUNT_OF(totals); i++) {
+        if (text_equal_nocase(row->cells[0], totals[i]))
+            return true;
+    }
+    for (size_t i = 0; i < row->count && !with_digits; i++)
+        with_digits += strpbrk(row->cells[i], "0123456789") != NULL;
+    return !with_digits || row->count == 1 || text_starts_with(row->cells[0], "# ");
+}
+
 bool log_table_next(struct log_table *log)
 {
     struct table *row = &log->row;
@@ -94,7 +112,7 @@ bool log_table_next(struct log_table *log)
                              row->line, row->count, log->header.count);
         if (row->count < log->header.count && !*row->rest && log->ends_in_row) {
             timeline_note(log->timeline, "The log's last line is cut short, and was left out.");
-        } else if (row->count == 1 || *row->cells[0] == '#') {
+        } else if (is_remark(row)) {
             log->skipped++;
         } else if (!repeats_header(log)) {
             return ++log->rows <= LOG_RECORD_LIMIT ||
@@ -147,6 +165,7 @@ double log_frame_time(struct log_table *log, int column, double ns_per_unit)
 
     if (column >= 0 && (size_t)column >= log->row.count)
         return refuse_cell(log, column, "as the line ends before that column");
+    log->timeless += !log_has(ns);
     return ns < 0 ? refuse_cell(log, column, "and no frame takes less than no time") : ns;
 }
 

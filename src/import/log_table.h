@@ -27,7 +27,7 @@ struct log_table {
     struct table header, row;
     unsigned marks;
     bool ends_in_row; /* no line break follows the last row */
-    uint64_t rows, skipped;
+    uint64_t rows, skipped, timeless;
     ARRAY(struct log_sensor) sensors;
     struct map last_readings; /* by process and column */
 };

@@ -114,16 +114,17 @@ static bool read_rows(struct reader *reader)
     struct log_table *log = &reader->log;
     int fps = log_find(&log->header, "fps"), frametime = log_find(&log->header, "frametime"),
         elapsed = log_find(&log->header, "elapsed");
-    double unit = NS_PER_MS;
+    int64_t in_microseconds = 0; /* rows that say so, less those that do not */
 
     log_table_find_sensors(log, counters, COUNT_OF(counters));
     while (log_table_next(log)) {
         double product = log_number(log, fps) * log_number(log, frametime);
-        if (product > 0)
-            unit = product > UNIT_BOUNDARY ? NS_PER_US : NS_PER_MS;
+        in_microseconds += (product > UNIT_BOUNDARY) - (product > 0 && product <= UNIT_BOUNDARY);
         log_table_read_sensors(log, reader->process, reader->rows.count, &reader->readings);
-        array_add(&reader->rows, (struct row){log_frame_time(log, frametime, unit), log_number(log, elapsed)});
+        array_add(&reader->rows, (struct row){log_frame_time(log, frametime, NS_PER_US), log_number(log, elapsed)});
     }
+    ARRAY_EACH (row, &reader->rows)
+        row->length *= in_microseconds > 0 ? 1 : (double)NS_PER_MS / NS_PER_US;
     return !error_is_set(log->err);
 }
 
@@ -169,8 +170,10 @@ static void add_frames(struct reader *reader)
     }
     if (flags)
         timeline_note(timeline, "MangoHud logged samples, not every frame. Set log_interval=0 to see hitches.");
+    if (timeline_counter(timeline, reader->process, COUNTER_MEMORY))
+        timeline_note(timeline, "The video memory in MangoHud's log is that of all programs.");
     timeline_note(timeline, "MangoHud's log has no pid, and the program is named after the file. It does not tell "
-                            "generated frames from rendered ones. Its video memory is that of all programs.");
+                            "generated frames from rendered ones.");
 }
 
 static bool read_log(struct import *import)

@@ -54,7 +54,7 @@ struct reader {
     struct log_table table;
     struct presentmon_log log;
     struct columns columns;
-    struct map streams;
+    struct map streams, generators;
     struct map votes; /* for settings: by process and column, and by value */
     double last_date;
     uint64_t dropped;
@@ -173,6 +173,12 @@ static bool is_generated(const char *type)
     return true;
 }
 
+/* What `votes` keeps for a setting, beside the count of each value. Those have odd keys. */
+enum {
+    LEADING_COUNT = 0,
+    LEADING_VALUE = 2
+};
+
 /* A setting takes the value that most rows have. */
 static void vote(struct reader *reader, uint32_t process, int column, const char *key)
 {
@@ -181,9 +187,9 @@ static void vote(struct reader *reader, uint32_t process, int column, const char
     uint64_t count = map_get(&reader->votes, setting, value) + 1;
 
     map_put(&reader->votes, setting, value, count);
-    if (*cell && count > map_get(&reader->votes, setting, 0)) {
-        map_put(&reader->votes, setting, 0, count);
-        if (map_put(&reader->votes, setting, 2, value) != value)
+    if (*cell && count > map_get(&reader->votes, setting, LEADING_COUNT)) {
+        map_put(&reader->votes, setting, LEADING_COUNT, count);
+        if (map_put(&reader->votes, setting, LEADING_VALUE, value) != value)
             timeline_set(reader->log.timeline, process, key, cell);
     }
 }
@@ -236,6 +242,9 @@ static bool read_rows(struct reader *reader)
         row.sync_interval = sync_interval >= 0 && sync_interval <= SYNC_INTERVAL_LIMIT ? (int)sync_interval + 1 : 0;
         row.flips_at_vsync = sync_interval > 0;
         row.is_generated = is_generated(table_cell(&table->row, columns->type));
+        if (row.is_generated && !map_put(&reader->generators, row.process, 0, 1))
+            timeline_note(reader->log.timeline, "Rows whose FrameType is \"%.40s\" count as generated frames.",
+                          table_cell(&table->row, columns->type));
         read_times(reader, &row);
         vote(reader, row.process, columns->mode, "present_mode");
         vote(reader, row.process, columns->runtime, "runtime");
@@ -274,6 +283,7 @@ static bool read_log(struct import *import)
     array_free(&reader.log.rows);
     array_free(&reader.log.readings);
     map_free(&reader.streams);
+    map_free(&reader.generators);
     map_free(&reader.votes);
     return log_table_close(&reader.table, import, ok);
 }
