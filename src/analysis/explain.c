@@ -177,6 +177,9 @@ static void follow_queue(struct chain *chain, const struct queue_usage *usage, e
             follow_thread(chain, timeline_span(chain->timeline, span->origin)->track, longest->time);
     } else {
         add_link(chain, LINK_UNTIMED_WORK, span);
+        /* A present may be held by the window system, the driver or the display, so it is not the GPU's time. */
+        if (use == QUEUE_PRESENTING && chain->stall->use == USE_GPU)
+            chain->stall->use = USE_UNKNOWN;
     }
 }
 

@@ -4,13 +4,13 @@ import gzip
 import io
 import lzma
 import re
-import subprocess
+import struct
 import zipfile
 
 import pytest
 from pytest import approx
 
-from support.paths import ROOT
+from support.paths import DATA
 from support.tool import dxparity, dxparity_json, refusal
 
 FRAMES = 40
@@ -207,13 +207,15 @@ def zipped(content):
 
 
 def zstd(content):
-    return subprocess.run(["zstd", "-c"], input=content, capture_output=True, check=True).stdout
+    """A frame of one raw block."""
+    return b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", len(content)) + struct.pack("<I", len(content) << 3 | 1)[:3] \
+        + content
 
 
 @pytest.mark.parametrize("kind, pack", [("gzip", gzip.compress), ("gzip", lambda data: gzip.compress(data, 0)),
                                         ("xz", lzma.compress), ("zstd", zstd), ("zip", zipped)])
 def test_a_packed_file_is_to_be_unpacked(saved, kind, pack):
-    files = [(ROOT / "tests/data" / name).read_bytes() for name in ("logs/queue-wait.json", "queue-wait-1.dxp")]
+    files = [(DATA / name).read_bytes() for name in ("logs/queue-wait.json", "queue-wait-1.dxp")]
     ftrace = b"# tracer: nop\n  game-42 [000] .... 1.000000: drm_vblank_event: crtc=0, seq=1\n"
     for content in presentmon().encode(), mangohud().encode(), ftrace, *files:
         assert f"packed by {kind}: unpack it" in refusal("report", saved(pack(content)))

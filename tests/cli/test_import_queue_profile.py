@@ -6,10 +6,10 @@ import re
 import pytest
 from pytest import approx
 
-from support.paths import ROOT
+from support.paths import DATA
 from support.tool import dxparity_json, refusal
 
-REAL = (ROOT / "tests/data/logs/queue-wait.json").read_text()
+REAL = (DATA / "logs/queue-wait.json").read_text()
 DIRECT = dict(pid="0x0100", tid="family 0, DIRECT, tid 0x0104, prio 0, 00000000000000a0")
 COMPUTE = dict(pid="0x0200", tid="family 1, COMPUTE, tid 0x0204, prio 0, 00000000000000b0")
 GAME = "0x0024"
