@@ -124,6 +124,7 @@ struct process_summary {
     double mean_gpu_busy; /* negative if unknown */
 
     named_times passes;  /* by total time */
+    named_times engines; /* its work on each that processes share, likewise */
     named_times markers; /* spans on the thread that presents, likewise */
     named_times gaps;    /* between its successive instants, without what it waited for Direct3D */
     named_times calls;   /* on any thread */

@@ -89,8 +89,10 @@ void bottleneck_find(struct analyser *analyser, struct process_summary *summary)
         summary->mean_idle += (double)entry->idle / count;
     }
 
-    /* A thread that never waits is not held, however well its frames fit the display's. A limiter may sleep, though. */
-    double held = summary->mean_use[USE_DISPLAY] + (summary->pacing == PACED_BY_LIMITER ? summary->mean_idle : 0);
+    /* A thread that never waits is not held, however well its frames fit the display's. A limiter may sleep, though,
+     * and so does a compositor that times its frames by the display. */
+    bool sleeps_by_design = summary->pacing == PACED_BY_LIMITER || summary->is_compositor;
+    double held = summary->mean_use[USE_DISPLAY] + (sleeps_by_design ? summary->mean_idle : 0);
     if (summary->pacing != PACED_NOT && (!process->shows_waits || held >= DISPLAY_SHARE * summary->frame_time.mean))
         summary->bottleneck = USE_DISPLAY;
     else

@@ -2,6 +2,7 @@
 #include "analysis/analysis.h"
 
 #include <ctype.h>
+#include <string.h>
 
 struct writer {
     const struct analysis *analysis;
@@ -36,6 +37,22 @@ static void say_name(struct writer *writer, const char *before, uint32_t name, c
     say(writer, before);
     say(writer, timeline_text(writer->timeline, name));
     say(writer, after);
+}
+
+/* A marker may print a value that differs in each frame, which must not split a group of stalls. */
+static void say_marker(struct writer *writer, const char *before, const struct span *marker)
+{
+    const char *name = timeline_text(writer->timeline, marker->name);
+    bool hides_numbers = !writer->numbers && marker->end == marker->start;
+
+    say(writer, before);
+    while (hides_numbers && *name) {
+        size_t plain = strcspn(name, "0123456789"), digits = strspn(name + plain, "0123456789.");
+        buffer_format(writer->out, "%.*s%s", (int)plain, name, digits ? "N" : "");
+        name += plain + digits;
+    }
+    say(writer, name);
+    say(writer, "\"");
 }
 
 static void say_owner(struct writer *writer, const struct span *span)
@@ -184,9 +201,9 @@ static void say_link(struct writer *writer, const struct link *link, const struc
         bool is_stalled_thread =
             previous->kind == SPAN_SLEEP || previous->kind == SPAN_COMPILE || previous->kind == SPAN_BLOCKED;
         say(writer, is_stalled_thread ? " " : ", which was ");
-        say_name(writer, link->kind == LINK_BETWEEN ? "between markers \"" : "in marker \"", span->name, "\"");
+        say_marker(writer, link->kind == LINK_BETWEEN ? "between markers \"" : "in marker \"", span);
         if (link->kind == LINK_BETWEEN)
-            say_name(writer, " and \"", timeline_span(writer->timeline, link->other)->name, "\"");
+            say_marker(writer, " and \"", timeline_span(writer->timeline, link->other));
     }
 }
 

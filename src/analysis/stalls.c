@@ -19,6 +19,11 @@ static bool is_thread_stall(const struct analyser *analyser, const struct span *
     if (!analyser->renders[span->track] ||
         (span->kind != SPAN_SLEEP && span->kind != SPAN_COMPILE && span->kind != SPAN_BLOCKED))
         return false;
+
+    /* A driver's thread that only submits is blocked whenever it has nothing to do. */
+    if (span->kind == SPAN_BLOCKED && !(span->flags & SPAN_PREEMPTED) &&
+        analyser_summary(analyser, span->process)->thread != span->track)
+        return false;
     SPANS_EACH (other, analyser->timeline, span->track, LAYER_ACTIVITY, span_interval(span)) {
         bool explains = span_is_graphics_wait(other) || (span->kind == SPAN_BLOCKED && other->kind == SPAN_SLEEP);
         if (explains && span_overlap(other, span_interval(span)) * 2 > span->end - span->start)

@@ -31,6 +31,9 @@ static void add_span(struct analyser *analyser, struct map *ids, struct process_
 
     if (span->kind == SPAN_PASS && layer == LAYER_MARKS && !(span->flags & SPAN_INCOMPLETE)) {
         add_time(ids, &summary->passes, time);
+    } else if (span->kind == SPAN_WORK && !timeline_track(analyser->timeline, span->track)->process) {
+        time.name = timeline_track(analyser->timeline, span->track)->name;
+        add_time(ids, &summary->engines, time);
     } else if (span->kind == SPAN_MARKER && layer == LAYER_MARKS &&
                (span->track == summary->thread || !summary->thread)) {
         time.total -= thread_graphics_wait(analyser->timeline, span->track, span_interval(span));
@@ -161,6 +164,7 @@ void totals_add_up(struct analyser *analyser)
             add_gaps(analyser, &ids, summary);
         measure_memory(analyser, summary);
         array_sort(&summary->passes, compare_totals);
+        array_sort(&summary->engines, compare_totals);
         array_sort(&summary->markers, compare_totals);
         array_sort(&summary->gaps, compare_totals);
         array_sort(&summary->calls, compare_totals);

@@ -23,15 +23,14 @@ static void print_more(size_t shown, size_t count)
 }
 
 /* With frames, each row is the mean of a frame; else the total. */
-static void print_times(const struct printer *printer, const struct process_summary *summary, const char *title,
+static void print_times(const struct printer *printer, uint64_t frame_count, const char *title,
                         const named_times *times)
 {
-    double frames = summary->frame_count ? (double)summary->frame_count : 1;
+    double frames = frame_count ? (double)frame_count : 1;
 
     if (!times->count)
         return;
-    console_print("\n  %12s %10s %11s  %s\n", summary->frame_count ? "ms a frame" : "total ms", "count", "ms each",
-                  title);
+    console_print("\n  %12s %10s %11s  %s\n", frame_count ? "ms a frame" : "total ms", "count", "ms each", title);
     for (size_t i = 0; i < min_u64(times->count, printer->rows); i++) {
         const struct named_time *time = &times->items[i];
         console_print("  %12.3f %10s %11.4f  %s%s%s\n", time_ms(time->total) / frames, text_count(time->count).text,
@@ -155,7 +154,7 @@ static void print_marked_frames(const struct printer *printer, const struct proc
         ARRAY_EACH (event, &events)
             print_event(printer, event, origin);
     }
-    print_times(printer, summary, "Gap between markers, without waits for Direct3D", &summary->gaps);
+    print_times(printer, summary->frame_count, "Gap between markers, without waits for Direct3D", &summary->gaps);
     array_free(&events);
     array_free(&windows);
 }
@@ -179,9 +178,10 @@ static void print_process(struct printer *printer, const struct process_summary 
     print_warnings(printer, summary);
     if (markers.kind != MARKERS_NONE)
         print_marked_frames(printer, summary, markers);
-    print_times(printer, summary, "Pass on the GPU, with its children", &summary->passes);
-    print_times(printer, summary, "Marker, without waits for Direct3D", &summary->markers);
-    print_times(printer, summary, "Call, on any thread", &summary->calls);
+    print_times(printer, 0, "Work on the GPU", &summary->engines);
+    print_times(printer, summary->frame_count, "Pass on the GPU, with its children", &summary->passes);
+    print_times(printer, summary->frame_count, "Marker, without waits for Direct3D", &summary->markers);
+    print_times(printer, summary->frame_count, "Call, on any thread", &summary->calls);
     print_stalls(printer, summary->process);
 
     if (everything && process->settings.count) {

@@ -14,7 +14,7 @@ enum ftrace_field {
     FIELD_TIMELINE,
     FIELD_RING,
     FIELD_DEVICE,
-    FIELD_CLASS,
+    FIELD_CLASS, /* with FIELD_INSTANCE, an engine. The second of each such pair follows the first */
     FIELD_INSTANCE,
     FIELD_GLOBAL_SEQNO,
     FIELD_COMPLETED,

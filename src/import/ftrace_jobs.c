@@ -86,6 +86,23 @@ static void choose_dependencies(struct ftrace_jobs *jobs)
     }
 }
 
+/* A job that a thread still waits for at the end is still running, or has hung. */
+static void extend_open_waits(struct ftrace *ftrace)
+{
+    ARRAY_EACH (thread, &ftrace->threads) {
+        if (!(*thread)->open_wait)
+            continue;
+        const struct job_wait *wait = &ftrace->jobs.waits.items[(*thread)->open_wait - 1];
+        struct span *span = timeline_span(ftrace->timeline, wait->span);
+        struct job *job = job_get(&ftrace->jobs, wait->job);
+        if (job->queue && job->done == TIME_UNKNOWN && job->done_by == TIME_UNKNOWN &&
+            ftrace_is_whole_since(ftrace, span->start)) {
+            span->end = ftrace->timeline->end;
+            job->outlasts_trace = true;
+        }
+    }
+}
+
 static void name_fence(struct timeline *timeline, struct span *wait, const struct job *job)
 {
     wait->cause = job->packet;
@@ -106,6 +123,8 @@ static void add_packet(struct ftrace *ftrace, struct job *job, uint32_t name)
                           .kind = SPAN_PACKET,
                           .flags = SPAN_UNTIMED};
 
+    if (job->outlasts_trace)
+        packet.end = timeline->end;
     if (job->submit == TIME_UNKNOWN || end == TIME_UNKNOWN)
         packet.flags |= SPAN_INCOMPLETE;
     else if (job->done == TIME_UNKNOWN || job->merged_into)
@@ -137,7 +156,7 @@ static uint32_t engine_of(struct timeline *timeline, const struct job *job)
 static void add_work(struct timeline *timeline, struct job *job, uint32_t engine, int64_t ring_free)
 {
     struct span *packet = timeline_span(timeline, job->packet);
-    int64_t start = time_min(job->done, time_max(ring_free, time_max(packet->start, job->run)));
+    int64_t start = time_min(job->done, time_max(ring_free, job->run != TIME_UNKNOWN ? job->run : packet->start));
     struct span work = {start,
                         job->done,
                         job->seqno,
@@ -148,9 +167,6 @@ static void add_work(struct timeline *timeline, struct job *job, uint32_t engine
                         .flags = (start != job->run ? SPAN_INFERRED : 0) | (job->was_preempted ? SPAN_PREEMPTED : 0),
                         .process = timeline_track(timeline, job->queue)->process};
 
-    /* What ran as a part of it may have been submitted earlier. */
-    if (job->run != TIME_UNKNOWN && job->run < packet->start)
-        work.start = time_min(job->done, time_max(ring_free, job->run));
     job->work = timeline_add_span(timeline, work);
 }
 
@@ -212,6 +228,7 @@ void ftrace_jobs_finish(struct ftrace *ftrace)
 
     assign_queues(ftrace);
     choose_dependencies(jobs);
+    extend_open_waits(ftrace);
     ARRAY_EACH (job, &jobs->all) {
         if (job->queue)
             add_packet(ftrace, job, name);

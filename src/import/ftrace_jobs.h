@@ -16,6 +16,7 @@ struct job {
     uint32_t previous;     /* in its context, where the driver may execute several as one */
     uint32_t merged_into;  /* the later job whose execution includes it */
     bool has_fence, has_scheduler_id, awaits_scheduler, is_in_hardware, was_preempted;
+    bool outlasts_trace;
 
     uint32_t awaited; /* the job whose fence it waited for longest */
     int64_t released;

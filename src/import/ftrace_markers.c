@@ -33,6 +33,12 @@ static uint32_t add_instant(const struct marker *marker, struct slice name)
                            timeline_intern_part(ftrace->timeline, name.text, name.size));
 }
 
+/* Without switches or known losses, a CPU that begins late may just have had nothing to record. */
+static bool may_lack_markers(const struct ftrace *ftrace, int64_t since)
+{
+    return !ftrace_is_whole_since(ftrace, since) && (ftrace->has_switches || ftrace->lost || ftrace->lost_in_all);
+}
+
 /* A frame whose start may be missing gets no length, or every gap in the trace would be a hitch. */
 static void add_present(struct ftrace *ftrace, uint32_t track, int64_t start, int64_t end)
 {
@@ -43,9 +49,7 @@ static void add_present(struct ftrace *ftrace, uint32_t track, int64_t start, in
                                                   .name = timeline_intern(timeline, "Present"), .kind = SPAN_PRESENT});
     uint32_t previous = map_put(&ftrace->open_markers, SCOPE_LAST_PRESENT, track, id);
     int64_t from = previous ? timeline_span(timeline, previous)->start : start;
-    bool is_whole =
-        previous && from <= start &&
-        (ftrace_is_whole_since(ftrace, from) || !(ftrace->has_switches || ftrace->lost || ftrace->lost_in_all));
+    bool is_whole = previous && from <= start && !may_lack_markers(ftrace, from);
 
     array_add(&timeline_process(timeline, process)->frames,
               (struct frame){is_whole ? from : start, start, track, TIME_UNKNOWN, id, is_whole ? 0 : FRAME_NO_LENGTH});
@@ -91,7 +95,7 @@ static bool names_present_with(const char *name, const char *word)
     return names_present(rest);
 }
 
-/* "Begin Present" and "End Present", in any order of words. */
+/* "Begin Present" and "End Present", in either order of words. Across a gap, the end may be a later Present's. */
 static void pair_present(const struct marker *marker, struct slice text)
 {
     struct ftrace_thread *thread = marker->thread;
@@ -104,7 +108,8 @@ static void pair_present(const struct marker *marker, struct slice text)
         thread->present_start = marker->time;
     } else if (thread->is_presenting && (names_present_with(name, "end") || names_present_with(name, "stop"))) {
         thread->is_presenting = false;
-        add_present(marker->ftrace, thread->track, thread->present_start, marker->time);
+        add_present(marker->ftrace, thread->track, thread->present_start,
+                    may_lack_markers(marker->ftrace, thread->present_start) ? thread->present_start : marker->time);
     }
 }
 

@@ -51,6 +51,11 @@ void ftrace_begin(struct ftrace *ftrace)
         ftrace->complete_from = last;
 }
 
+static void count_unknown_layout(struct ftrace *ftrace, uint32_t name)
+{
+    map_put(&ftrace->unknown_layouts, name, 0, map_get(&ftrace->unknown_layouts, name, 0) + 1);
+}
+
 void ftrace_add(struct ftrace *ftrace, const struct ftrace_meaning *meaning, const struct ftrace_event *event)
 {
     uint32_t fields = event->numbers_set | event->strings_set;
@@ -61,8 +66,7 @@ void ftrace_add(struct ftrace *ftrace, const struct ftrace_meaning *meaning, con
     if (!(meaning->needs & ~fields) || (meaning->or_needs && !(meaning->or_needs & ~fields)))
         meaning->read(ftrace, event);
     else
-        map_put(&ftrace->unknown_layouts, timeline_intern(ftrace->timeline, meaning->name), 0,
-                map_get(&ftrace->unknown_layouts, timeline_intern(ftrace->timeline, meaning->name), 0) + 1);
+        count_unknown_layout(ftrace, timeline_intern(ftrace->timeline, meaning->name));
 }
 
 void ftrace_lose(struct ftrace *ftrace, uint64_t count, int64_t time)

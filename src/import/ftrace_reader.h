@@ -43,7 +43,7 @@ struct ftrace {
     int64_t start, complete_from, last_loss;
     uint64_t lost, lost_in_all; /* as told where it happened, and by the file's totals */
     bool has_switches;
-    struct map unknown_layouts; /* meaning -> how many */
+    struct map unknown_layouts; /* an event's name -> how many */
 
     struct ftrace_jobs jobs;
     struct markers markers;
