@@ -74,6 +74,7 @@ struct stall {
     uint32_t blocker_name; /* its pass or marker, or 0 */
     uint32_t first_link, link_count;
     uint32_t group; /* in `groups`, from 0 */
+    int64_t busy;   /* how long a queue still had earlier work after `time` began */
 };
 
 /* Stalls whose sentences differ only in their numbers. */

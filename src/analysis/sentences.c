@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#define LEAST_BUSY (NS_PER_MS / 10)
+
 struct writer {
     const struct analysis *analysis;
     const struct timeline *timeline;
@@ -224,4 +226,6 @@ void stall_describe(const struct analysis *analysis, const struct stall *stall, 
         previous = link->span ? timeline_span(analysis->timeline, link->span) : previous;
     }
     say(&writer, ".");
+    if (numbers && stall->busy >= LEAST_BUSY)
+        buffer_format(out, " For the first %.1f ms it still had earlier packets.", time_ms(stall->busy));
 }

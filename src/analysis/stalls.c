@@ -40,7 +40,9 @@ static void add_if_long(struct analyser *analyser, uint32_t id, struct interval 
     if (interval_length(time) < time_max(analysis->options.min_stall, 1) || !analyser_in_range(analyser, time.start) ||
         !span->process || (analysis->options.process && span->process != analysis->options.process))
         return;
-    if (span->kind == SPAN_QUEUE_WAIT || is_thread_stall(analyser, span))
+    if (span->flags & SPAN_FROM_ENTRY)
+        array_add(&analysis->stalls, (struct stall){{span->start, time.end}, id, .busy = time.start - span->start});
+    else if (span->kind == SPAN_QUEUE_WAIT || is_thread_stall(analyser, span))
         array_add(&analysis->stalls, (struct stall){time, id});
 }
 

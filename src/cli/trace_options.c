@@ -17,6 +17,10 @@ const struct option manifest_option = {.name = "--manifest",
                                        .value = "FILE",
                                        .help = "an ETW manifest that names a provider's events; may be repeated",
                                        .repeats = true};
+const struct option provider_option = {.name = "--provider",
+                                       .value = "NAME-OR-GUID",
+                                       .help = "only this provider's markers; may be repeated",
+                                       .repeats = true};
 
 /* Leaves `*time` as it is if the option was not given. */
 static bool parse_time(const struct arguments *arguments, const struct option *option, int64_t *time, struct error *err)
@@ -81,15 +85,30 @@ static bool choose_process(const struct timeline *timeline, const struct argumen
     return *chosen || (!name && !pid_text) || fail_with_processes(timeline, name ? name : pid_text, err);
 }
 
+static bool has_markers(const struct timeline *timeline)
+{
+    ARRAY_EACH (span, &timeline->spans) {
+        if (span->kind == SPAN_MARKER)
+            return true;
+    }
+    return false;
+}
+
 static bool import_operands(struct timeline *timeline, const struct arguments *arguments, struct error *err)
 {
-    struct words manifests = {0};
+    struct words manifests = {0}, providers = {0};
 
     for (const char *path; (path = arguments_nth(arguments, &manifest_option, manifests.count));)
         words_add(&manifests, path);
-    struct import_options options = {words_list(&manifests)};
+    for (const char *name; (name = arguments_nth(arguments, &provider_option, providers.count));)
+        words_add(&providers, name);
+    struct import_options options = {words_list(&manifests), .providers = words_list(&providers)};
     bool ok = import_traces(timeline, arguments->operands.items, arguments->operands.count, &options, err);
+    if (ok && providers.count && !has_markers(timeline))
+        timeline_note(timeline, "No marker is from a provider that --provider names. One that the trace gives no name "
+                                "is chosen by its GUID.");
     words_free(&manifests);
+    words_free(&providers);
     return ok;
 }
 

@@ -4,11 +4,12 @@
 #include "analysis/analysis.h"
 #include "cli/command.h"
 
-extern const struct option manifest_option, min_stall_option, pid_option, process_option, swap_chain_option,
-    from_option, to_option;
+extern const struct option manifest_option, provider_option, min_stall_option, pid_option, process_option,
+    swap_chain_option, from_option, to_option;
 
-#define TRACE_OPTIONS \
-    &pid_option, &process_option, &swap_chain_option, &from_option, &to_option, &min_stall_option, &manifest_option
+#define TRACE_OPTIONS                                                                                                \
+    &pid_option, &process_option, &swap_chain_option, &from_option, &to_option, &min_stall_option, &manifest_option, \
+        &provider_option
 
 struct loaded_traces {
     struct timeline timeline;

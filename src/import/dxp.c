@@ -69,6 +69,9 @@ static bool read_own_event(struct dxp_reader *reader, const struct dxp_walk *wal
     const union dxp_record *record = &walk->record;
     struct marker_place place = place_of(reader, record->head.arg, thread, time);
 
+    if ((record->head.type == DXP_MARK || record->head.type == DXP_BEGIN) &&
+        !markers_wants(&reader->markers, timeline_text(timeline, place.provider), NULL))
+        return true;
     switch (record->head.type) {
     case DXP_MARK:
         markers_instant(&reader->markers, place, tail_text(reader, walk->tail));

@@ -205,6 +205,9 @@ void etl_contexts_finish(struct etl_reader *reader)
 {
     struct map counts = {0};
 
+    if (reader->gpu.used.count)
+        timeline_note(reader->timeline, "Windows does not log when work starts on the GPU. That is inferred from its "
+                                        "submission and from the end of the work before it.");
     ARRAY_EACH (node, &reader->gpu.all_nodes) {
         if ((*node)->track)
             name_node(reader, *node);

@@ -66,6 +66,7 @@ static void read_wait_packet(struct etl_reader *reader, struct etl_record *recor
         return;
 
     uint32_t id = etl_packet_open(reader, record, context, sequence, SPAN_QUEUE_WAIT, "Wait");
+    timeline_span(reader->timeline, id)->flags |= SPAN_FROM_ENTRY;
     etl_fences_add_wait(reader, id, (struct etl_fence){object, value});
     if (address)
         map_put(&reader->packets.by_address, address, context, id);

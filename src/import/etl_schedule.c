@@ -162,6 +162,9 @@ void etl_schedule_finish(struct etl_reader *reader)
         if (thread && thread->running)
             timeline_process(timeline, timeline_track(timeline, thread->track)->process)->shows_waits = true;
     }
+    if (reader->gpu.used.count && !reader->schedule.switches)
+        timeline_note(timeline, "The trace has no context switches, so a thread's wait shows only if it is inside a "
+                                "graphics call.");
     if (reader->schedule.strangers)
         timeline_note(timeline, "Context switches to threads that the trace does not describe: %" PRIu64 ".",
                       reader->schedule.strangers);

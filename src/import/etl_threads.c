@@ -2,6 +2,7 @@
 #include "import/etl_reader.h"
 
 #define SID_HEAD_SIZE 8
+#define SYSTEM_PID 4
 
 enum lifetime_opcode {
     OPCODE_START = 1,
@@ -47,6 +48,8 @@ uint32_t etl_thread_track(struct etl_reader *reader, struct etl_thread *thread)
         thread->track =
             timeline_add_track(timeline, TRACK_THREAD, timeline_add_process(timeline, thread->pid), thread->tid);
         timeline_track(timeline, thread->track)->label = thread->label;
+        if (thread->pid == SYSTEM_PID)
+            timeline_process(timeline, timeline_add_process(timeline, SYSTEM_PID))->name = etl_name(reader, "System");
     }
     return thread->track;
 }

@@ -358,6 +358,7 @@ static bool read_dat(struct import *import)
     struct dat dat = {import};
 
     ftrace_init(&dat.ftrace, import->timeline);
+    dat.ftrace.markers.providers = import->providers;
     bool ok = read_header(&dat) && dat_read_rings(&dat);
     if (dat.formats.undescribed)
         timeline_note(import->timeline,

@@ -329,6 +329,8 @@ void ftrace_on_marker(struct ftrace *ftrace, const struct ftrace_event *event)
     struct marker marker = {ftrace, ftrace_thread(ftrace, event->tid), event->time};
     struct slice text = slice_trim(event_string(event, FIELD_TEXT));
 
+    if (!markers_wants(&ftrace->markers, timeline_text(ftrace->timeline, ftrace->marker_provider), NULL))
+        return;
     if (marker.thread->track && marker.thread->last_marker < ftrace->last_loss) {
         markers_abandon(&ftrace->markers, place_of(&marker));
         marker.thread->is_presenting = false;

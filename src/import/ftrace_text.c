@@ -240,6 +240,7 @@ static bool read_text(struct import *import)
     struct text_reader reader = {0};
 
     ftrace_init(&reader.ftrace, import->timeline);
+    reader.ftrace.markers.providers = import->providers;
     bool ok = read_lines(import, &reader);
     ftrace_finish(&reader.ftrace);
     return ok;

@@ -30,9 +30,10 @@ static bool read_by_content(struct import *import)
     return error_set(import->err, "%s is not a trace that dxparity reads", path);
 }
 
-static bool import_file(struct timeline *timeline, const char *path, struct etw_schemas *schemas, struct error *err)
+static bool import_file(struct timeline *timeline, const char *path, struct etw_schemas *schemas,
+                        const char *const *providers, struct error *err)
 {
-    struct import import = {.timeline = timeline, .schemas = schemas, .err = err};
+    struct import import = {.timeline = timeline, .schemas = schemas, .providers = providers, .err = err};
     bool ok = input_open(&import.input, path, err) && read_by_content(&import);
 
     window_close(&import.window);
@@ -50,7 +51,7 @@ bool import_traces(struct timeline *timeline, const char *const *paths, size_t c
     for (const char *const *path = options->manifests; ok && path && *path; path++)
         ok = etw_schemas_load_manifest(&schemas, *path, err);
     for (size_t i = 0; ok && i < count; i++)
-        ok = import_file(timeline, paths[i], &schemas, err);
+        ok = import_file(timeline, paths[i], &schemas, options->providers, err);
     etw_schemas_free(&schemas);
     if (ok)
         timeline_finish(timeline);

@@ -62,6 +62,7 @@ enum span_flag {
     SPAN_TIMED_OUT = 0x10,   /* a wait that ended before what it waited for */
     SPAN_PREEMPTED = 0x20,   /* work that was interrupted; a thread that was ready to run */
     SPAN_UNTIMED = 0x40,     /* a packet whose execution was not measured */
+    SPAN_FROM_ENTRY = 0x80,  /* a queue's wait that, if it stalls the queue, counts from when it was queued */
 };
 
 struct span {

@@ -11,3 +11,4 @@ foreach name, dependencies : unit_tests
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [cmocka_dep, dependencies]), timeout: 300)
 endforeach
 executable('writer_stress', 'writer_stress.c', dependencies: [record_dep, dependency('threads')])
+executable('list_spans', 'list_spans.c', dependencies: import_dep)
