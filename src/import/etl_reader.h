@@ -55,6 +55,7 @@ struct etl_thread {
     uint32_t pid, tid;
     uint32_t track; /* 0 until it has a span */
     uint32_t label;
+    bool logs; /* it uses the GPU or writes markers, unlike most of a system's threads */
 
     uint32_t present; /* the one that it is in, or that it carries out for another thread */
     uint8_t layers;

@@ -51,7 +51,7 @@ static void add_wait(struct etl_reader *reader, struct etl_thread *thread, int64
 
     if (by_fence) {
         etl_fences_add_wait(reader, add_span(reader, thread, SPAN_WAIT, "Wait", thread->off_since, end), thread->fence);
-    } else if (thread->sleeps) {
+    } else if (thread->sleeps && thread->logs) {
         add_span(reader, thread, SPAN_SLEEP, "Sleep", thread->off_since, end);
     } else if (!thread->awaits_vblank) {
         uint32_t cause = thread->waker ? add_span(reader, thread->waker, SPAN_SIGNAL, "Wake", woken, woken) : 0;
@@ -159,7 +159,7 @@ void etl_schedule_finish(struct etl_reader *reader)
 
     for (size_t i = 0; i < reader->threads.capacity; i++) {
         const struct etl_thread *thread = (void *)(uintptr_t)reader->threads.entries[i].value;
-        if (thread && thread->running)
+        if (thread && thread->running && thread->logs)
             timeline_process(timeline, timeline_track(timeline, thread->track)->process)->shows_waits = true;
     }
     if (reader->gpu.used.count && !reader->schedule.switches)

@@ -37,7 +37,10 @@ struct etl_thread *etl_thread_find(struct etl_reader *reader, uint32_t pid, uint
 
 struct etl_thread *etl_thread_of(struct etl_reader *reader, const struct etl_record *record)
 {
-    return etl_thread_find(reader, record->pid, record->tid);
+    struct etl_thread *thread = etl_thread_find(reader, record->pid, record->tid);
+
+    thread->logs = true;
+    return thread;
 }
 
 uint32_t etl_thread_track(struct etl_reader *reader, struct etl_thread *thread)
