@@ -57,7 +57,7 @@ static bool find_queue(struct reader *reader, uint64_t thread, uint32_t *index)
 {
     struct profile *profile = &reader->profile;
     struct timeline *timeline = reader->timeline;
-    uint64_t id = map_get(&reader->queue_ids, thread, 0);
+    uint64_t id = profile->queues.items ? map_get(&reader->queue_ids, thread, 0) : 0;
 
     if (!id) {
         if (profile->queues.count == QUEUE_LIMIT)
@@ -82,6 +82,8 @@ static void describe_queue(struct reader *reader, struct profile_queue *queue, c
     struct track *track = timeline_track(timeline, queue->track), *engine = timeline_track(timeline, queue->engine);
     char type[16] = "";
 
+    if (queue->vk_queue)
+        return;
     queue->vk_queue = number_after(lane, ',', 16);
     queue->vk_queue = queue->vk_queue ? queue->vk_queue : queue->track;
     if (sscanf(lane, "%*[^,], %15[A-Za-z_]", type) != 1 || !strcmp(type, "tid"))
@@ -151,8 +153,7 @@ static bool read_queue_event(struct reader *reader, const struct profile_event *
                              struct interval time)
 {
     if (after(event->tid, "family ")) {
-        if (!reader->profile.queues.items[queue].vk_queue)
-            describe_queue(reader, &reader->profile.queues.items[queue], event->tid);
+        describe_queue(reader, &reader->profile.queues.items[queue], event->tid);
         return read_gpu_lane(reader, queue, event->name, time);
     }
     if (text_equal_nocase(event->tid, "event"))
@@ -213,11 +214,11 @@ static bool read_event(struct reader *reader, const struct profile_event *event,
         return after(lane, "0x") && find_queue(reader, thread, &queue) && read_queue_event(reader, event, queue, time);
     if (text_equal_nocase(lane, "shared fence"))
         return read_event_wait(reader, event->name, time);
+    if (!after(event->tid, "0x") && !text_equal_nocase(lane, "present"))
+        return false;
 
     if (text_equal_nocase(lane, "present"))
         read_present_wait(reader, event->name, time);
-    else if (!after(event->tid, "0x"))
-        return false;
     else if (text_equal_nocase(lane, "IDXGISwapChain::Present()"))
         array_add(&reader->profile.presents, add_call(reader, event->tid, SPAN_PRESENT, "Present", NULL, time));
     else if (text_equal_nocase(lane, "pso"))
