@@ -67,10 +67,13 @@ static bool parse_time(struct slice text, struct line *line)
     return slice_is(text, ":");
 }
 
-/* What follows the CPU's opening bracket. */
+/* From the CPU on: "[003] flags", or in the latency format of trace-cmd "3flags". */
 static bool parse_rest(struct slice text, struct line *line)
 {
-    if (!slice_number(&text, 10, &line->cpu) || line->cpu >= FTRACE_CPU_LIMIT || !slice_skip(&text, "]"))
+    bool has_bracket = slice_skip(&text, "[");
+
+    if (!slice_number(&text, 10, &line->cpu) || line->cpu >= FTRACE_CPU_LIMIT ||
+        (has_bracket && !slice_skip(&text, "]")))
         return false;
     text = slice_trim(text);
 
@@ -91,8 +94,9 @@ static bool parse_rest(struct slice text, struct line *line)
 static bool parse_line(struct slice text, struct line *line)
 {
     for (size_t at = 0; at < min_u64(text.size, HEAD_LIMIT); at++) {
-        if (text.text[at] == '[' && parse_rest(slice_from(text, at + 1), line) &&
-            parse_task((struct slice){text.text, at}, line))
+        char c = text.text[at];
+        bool may_be_cpu = c == '[' || (c >= '0' && c <= '9' && at && text.text[at - 1] == ' ');
+        if (may_be_cpu && parse_rest(slice_from(text, at), line) && parse_task((struct slice){text.text, at}, line))
             return true;
     }
     return false;

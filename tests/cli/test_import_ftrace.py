@@ -159,6 +159,13 @@ def test_lost_events_are_counted_and_make_no_hitch(save):
     assert (report["lost"], report["processes"][0]["frames"], report["processes"][0]["frame_ms"]["p99"]) == (77, 5, 10)
 
 
+def test_trace_cmds_latency_format(tmp_path):
+    trace = Trace(THREADS)
+    add_job(trace, 11, 5, 1, (0, 1, 3))
+    (tmp_path / "trace").write_bytes(trace.text(tgids=False).replace(b"[000] ", b"  0"))
+    assert rows(tmp_path / "trace") == [("gfx_0.0.0 ring", 2, 1)]
+
+
 @pytest.mark.parametrize("flags", [False, True])
 @pytest.mark.parametrize("tgids", [False, True])
 def test_the_kernels_optional_columns(tmp_path, tgids, flags):
