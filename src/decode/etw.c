@@ -84,9 +84,25 @@ static bool append_plain_string(struct buffer *name, struct cursor payload, enum
     return name->count;
 }
 
+/* The usual case of the above, without decoding. */
+static bool append_ascii_string(struct buffer *name, struct cursor payload)
+{
+    size_t size = cursor_left(&payload), length = 0;
+    const uint8_t *bytes = cursor_bytes(&payload, size);
+
+    if (size <= PLAIN_STRING_LEAST || bytes[size - 1])
+        return false;
+    while (bytes[length] >= ' ' && bytes[length] <= '~')
+        length++;
+    if (length == size - 1)
+        buffer_add(name, bytes, length);
+    return length == size - 1;
+}
+
 static void decode_unknown(const struct etw_event *event, struct etw_text *text)
 {
-    if (!cursor_left(&event->payload) || append_plain_string(&text->name, event->payload, UNIT_WIDE) ||
+    if (!cursor_left(&event->payload) || append_ascii_string(&text->name, event->payload) ||
+        append_plain_string(&text->name, event->payload, UNIT_WIDE) ||
         append_plain_string(&text->name, event->payload, UNIT_NARROW))
         return;
     append_text(&text->fields, "data=");

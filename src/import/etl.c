@@ -63,27 +63,22 @@ static enum etl_provider provider_of(const struct etl_record *record)
     return record->group == GROUP_PROCESS ? ETL_PROCESS : record->group == GROUP_THREAD ? ETL_THREAD : ETL_SYSTEM;
 }
 
-static const struct etl_handler *handler_of(const struct etl_reader *reader, const struct etl_record *record)
+static const struct etl_handler *handler_of(const struct etl_reader *reader, enum etl_provider provider,
+                                            const struct etl_record *record)
 {
-    enum etl_provider provider = provider_of(record);
-
     return provider < ETL_SYSTEM && record->id < ETL_ID_LIMIT ? reader->handlers[provider][record->id] : NULL;
 }
 
-static bool knows_version(const struct etl_handler *handler, const struct etl_record *record)
-{
-    return record->version >= handler->oldest && record->version <= handler->newest;
-}
-
 /* Events of Windows' graphics stack, and classic ones, are markers only for one who names their provider. */
-static bool is_marker(const struct etl_reader *reader, const struct etl_record *record)
+static bool is_marker(const struct etl_reader *reader, enum etl_provider provider, const struct etl_record *record)
 {
-    const struct known_provider *known = record->guid ? find_known(record->guid) : NULL;
-
-    if (!known && record->form == ETL_FORM_EVENT)
+    if (provider == ETL_OTHER && record->form == ETL_FORM_EVENT)
         return record->id != ID_MANIFEST_CHUNK;
-    return record->guid && markers_filters(&reader->markers) &&
-           markers_wants(&reader->markers, known ? known->name : "", record->guid);
+    if (!record->guid || !markers_filters(&reader->markers))
+        return false;
+
+    const struct known_provider *known = find_known(record->guid);
+    return markers_wants(&reader->markers, known ? known->name : "", record->guid);
 }
 
 static void count_unread(struct etl_reader *reader, const struct etl_handler *handler, uint32_t version)
@@ -101,35 +96,34 @@ static void run_handler(struct etl_reader *reader, const struct etl_handler *han
         count_unread(reader, handler, TOO_SHORT);
 }
 
-static void survey_record(void *user, struct etl_record *record)
+static bool survey_record(void *user, struct etl_record *record)
 {
     struct etl_reader *reader = user;
-    const struct etl_handler *handler = handler_of(reader, record);
+    enum etl_provider provider = provider_of(record);
+    const struct etl_handler *handler = handler_of(reader, provider, record);
 
-    if (handler && !knows_version(handler, record))
+    if (!handler) {
+        reader->old_graphics += record->form == ETL_FORM_CLASSIC && is_guid(record->guid, old_packet_class);
+        return is_marker(reader, provider, record);
+    }
+    if (record->version < handler->oldest || record->version > handler->newest) {
         count_unread(reader, handler, record->version);
-    else if (handler && handler->survey)
+        return false;
+    }
+    if (handler->survey)
         run_handler(reader, handler, handler->survey, record);
-    else if (record->form == ETL_FORM_CLASSIC)
-        reader->old_graphics += is_guid(record->guid, old_packet_class);
-}
-
-static bool wants_record(void *user, const struct etl_record *record)
-{
-    const struct etl_handler *handler = handler_of(user, record);
-
-    return handler ? handler->read && knows_version(handler, record) : is_marker(user, record);
+    return handler->read && (!handler->wants || handler->wants(record));
 }
 
 static void read_record(void *user, struct etl_record *record, int64_t time)
 {
     struct etl_reader *reader = user;
-    const struct etl_handler *handler = handler_of(reader, record);
+    const struct etl_handler *handler = handler_of(reader, provider_of(record), record);
 
     reader->now = time;
-    if (handler) {
+    if (handler && handler->read) {
         run_handler(reader, handler, handler->read, record);
-    } else {
+    } else if (record->guid) {
         struct etw_event event = etl_record_event(record);
         markers_add_etw(&reader->markers, reader->file.import->schemas, &event,
                         etl_thread_track(reader, etl_thread_of(reader, record)), time);
@@ -257,7 +251,7 @@ static bool read_etl(struct import *import)
 
     reader->timeline = import->timeline;
     reader->markers = (struct markers){.timeline = import->timeline, .providers = import->providers};
-    reader->file = (struct etl_file){import, {reader, survey_record, wants_record, read_record}};
+    reader->file = (struct etl_file){import, {reader, survey_record, read_record}};
     add_handlers(reader);
 
     bool ok = etl_file_survey(&reader->file);

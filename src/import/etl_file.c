@@ -155,18 +155,23 @@ static bool survey_records(struct etl_file *file, struct etl_buffer buffer, stru
 {
     const struct etl_visitor *visitor = &file->visitor;
     struct etl_record record = {.cpu = buffer.cpu};
+    size_t words = div_up(in.size, ETL_BYTES_A_WORD);
     bool is_wanted = false;
 
     buffer.first_ticks = UINT64_MAX;
-    while (etl_record_next(&in, &record)) {
+    buffer.first_word = file->wanted.count;
+    array_reserve(&file->wanted, words);
+    uint64_t *bits = memset(file->wanted.items + buffer.first_word, 0, words * sizeof(*bits));
+    for (size_t offset = 0; etl_record_next(&in, &record); offset = in.offset) {
         timeline_count_event(file->import->timeline, etl_file_time(file, record.ticks));
-        if (visitor->wants(visitor->user, &record)) {
+        if (visitor->survey(visitor->user, &record)) {
+            bits[offset / ETL_BYTES_A_WORD] |= UINT64_C(1) << offset % ETL_BYTES_A_WORD / ETL_RECORD_ALIGNMENT;
             buffer.first_ticks = min_u64(buffer.first_ticks, record.ticks);
             is_wanted = true;
         }
-        visitor->survey(visitor->user, &record);
     }
     if (is_wanted) {
+        file->wanted.count += words;
         uint64_t known = map_get(&survey->cpu_starts, buffer.cpu, 0);
         map_put(&survey->cpu_starts, buffer.cpu, 0, known ? min_u64(known, buffer.first_ticks) : buffer.first_ticks);
         array_add(&file->buffers, buffer);
@@ -257,5 +262,6 @@ bool etl_file_survey(struct etl_file *file)
 void etl_file_free(struct etl_file *file)
 {
     array_free(&file->buffers);
+    array_free(&file->wanted);
     array_free(&file->packed);
 }

@@ -5,9 +5,12 @@
 #include "import/etl_record.h"
 #include "import/importer.h"
 
+#define ETL_BYTES_A_WORD (ETL_RECORD_ALIGNMENT * UINT64_C(64)) /* of `wanted` */
+
 struct etl_buffer {
     uint64_t offset;
     uint64_t first_ticks; /* of the earliest wanted record */
+    size_t first_word;    /* of its bits in `wanted` */
     uint32_t stored;      /* bytes after its header, in the file */
     uint32_t size;        /* of its records, once expanded */
     uint16_t cpu;
@@ -16,9 +19,8 @@ struct etl_buffer {
 
 struct etl_visitor {
     void *user;
-    /* Sees every record once, in the order of the file. */
-    void (*survey)(void *user, struct etl_record *record);
-    bool (*wants)(void *user, const struct etl_record *record);
+    /* Sees every record once, in the order of the file, and says whether it is wanted. */
+    bool (*survey)(void *user, struct etl_record *record);
     /* Sees the wanted records in the order of time. */
     void (*read)(void *user, struct etl_record *record, int64_t time);
 };
@@ -30,6 +32,7 @@ struct etl_file {
     int64_t zero_time;
     double ns_per_tick;
     ARRAY(struct etl_buffer) buffers; /* those that hold a wanted record */
+    ARRAY(uint64_t) wanted;           /* a bit for each place in those where a record can start */
     struct buffer packed;
 };
 

@@ -53,18 +53,28 @@ static void heap_replace_top(struct merge *merge, struct keyed entry)
     heap[at] = entry;
 }
 
-static void index_records(const struct etl_visitor *visitor, struct run *run)
+static struct cursor record_at(const struct run *run, size_t offset)
 {
-    struct cursor in = cursor_over(run->records.items, run->records.count);
+    return (struct cursor){(const uint8_t *)run->records.items, run->records.count,
+                           min_u64(offset, run->records.count)};
+}
+
+static void index_records(const struct etl_file *file, struct run *run)
+{
+    const uint64_t *words = file->wanted.items + run->buffer->first_word;
     struct etl_record record;
     bool is_sorted = true;
 
     run->order.count = run->next = 0;
-    for (size_t offset = 0; etl_record_next(&in, &record); offset = in.offset) {
-        if (!visitor->wants(visitor->user, &record))
-            continue;
-        is_sorted &= !run->order.count || array_last(&run->order)->key <= record.ticks;
-        array_add(&run->order, (struct keyed){record.ticks, offset});
+    for (size_t start = 0; start < run->records.count; start += ETL_BYTES_A_WORD) {
+        for (uint64_t bits = *words++; bits; bits &= bits - 1) {
+            size_t offset = start + (size_t)__builtin_ctzll(bits) * ETL_RECORD_ALIGNMENT;
+            struct cursor in = record_at(run, offset);
+            if (!etl_record_next(&in, &record))
+                continue;
+            is_sorted &= !run->order.count || array_last(&run->order)->key <= record.ticks;
+            array_add(&run->order, (struct keyed){record.ticks, offset});
+        }
     }
     if (!is_sorted)
         sort_keyed(run->order.items, run->order.count);
@@ -88,7 +98,7 @@ static bool open_buffer(struct merge *merge, const struct etl_buffer *buffer)
         return error_set(merge->file->import->err, "more than %" PRIu64 " MiB of the buffers of %s overlap in time",
                          OPEN_SIZE_LIMIT / MIB, merge->file->import->input.path);
 
-    index_records(&merge->file->visitor, run);
+    index_records(merge->file, run);
     if (run->order.count) {
         merge->spare.count--;
         heap_add(merge, (struct keyed){run->order.items[0].key, index});
@@ -101,7 +111,7 @@ static void deliver_next(struct merge *merge)
     const struct etl_visitor *visitor = &merge->file->visitor;
     size_t index = merge->heap.items[0].index;
     struct run *run = &merge->runs.items[index];
-    struct cursor in = {(const uint8_t *)run->records.items, run->records.count, run->order.items[run->next++].index};
+    struct cursor in = record_at(run, run->order.items[run->next++].index);
     struct etl_record record = {.cpu = run->buffer->cpu};
 
     etl_record_next(&in, &record);

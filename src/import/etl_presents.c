@@ -135,6 +135,14 @@ static void read_overlay_done(struct etl_reader *reader, struct etl_record *reco
         etl_present_end(reader, etl_thread_of(reader, record), ETL_LAYER_KERNEL_EVENTS);
 }
 
+static bool wants_call(struct etl_record *record)
+{
+    uint32_t function = etl_u32(record);
+
+    return function == CALL_PRESENT || function == CALL_PRESENT_OVERLAY || function == CALL_SUBMIT ||
+           function == CALL_WAIT || function == CALL_WAIT_FOR_VBLANK || function == CALL_ACQUIRE_KEYED_MUTEX;
+}
+
 static void read_enter(struct etl_reader *reader, struct etl_record *record)
 {
     uint32_t function = etl_u32(record);
@@ -195,8 +203,8 @@ static void read_leave(struct etl_reader *reader, struct etl_record *record)
 }
 
 const struct etl_handler etl_present_handlers[] = {
-    {"call", ETL_DXGKRNL, 105, 0, 0, read_enter},
-    {"return", ETL_DXGKRNL, 106, 0, 0, read_leave},
+    {"call", ETL_DXGKRNL, 105, 0, 0, read_enter, NULL, wants_call},
+    {"return", ETL_DXGKRNL, 106, 0, 0, read_leave, NULL, wants_call},
     {"blit", ETL_DXGKRNL, 166, 0, 0, read_blit},
     {"flip", ETL_DXGKRNL, 168, 0, 0, read_flip},
     {"present", ETL_DXGKRNL, 184, 0, 1, read_present_done},

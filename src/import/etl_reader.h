@@ -32,6 +32,8 @@ struct etl_handler {
     uint8_t oldest, newest; /* the versions whose layout is known */
     etl_read *read;         /* in the order of time; may be NULL */
     etl_read *survey;       /* before that, for what a trace may tell only at its end; may be NULL */
+    bool (*wants)(
+        struct etl_record *record); /* spares `read` the frequent records that it has no use for; may be NULL */
 };
 
 extern const struct etl_handler etl_context_handlers[], etl_packet_handlers[], etl_fence_handlers[],

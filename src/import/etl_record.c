@@ -1,6 +1,6 @@
 #include "import/etl_record.h"
 
-#define RECORD_ALIGNMENT 8
+#define READ_AHEAD 512
 #define END_OF_RECORDS UINT32_MAX
 #define MARK_HEADER 0xc0
 #define MARK_MESSAGE 0x90
@@ -49,7 +49,7 @@ enum header_offset {
 
 /* The file's own pointer size says nothing of a record's: a 32-bit recorder logs a 64-bit kernel. */
 static const struct header_kind {
-    uint8_t form, size, pointer_size;
+    uint32_t form, size, pointer_size;
 } header_kinds[UINT8_MAX + 1] = {
     [0x01] = {ETL_FORM_KERNEL, SIZE_SYSTEM, 4},    [0x02] = {ETL_FORM_KERNEL, SIZE_SYSTEM, 8},
     [0x03] = {ETL_FORM_KERNEL, SIZE_COMPACT, 4},   [0x04] = {ETL_FORM_KERNEL, SIZE_COMPACT, 8},
@@ -114,6 +114,7 @@ bool etl_record_next(struct cursor *in, struct etl_record *record)
         return false;
 
     const uint8_t *at = in->data + in->offset;
+    __builtin_prefetch(at + min_u64(left, READ_AHEAD));
     struct header_kind kind = {0};
     if (at[AT_MARK] == MARK_HEADER)
         kind = header_kinds[at[AT_KIND]];
@@ -125,7 +126,7 @@ bool etl_record_next(struct cursor *in, struct etl_record *record)
         in->overrun = true;
         return false;
     }
-    in->offset += min_u64(round_up(size, RECORD_ALIGNMENT), left);
+    in->offset += min_u64(round_up(size, ETL_RECORD_ALIGNMENT), left);
     record->form = kind.form;
     record->header = at;
     record->pointer_size = kind.pointer_size;

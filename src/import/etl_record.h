@@ -3,6 +3,7 @@
 
 #include "decode/etw.h"
 
+#define ETL_RECORD_ALIGNMENT 8
 #define ETL_NO_ID UINT32_MAX
 
 enum etl_form {

@@ -79,7 +79,8 @@ def test_executions(folder, spans):
 def test_queue_waits(folder, spans):
     rows, waits = table(folder, "gpu-waits"), spans.of("queue wait")
     assert [(span.object, span.value, span.cause and (span.cause.pid, times(span.cause)[1])) for span in waits] == [
-        (row["object"], row["value"], row["signal_pid"] and (row["signal_pid"], row["signal_stop_qpc"])) for row in rows]
+        (row["object"], row["value"], row["signal_pid"] and (row["signal_pid"], row["signal_stop_qpc"]))
+        for row in rows]
 
     # The table calls this one unfinished. Its fence had been signalled before it was queued, so it had no release.
     (row, span), = ((row, span) for row, span in zip(rows, waits) if row["kind"] == "unfinished" and row["stop_qpc"])

@@ -83,10 +83,12 @@ def test_rundown_at_the_end_names_nodes_and_owners(trace, path):
     trace.context(900, OTHER_CONTEXT, 200, node=2, engine=0, name="Compute_0")
     assert [(us(span), span.track, span.pid, span.origin.track) for span in spans_of(trace.save(path)).of("work")] == [
         ((20, 100), "Compute_0 node 2", 100, "Compute_0 context 1"),
-        ((100, 200), "Compute_0 node 2", 200, "Compute_0 context 1"), ((20, 300), "unknown GPU node", 4, "GPU context 1")]
+        ((100, 200), "Compute_0 node 2", 200, "Compute_0 context 1"),
+        ((20, 300), "unknown GPU node", 4, "GPU context 1")]
 
 
-@pytest.mark.parametrize("logs_submissions, expected", [(True, [(15, 95), (95, 195)]), (False, [(10, 100), (100, 200)])])
+@pytest.mark.parametrize("logs_submissions, expected", [
+    (True, [(15, 95), (95, 195)]), (False, [(10, 100), (100, 200)])])
 def test_hardware_scheduling(trace, path, logs_submissions, expected):
     trace.context(1, CONTEXT, 100)
     trace.gpu(1, 424, "ppp", CONTEXT, 0x40, 0x50)
