@@ -22,26 +22,56 @@ const struct option provider_option = {.name = "--provider",
                                        .help = "only this provider's markers; may be repeated",
                                        .repeats = true};
 
-/* Leaves `*time` as it is if the option was not given. */
-static bool parse_time(const struct arguments *arguments, const struct option *option, int64_t *time, struct error *err)
+const struct option offset_option = {
+    .name = "--offset",
+    .value = "TIME",
+    .help = "when a later trace begins, from the first one's start: -2.5s, or auto; once for each later trace",
+    .repeats = true};
+
+/* Leaves `*time` as it is without `text`. Only an offset may be negative. */
+static bool parse_time_text(const char *text, const struct option *option, int64_t *time, struct error *err)
 {
     static const struct {
         const char *suffix;
         int64_t ns;
     } units[] = {{"", NS_PER_MS}, {"ms", NS_PER_MS}, {"s", NS_PER_S}, {"us", NS_PER_US}};
-    const char *text = arguments_get(arguments, option);
     char *end;
 
     if (!text)
         return true;
     double number = strtod(text, &end);
-    for (size_t i = 0; end > text && number >= 0 && i < COUNT_OF(units); i++) {
+    bool is_allowed = option == &offset_option ? __builtin_isfinite(number) : number >= 0;
+    for (size_t i = 0; end > text && is_allowed && i < COUNT_OF(units); i++) {
         if (text_equal_nocase(end + (*end == ' '), units[i].suffix)) {
-            *time = time_from_double(number * (double)units[i].ns + 0.5);
+            *time = time_from_double(number * (double)units[i].ns + (number < 0 ? -0.5 : 0.5));
             return true;
         }
     }
     return error_set(err, "%s takes a time such as 250, 250ms or 2.5s, not %s", option->name, text);
+}
+
+static bool parse_time(const struct arguments *arguments, const struct option *option, int64_t *time, struct error *err)
+{
+    return parse_time_text(arguments_get(arguments, option), option, time, err);
+}
+
+/* `offsets` has room for every operand. */
+static bool parse_offsets(const struct arguments *arguments, int64_t *offsets, struct error *err)
+{
+    size_t later = arguments->operands.count - 1, given = 0;
+
+    while (arguments_nth(arguments, &offset_option, given))
+        given++;
+    if (given && given != later)
+        return error_set(err, "--offset is needed once for each trace after the first: %zu time%s here, not %zu", later,
+                         text_plural(later), given);
+    for (size_t i = 0; i < later; i++) {
+        const char *text = arguments_nth(arguments, &offset_option, i);
+        offsets[i] = TIME_UNKNOWN;
+        if (text && !text_equal_nocase(text, "auto") && !parse_time_text(text, &offset_option, &offsets[i], err))
+            return false;
+    }
+    return true;
 }
 
 static bool is_named(const char *name, const char *wanted)
@@ -102,11 +132,14 @@ static bool import_operands(struct timeline *timeline, const struct arguments *a
         words_add(&manifests, path);
     for (const char *name; (name = arguments_nth(arguments, &provider_option, providers.count));)
         words_add(&providers, name);
-    struct import_options options = {words_list(&manifests), .providers = words_list(&providers)};
-    bool ok = import_traces(timeline, arguments->operands.items, arguments->operands.count, &options, err);
+    int64_t *offsets = xcalloc(arguments->operands.count, sizeof(*offsets));
+    struct import_options options = {words_list(&manifests), .providers = words_list(&providers), .offsets = offsets};
+    bool ok = parse_offsets(arguments, offsets, err) &&
+              import_traces(timeline, arguments->operands.items, arguments->operands.count, &options, err);
     if (ok && providers.count && !has_markers(timeline))
         timeline_note(timeline, "No marker is from a provider that --provider names. One that the trace gives no name "
                                 "is chosen by its GUID.");
+    free(offsets);
     words_free(&manifests);
     words_free(&providers);
     return ok;

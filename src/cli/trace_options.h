@@ -5,11 +5,11 @@
 #include "cli/command.h"
 
 extern const struct option manifest_option, provider_option, min_stall_option, pid_option, process_option,
-    swap_chain_option, from_option, to_option;
+    swap_chain_option, from_option, to_option, offset_option;
 
 #define TRACE_OPTIONS                                                                                                \
     &pid_option, &process_option, &swap_chain_option, &from_option, &to_option, &min_stall_option, &manifest_option, \
-        &provider_option
+        &provider_option, &offset_option
 
 struct loaded_traces {
     struct timeline timeline;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #define CLOCK_SPACING (100 * NS_PER_MS)
+#define CLOCK_READING_ERROR NS_PER_US /* the recorder keeps the quickest of several readings */
 
 static uint32_t tail_text(struct dxp_reader *reader, struct cursor tail)
 {
@@ -20,14 +21,26 @@ static void read_setting(struct dxp_reader *reader, struct cursor tail)
                  timeline_text(timeline, tail_text(reader, cursor_take(&tail, cursor_left(&tail)))));
 }
 
+static void read_clock(struct dxp_reader *reader, const struct dxp_clock *clock)
+{
+    struct timeline *timeline = reader->timeline;
+    int64_t time = time_from_double((double)clock->counter / (double)clock->frequency * NS_PER_S);
+
+    array_add(&reader->clock.points, (struct clock_point){clock->head.ticks, time});
+    timeline->clock = CLOCK_KIND_QPC;
+    if (!clock->unix_ns || clock->unix_ns > TIME_LIMIT)
+        return;
+    array_add(&timeline->sync_points, (struct sync_point){time, (int64_t)clock->unix_ns, CLOCK_READING_ERROR});
+    if (timeline->unix_offset == TIME_UNKNOWN)
+        timeline->unix_offset = (int64_t)clock->unix_ns - time;
+}
+
 static void read_preliminary(struct dxp_reader *reader, const struct dxp_walk *walk)
 {
     const union dxp_record *record = &walk->record;
 
     if (record->head.type == DXP_CLOCK && record->clock.frequency) {
-        double seconds = (double)record->clock.counter / (double)record->clock.frequency;
-        array_add(&reader->clock.points,
-                  (struct clock_point){record->head.ticks, time_from_double(seconds * NS_PER_S)});
+        read_clock(reader, &record->clock);
     } else if (record->head.type == DXP_OBJECT_NAME) {
         map_put(&reader->names, record->object.object, 0, tail_text(reader, walk->tail));
     } else if (record->head.type == DXP_QUEUE) {
@@ -119,6 +132,11 @@ static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, in
         name = tail_text(reader, walk->tail);
         thread = timeline_add_track(timeline, TRACK_THREAD, reader->process, record->head.arg);
         timeline_track(timeline, thread)->label = name;
+        return true;
+    case DXP_LINUX_THREAD:
+        thread = timeline_add_track(timeline, TRACK_THREAD, reader->process, record->head.arg);
+        timeline_track(timeline, thread)->linux_tid = record->linux_thread.tid;
+        timeline_process(timeline, reader->process)->linux_pid = record->linux_thread.pid;
         return true;
     case DXP_MEMORY:
         timeline_add_sample(timeline, reader->process, COUNTER_MEMORY, "bytes",

@@ -5,6 +5,7 @@ static size_t struct_size(uint32_t type)
     static const uint8_t sizes[] = {
         [DXP_CLOCK] = sizeof(struct dxp_clock),
         [DXP_OBJECT_NAME] = sizeof(struct dxp_object),
+        [DXP_LINUX_THREAD] = sizeof(struct dxp_linux_thread),
         [DXP_MEMORY] = sizeof(struct dxp_memory),
         [DXP_COUNTER] = sizeof(struct dxp_counter),
         [DXP_ETW] = sizeof(struct dxp_etw),

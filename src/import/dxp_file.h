@@ -10,6 +10,7 @@ union dxp_record {
     struct dxp_clock clock;
     struct dxp_object object;
     struct dxp_memory memory;
+    struct dxp_linux_thread linux_thread;
     struct dxp_counter counter;
     struct dxp_etw etw;
     struct dxp_call call;

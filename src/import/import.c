@@ -1,4 +1,5 @@
 #include "import/importer.h"
+#include "import/merge.h"
 
 #define START_SIZE (16 * KIB)
 
@@ -30,29 +31,78 @@ static bool read_by_content(struct import *import)
     return error_set(import->err, "%s is not a trace that dxparity reads", path);
 }
 
-static bool import_file(struct timeline *timeline, const char *path, struct etw_schemas *schemas,
-                        const char *const *providers, struct error *err)
+/* Tells a copy too. Traces that agree in their size and at both ends are one, since times are all over them. */
+static bool take_fingerprint(struct import *import, struct source *source)
 {
-    struct import import = {.timeline = timeline, .schemas = schemas, .providers = providers, .err = err};
-    bool ok = input_open(&import.input, path, err) && read_by_content(&import);
+    size_t size = min_u64(import->input.size, START_SIZE);
+    struct cursor bytes;
+
+    source->size = import->input.size;
+    if (!import_bytes(import, source->size - size, size, &bytes))
+        return false;
+    source->digest = hash_bytes(bytes.data, size);
+    if (!import_bytes(import, 0, size, &bytes))
+        return false;
+    source->digest += hash_bytes(bytes.data, size);
+    source->is_recording = dxp_importer.recognises(bytes);
+    return true;
+}
+
+static bool import_file(struct source *source, struct etw_schemas *schemas, const char *const *providers,
+                        struct error *err)
+{
+    struct import import = {.timeline = &source->timeline, .schemas = schemas, .providers = providers, .err = err};
+    bool ok =
+        input_open(&import.input, source->path, err) && read_by_content(&import) && take_fingerprint(&import, source);
 
     window_close(&import.window);
     input_close(&import.input);
     return ok;
 }
 
+static bool require_new(const struct source *sources, const struct source *last, struct error *err)
+{
+    for (const struct source *source = sources; source < last; source++) {
+        if (source->size == last->size && source->digest == last->digest)
+            return error_set(err, "%s and %s are the same trace: name it once", source->path, last->path);
+    }
+    return true;
+}
+
+static bool combine(struct timeline *timeline, struct source *sources, size_t count, struct error *err)
+{
+    if (count == 1) {
+        *timeline = sources->timeline;
+        timeline_init(&sources->timeline);
+        return true;
+    }
+    if (!merge_align(timeline, sources, count, err))
+        return false;
+    merge_append(timeline, sources, count);
+    return true;
+}
+
 bool import_traces(struct timeline *timeline, const char *const *paths, size_t count,
                    const struct import_options *options, struct error *err)
 {
     struct etw_schemas schemas = {0};
+    struct source *sources = xcalloc(count, sizeof(*sources));
     bool ok = true;
 
     timeline_init(timeline);
     for (const char *const *path = options->manifests; ok && path && *path; path++)
         ok = etw_schemas_load_manifest(&schemas, *path, err);
-    for (size_t i = 0; ok && i < count; i++)
-        ok = import_file(timeline, paths[i], &schemas, options->providers, err);
+    for (size_t i = 0; ok && i < count; i++) {
+        sources[i].path = paths[i];
+        sources[i].offset = i && options->offsets ? options->offsets[i - 1] : TIME_UNKNOWN;
+        timeline_init(&sources[i].timeline);
+        ok = import_file(&sources[i], &schemas, options->providers, err) && require_new(sources, &sources[i], err);
+    }
     etw_schemas_free(&schemas);
+    ok = ok && combine(timeline, sources, count, err);
+    for (size_t i = 0; i < count; i++)
+        timeline_free(&sources[i].timeline);
+    free(sources);
     if (ok)
         timeline_finish(timeline);
     return ok;

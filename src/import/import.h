@@ -6,6 +6,7 @@
 struct import_options {
     const char *const *manifests; /* paths, ending with NULL; or NULL */
     const char *const *providers; /* likewise, the names or GUIDs of those whose markers are kept; none keeps all */
+    const int64_t *offsets; /* for each trace after the first, when it begins from the first's start, or TIME_UNKNOWN */
 };
 
 /* The timeline is finished on success, and is for timeline_free() whatever the result. */

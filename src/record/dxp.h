@@ -35,14 +35,15 @@ struct dxp_head {
 /* A reader counts and passes over types that it does not know. Numbers are never reused. */
 enum dxp_type {
     /* The recording */
-    DXP_CLOCK = 1,       /* dxp_clock */
-    DXP_PROGRAM = 2,     /* text: the exe's file name */
-    DXP_SETTING = 3,     /* text: a key, a zero byte, a value. A later value replaces an earlier one */
-    DXP_NOTE = 4,        /* text: a sentence about something that could not be recorded */
-    DXP_THREAD_NAME = 5, /* arg: the thread. Text */
-    DXP_OBJECT_NAME = 6, /* dxp_object, text */
-    DXP_MEMORY = 7,      /* dxp_memory */
-    DXP_FINISH = 8,      /* the recording was closed in good order */
+    DXP_CLOCK = 1,        /* dxp_clock */
+    DXP_PROGRAM = 2,      /* text: the exe's file name */
+    DXP_SETTING = 3,      /* text: a key, a zero byte, a value. A later value replaces an earlier one */
+    DXP_NOTE = 4,         /* text: a sentence about something that could not be recorded */
+    DXP_THREAD_NAME = 5,  /* arg: the thread. Text */
+    DXP_OBJECT_NAME = 6,  /* dxp_object, text */
+    DXP_MEMORY = 7,       /* dxp_memory */
+    DXP_FINISH = 8,       /* the recording was closed in good order */
+    DXP_LINUX_THREAD = 9, /* dxp_linux_thread. arg: the thread */
 
     /* The program's own events */
     DXP_MARK = 16,    /* arg: enum dxp_source. Text */
@@ -70,6 +71,12 @@ struct dxp_clock {
     struct dxp_head head;
     uint64_t counter, frequency; /* QueryPerformanceCounter and its rate: the clock of ETW */
     uint64_t unix_ns;            /* the time of day */
+};
+
+/* Under Wine, what Linux calls a thread and its process. */
+struct dxp_linux_thread {
+    struct dxp_head head;
+    uint32_t pid, tid;
 };
 
 /* Keys of DXP_SETTING that analysis reads. Any other is shown and compared as text. */

@@ -29,6 +29,7 @@ void timeline_free(struct timeline *timeline)
     array_free(&timeline->processes);
     array_free(&timeline->tracks);
     array_free(&timeline->spans);
+    array_free(&timeline->sync_points);
     words_free(&timeline->notes);
     map_free(&timeline->process_ids);
     map_free(&timeline->track_ids);

@@ -103,6 +103,7 @@ struct track {
     uint64_t number;                    /* a thread's id, or whatever tells tracks of this kind apart */
     uint32_t name;                      /* what it is: "direct queue", "3D engine", "video memory". Threads have none */
     uint32_t label;                     /* what the program calls it; a counter's unit */
+    uint32_t linux_tid;                 /* of a thread under Wine; else 0 */
     ARRAY(struct sample) samples;       /* of a counter */
     ARRAY(span_ids) lanes[LAYER_COUNT]; /* set by timeline_finish() */
 };
@@ -146,6 +147,7 @@ struct tally {
 struct process {
     uint64_t pid;
     uint32_t name;
+    uint32_t linux_pid;     /* under Wine; else 0 */
     bool shows_waits;       /* its threads' waits are traced, so the rest of their time is their own */
     bool is_compositor;     /* known to be one by what it does; analysis also knows some by name */
     bool work_has_gaps;     /* its SPAN_WORK are whole frames, in which the GPU may idle until the CPU gives it more */
@@ -164,10 +166,16 @@ enum clock_kind {
     CLOCK_KIND_BOOT,
 };
 
+/* The time of day was `unix_ns` at `time`, give or take `error`. */
+struct sync_point {
+    int64_t time, unix_ns, error;
+};
+
 struct timeline {
     enum clock_kind clock;
     int64_t
         unix_offset; /* added to a time, gives the time of day since 1970; TIME_UNKNOWN if the trace does not tell */
+    ARRAY(struct sync_point) sync_points;
 
     struct intern strings;
     ARRAY(struct process) processes;

@@ -24,6 +24,7 @@ TYPES = {
     "object_name": (6, "object", "Q", "text"),
     "memory": (7, "usage budget", "QQ", None),
     "finish": (8, "", "", None),
+    "linux_thread": (9, "linux_pid linux_tid", "II", None),
     "mark": (16, "", "", "text"),
     "begin": (17, "", "", "text"),
     "end": (18, "", "", None),

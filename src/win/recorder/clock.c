@@ -29,9 +29,10 @@ struct dxp_clock clock_sample(void)
         uint64_t before = recorder_ticks();
         QueryPerformanceCounter(&counter);
         uint64_t width = recorder_ticks() - before, time_of_day = unix_ns();
+        uint64_t whole = recorder_ticks() - before;
 
-        if (width <= narrowest) {
-            narrowest = width;
+        if (whole <= narrowest) {
+            narrowest = whole;
             clock.head.ticks = before + width / 2;
             clock.counter = counter.QuadPart;
             clock.unix_ns = time_of_day;

@@ -1,6 +1,7 @@
 #include "win/recorder/kept.h"
 
 #include "win/hook/log.h"
+#include "win/recorder/threads.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -44,10 +45,11 @@ static void write_text(enum dxp_type type, uint32_t arg, const char *text, size_
 /* The link to the item that this one would replace, else the list's last link. */
 static struct kept **find(enum dxp_type type, uint32_t arg, const char *text)
 {
+    bool is_of_thread = type == DXP_THREAD_NAME || type == DXP_LINUX_THREAD;
     struct kept **link = &first;
 
     for (struct kept *item; (item = *link); link = &item->next) {
-        if (item->type == type && (type == DXP_THREAD_NAME ? item->arg == arg : !strcmp(item->text, text)))
+        if (item->type == type && (is_of_thread ? item->arg == arg : !strcmp(item->text, text)))
             break;
     }
     return link;
@@ -76,9 +78,17 @@ static void insert_at(struct kept **link, enum dxp_type type, uint32_t arg, cons
     count++;
 }
 
+/* Opening a thread's stream keeps its Linux ids, so that must not happen under the lock. */
+static void open_stream_first(void)
+{
+    if (recorder_session())
+        threads_stream();
+}
+
 /* False if it is kept already. */
 static bool keep(enum dxp_type type, uint32_t arg, const char *text, size_t size)
 {
+    open_stream_first();
     if (!take_lock()) {
         write_text(type, arg, text, size);
         return true;
@@ -127,16 +137,25 @@ void kept_name_thread(uint32_t tid, const char *name)
     keep(DXP_THREAD_NAME, tid, text, strlen(text));
 }
 
+void kept_place_thread(uint32_t tid, uint32_t linux_pid, uint32_t linux_tid)
+{
+    const uint32_t ids[] = {linux_pid, linux_tid, 0};
+
+    keep(DXP_LINUX_THREAD, tid, (const char *)ids, sizeof(struct dxp_linux_thread) - sizeof(struct dxp_head));
+}
+
 void kept_forget_thread(uint32_t tid)
 {
     if (!take_lock())
         return;
     remove_at(find(DXP_THREAD_NAME, tid, ""));
+    remove_at(find(DXP_LINUX_THREAD, tid, ""));
     ReleaseSRWLockExclusive(&lock);
 }
 
 void kept_write_all(void)
 {
+    open_stream_first();
     if (!take_lock())
         return;
     for (const struct kept *item = first; item; item = item->next)

@@ -12,6 +12,7 @@ recorder_sources = files(
   'host.c',
   'kept.c',
   'limiter.c',
+  'linux_ids.c',
   'machine.c',
   'markers.c',
   'recorder.c',

@@ -3,6 +3,7 @@
 #include "base/utf.h"
 #include "win/hook/module.h"
 #include "win/recorder/kept.h"
+#include "win/recorder/linux_ids.h"
 
 #define NAME_EXCEPTION 0x406d1388 /* how Visual Studio's debugger is told a thread's name */
 #define NAME_EXCEPTION_TYPE 0x1000
@@ -68,6 +69,14 @@ static struct owner *owner_of(const struct stream *stream)
     return &owners[stream - threads_writer.streams];
 }
 
+static void keep_linux_ids(void)
+{
+    uint32_t tid = linux_thread_id();
+
+    if (tid)
+        kept_place_thread(GetCurrentThreadId(), linux_process_id(), tid);
+}
+
 struct stream *threads_open_stream(void)
 {
     DWORD last_error = GetLastError();
@@ -81,6 +90,7 @@ struct stream *threads_open_stream(void)
         atomic_store(&owner_of(stream)->has_own_name, has_role(ROLE_NAMED));
         atomic_store(&owner_of(stream)->handle,
                      OpenThread(SYNCHRONIZE | THREAD_QUERY_LIMITED_INFORMATION, FALSE, stream->tid));
+        keep_linux_ids();
     } else {
         writer_lose(&threads_writer);
     }
@@ -167,6 +177,7 @@ void threads_start(void)
 {
     get_description = module_export(GetModuleHandleA("kernelbase.dll"), "GetThreadDescription");
     AddVectoredExceptionHandler(TRUE, hear_name);
+    linux_ids_start();
 }
 
 bool threads_attach(void)
