@@ -163,22 +163,27 @@ static bool leftovers_live(const struct process *process, uint64_t *announce_ns)
     return live;
 }
 
+static int interruption_of(const struct process *process)
+{
+    return process->outlasts_interrupt ? 0 : interrupt_pending();
+}
+
 static struct process_result watch_child(const struct process *process, pid_t child)
 {
     struct watch watch = {process, child, SIGNAL_STATUS + SIGKILL};
     uint64_t deadline = process->limit_ns ? clock_now_ns() + process->limit_ns : UINT64_MAX;
 
-    while (watch.child && !interrupt_pending() && clock_now_ns() < deadline)
+    while (watch.child && !interruption_of(process) && clock_now_ns() < deadline)
         doze(&watch, process->limit_ns ? POLL_NS : IDLE_NS);
-    bool timed_out = watch.child && !interrupt_pending();
+    bool timed_out = watch.child && !interruption_of(process);
 
     uint64_t announce_ns = clock_now_ns() + GRACE_NS;
-    while (process->awaits_leftovers && !interrupt_pending() && clock_now_ns() < deadline &&
+    while (process->awaits_leftovers && !interruption_of(process) && clock_now_ns() < deadline &&
            leftovers_live(process, &announce_ns))
         doze(&watch, IDLE_NS);
 
-    if (interrupt_pending())
-        end_family(&watch, interrupt_pending());
+    if (interruption_of(process))
+        end_family(&watch, interruption_of(process));
     else if (timed_out)
         end_family(&watch, SIGTERM);
     return (struct process_result){watch.status, timed_out};

@@ -10,6 +10,7 @@ struct process {
     const char *output_path;              /* takes standard output and error, and input is then empty. NULL for ours */
     uint64_t limit_ns;                    /* 0 for none */
     bool awaits_leftovers;                /* also wait for the processes that it started and left behind */
+    bool outlasts_interrupt;              /* it cleans up, so Ctrl-C does not end it */
     bool (*is_service)(const char *name); /* picks processes that are never awaited or ended. May be NULL */
 };
 

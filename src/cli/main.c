@@ -4,15 +4,15 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &check_command,     &fix_command,     &probe_command,  &run_command, &install_command,
-    &uninstall_command, &trigger_command, &report_command, NULL,
+    &check_command,     &fix_command,     &probe_command,  &run_command,          &install_command,
+    &uninstall_command, &trigger_command, &report_command, &trace_kernel_command, NULL,
 };
 
 static void print_overview(void)
 {
     console_print("Usage: dxparity COMMAND [ARGUMENTS]\n\nCompare a Direct3D 12 game on Windows and on Linux.\n\n");
     for (size_t i = 0; commands[i]; i++)
-        console_print("  %-10s %s\n", commands[i]->name, commands[i]->summary);
+        console_print("  %-12s %s\n", commands[i]->name, commands[i]->summary);
     console_print("\n`dxparity COMMAND --help` lists a command's options.\n");
 }
 

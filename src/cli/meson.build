@@ -13,6 +13,7 @@ cli_sources = files(
   'report_json.c',
   'report_text.c',
   'run.c',
+  'trace_kernel.c',
   'trace_options.c',
   'trigger.c',
   'uninstall.c',

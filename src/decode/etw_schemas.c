@@ -46,6 +46,19 @@ const struct etw_provider *etw_schemas_add_provider(struct etw_schemas *schemas,
     return schemas->latest = provider;
 }
 
+void etw_schemas_list_guids(const struct etw_schemas *schemas, struct words *guids)
+{
+    for (size_t i = 0; i < schemas->providers.capacity; i++) {
+        const struct map_entry *entry = &schemas->providers.entries[i];
+        struct buffer text = {0};
+
+        if (!entry->value)
+            continue;
+        append_guid(&text, (const uint8_t *)entry->key);
+        words_take(guids, buffer_text(&text));
+    }
+}
+
 void etw_schemas_add(struct etw_schemas *schemas, const struct etw_provider *provider, struct etw_schema schema)
 {
     struct etw_schema *kept = arena_alloc(&schemas->arena, sizeof(*kept));

@@ -1,6 +1,7 @@
 /* The store that manifests and TRACE_EVENT_INFO fill, and that decoding reads. */
 #pragma once
 
+#include "base/words.h"
 #include "decode/append.h"
 #include "decode/etw_fields.h"
 
@@ -35,6 +36,9 @@ const struct etw_provider *etw_schemas_add_provider(struct etw_schemas *schemas,
 void etw_schemas_add(struct etw_schemas *schemas, const struct etw_provider *provider, struct etw_schema schema);
 
 void etw_map_sort(struct etw_map *map);
+
+/* Appends the GUID of each provider, as text. */
+void etw_schemas_list_guids(const struct etw_schemas *schemas, struct words *guids);
 
 /* NULL if it is unknown. */
 const struct etw_provider *etw_schemas_provider(const struct etw_schemas *schemas, const uint8_t guid[GUID_SIZE]);

@@ -1,4 +1,4 @@
 launch_sources = files('game.c', 'invocation.c', 'journal.c', 'launch.c', 'pe.c', 'proxy_log.c', 'runner.c', 'setup.c',
-                       'stage.c')
+                       'stage.c', 'kernel.c', 'kernel_ftrace.c', 'kernel_wpr.c')
 launch_lib = static_library('launch', launch_sources, dependencies: system_dep)
 launch_dep = declare_dependency(link_with: launch_lib, dependencies: system_dep)

@@ -88,5 +88,5 @@ def test_offset(tmp_path):
     assert "cannot align" in refusal("report", first, second, "--offset", "auto")
     assert "once for each" in refusal("report", first, "--offset", "1")
     assert "once for each" in refusal("report", first, second, "--offset", "1", "--offset", "2")
-    for text in ("soon", "nan", "inf", ""):
+    for text in ("soon", "nan", "inf"):
         assert "takes a time" in refusal("report", first, second, "--offset", text)

@@ -12,3 +12,4 @@ foreach name, dependencies : unit_tests
 endforeach
 executable('writer_stress', 'writer_stress.c', dependencies: [record_dep, dependency('threads')])
 executable('list_spans', 'list_spans.c', dependencies: import_dep)
+shared_module('stand_in_tracefs', 'stand_in_tracefs.c', name_prefix: '', dependencies: dependency('dl'))

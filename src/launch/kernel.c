@@ -1,0 +1,63 @@
+#include "launch/kernel.h"
+
+#include "base/console.h"
+#include "base/folder.h"
+#include "base/interrupt.h"
+
+#include <string.h>
+
+/* Windows sets this variable for every process. */
+static const struct kernel_tracer *choose_tracer(void)
+{
+    const char *system = getenv("OS");
+    return system && !strcmp(system, "Windows_NT") ? &wpr_tracer : &ftrace_tracer;
+}
+
+/* Numbered like recordings: nothing is overwritten. */
+static char *choose_path(const char *record, const char *extension)
+{
+    const char *name = path_name(record), *dot = strrchr(name, '.');
+    int stem = (int)(dot && dot != name ? (size_t)(dot - record) : strlen(record));
+    char *path = xformat("%.*s%s", stem, record, extension);
+
+    for (unsigned number = 2; path_exists(path) || !strcmp(path, record); number++) {
+        free(path);
+        path = xformat("%.*s-%u%s", stem, record, number, extension);
+    }
+    return path;
+}
+
+static void release(struct kernel_trace *trace)
+{
+    free(trace->path);
+    trace->path = NULL;
+    interrupt_release();
+}
+
+bool kernel_trace_start(struct kernel_trace *trace, const struct kernel_request *request, struct error *err)
+{
+    char *record = path_absolute(request->record, err);
+
+    if (!record)
+        return false;
+    *trace = (struct kernel_trace){choose_tracer()};
+    trace->path = choose_path(record, trace->tracer->extension);
+    free(record);
+    interrupt_hold();
+    if (trace->tracer->start(trace, request, err))
+        return true;
+    release(trace);
+    return error_prefix(err, "cannot trace the kernel");
+}
+
+bool kernel_trace_stop(struct kernel_trace *trace, struct error *err)
+{
+    bool ok = trace->tracer->stop(trace, err) || error_prefix(err, "the kernel's trace was not saved");
+
+    if (ok)
+        console_warn("the kernel's trace is %s", trace->path);
+    else if (interrupt_pending())
+        console_warn("%s", err->text); /* the caller will not live to say it */
+    release(trace);
+    return ok;
+}
