@@ -3,6 +3,9 @@
 
 #include "timeline/clock_map.h"
 
+/* Where frames are timed, which holds only for the trace whose frames are kept. */
+#define SETTING_MEASURED_AT "measured_at"
+
 /* One trace, not yet finished. */
 struct source {
     const char *path;
@@ -24,6 +27,12 @@ static inline uint64_t merge_ticks(int64_t time)
     return (uint64_t)time - (uint64_t)INT64_MIN;
 }
 
+/* Before timeline_finish() a span may leave its process to its track. */
+static inline uint32_t merge_owner(const struct timeline *timeline, const struct span *span)
+{
+    return span->process ? span->process : timeline_track(timeline, span->track)->process;
+}
+
 /* Moves every source to the first one's clock, and notes in `merged` how. */
 bool merge_align(struct timeline *merged, struct source *sources, size_t count, struct error *err);
 
@@ -39,12 +48,14 @@ struct event_match {
 bool merge_match_events(const struct timeline *placed, const struct timeline *later, struct event_match *match,
                         const char **why);
 
-/* Fills the ids that each source's processes and threads have in `merged`, from the richest source on. */
+/* The ids that a source's parts have in the merged timeline. */
 struct source_ids {
     struct source *source;
     uint32_t *strings, *processes, *tracks, *spans; /* by the source's ids. Tracks and spans not yet added are 0 */
+    bool *presents;                                 /* by the source's processes */
 };
 
+/* Adds the strings, processes and threads. What an earlier source calls them stands. */
 void merge_identify(struct timeline *merged, struct source_ids *all, size_t count);
 
 /* Adds what the aligned sources show, each thing once. */

@@ -73,6 +73,8 @@ static void read_sync_markers(struct timeline *timeline)
                       (struct sync_point){previous + half, (int64_t)unix_ns, half + TEXT_RESOLUTION});
         }
         previous = span->start;
+        if (merge_owner(timeline, span)) /* the tracer does not belong in the report */
+            timeline_process(timeline, merge_owner(timeline, span))->shows_waits = false;
     }
 }
 

@@ -31,7 +31,7 @@ struct merger {
 
 static uint32_t owner_of(const struct source_ids *ids, const struct span *span)
 {
-    return ids->processes[span->process ? span->process : timeline_track(&ids->source->timeline, span->track)->process];
+    return ids->processes[merge_owner(&ids->source->timeline, span)];
 }
 
 static struct subject subject_of(const struct source_ids *ids, const struct span *span)
@@ -134,6 +134,9 @@ static void add_spans(struct merger *merger, size_t index)
         span.name = ids->strings[from->name];
         span.detail = ids->strings[from->detail];
         span.object = ids->strings[from->object];
+        if (span.kind == SPAN_WORK && span.process)
+            timeline_process(merger->merged, span.process)->work_has_gaps |=
+                timeline_process(timeline, merge_owner(timeline, from))->work_has_gaps;
         ids->spans[timeline_span_id(timeline, from)] = timeline_add_span(merger->merged, span);
     }
 }
@@ -212,6 +215,10 @@ static void add_frames(struct merger *merger, size_t index, uint32_t id)
     }
     if (is_told_better(merger, index, (struct subject){TOPIC_FRAMES, ids->processes[id]}, 0))
         return;
+    const char *measured_at = timeline_setting(&ids->source->timeline, id, SETTING_MEASURED_AT);
+    if (measured_at)
+        timeline_set(merger->merged, ids->processes[id], SETTING_MEASURED_AT, measured_at);
+    to->pools_swap_chains |= from->pools_swap_chains;
     ARRAY_EACH (frame, &from->frames) {
         array_add(&to->frames, *frame);
         array_last(&to->frames)->present = ids->spans[frame->present];
@@ -276,6 +283,7 @@ static struct source_ids *order_sources(struct source *sources, size_t count)
             &sources[order[i].index],
             .strings = xcalloc(timeline->strings.strings.count + 1, sizeof(uint32_t)),
             .processes = xcalloc(timeline->processes.count + 1, sizeof(uint32_t)),
+            .presents = xcalloc(timeline->processes.count + 1, sizeof(bool)),
             .tracks = xcalloc(timeline->tracks.count + 1, sizeof(uint32_t)),
             .spans = xcalloc(timeline->spans.count + 1, sizeof(uint32_t)),
         };
@@ -303,6 +311,7 @@ void merge_append(struct timeline *merged, struct source *sources, size_t count)
         map_free(&merger.kinds[i]);
         free(merger.all[i].strings);
         free(merger.all[i].processes);
+        free(merger.all[i].presents);
         free(merger.all[i].tracks);
         free(merger.all[i].spans);
     }

@@ -69,7 +69,7 @@ static struct series_list list_series(const struct timeline *timeline)
     struct series_list list = {0};
 
     ARRAY_EACH (span, &timeline->spans) {
-        uint32_t process = span->process ? span->process : timeline_track(timeline, span->track)->process;
+        uint32_t process = merge_owner(timeline, span);
         if (span->kind == SPAN_MARKER && span->name)
             add_time(&list, process, span->name, span->start);
         else if (span->kind == SPAN_PRESENT && process && !timeline_process(timeline, process)->frames.count)

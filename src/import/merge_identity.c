@@ -10,7 +10,7 @@
 /* From the weakest evidence to the strongest. */
 enum likeness {
     UNLIKE,
-    ONLY_PRESENTER, /* a log of frames that names no process */
+    ONLY_PRESENTER, /* a log or a profile that names no process */
     SAME_NAME,      /* in traces that may number processes differently */
     SAME_EVENTS,
     SAME_PID,
@@ -46,6 +46,12 @@ static bool is_twin(struct member a, struct member b)
     return source->twin_path == b.ids->source->path && source->process == a.id && source->twin_process == b.id;
 }
 
+static bool may_present(struct member member)
+{
+    return member.ids->presents[member.id] || process_of(member)->frames.count ||
+           member.ids->source->timeline.processes.count == 1;
+}
+
 /* Wine's small pids are also those of kernel threads, so an equal pid needs a name that does not speak against it. */
 static enum likeness compare_members(struct member a, struct member b)
 {
@@ -63,8 +69,7 @@ static enum likeness compare_members(struct member a, struct member b)
         return SAME_EVENTS;
     if (same_name && (ours->own_clock != theirs->own_clock || !p->pid || !q->pid))
         return SAME_NAME;
-    return !q->pid && q->frames.count && (p->frames.count || ours->timeline.processes.count == 1) ? ONLY_PRESENTER
-                                                                                                  : UNLIKE;
+    return (!p->pid || !q->pid) && may_present(a) && may_present(b) ? ONLY_PRESENTER : UNLIKE;
 }
 
 static enum likeness find_likest(struct member member, const struct source_ids *among, uint32_t *found)
@@ -115,7 +120,7 @@ static void add_process(struct timeline *merged, const struct source_ids *all, s
     to->is_compositor |= from->is_compositor;
     ARRAY_EACH (setting, &from->settings) {
         const char *key = timeline_text(timeline, setting->key);
-        if (!timeline_setting(merged, id, key))
+        if (!timeline_setting(merged, id, key) && strcmp(key, SETTING_MEASURED_AT) != 0)
             timeline_set(merged, id, key, timeline_text(timeline, setting->value));
     }
 }
@@ -148,6 +153,8 @@ void merge_identify(struct timeline *merged, struct source_ids *all, size_t coun
 
     for (const struct source_ids *ids = all; ids < all + count; ids++) {
         const struct timeline *timeline = &ids->source->timeline;
+        ARRAY_EACH (span, &timeline->spans)
+            ids->presents[merge_owner(timeline, span)] |= span->kind == SPAN_PRESENT;
         for (uint32_t id = 1; id <= timeline->strings.strings.count; id++)
             ids->strings[id] = timeline_intern(merged, timeline_text(timeline, id));
         for (uint32_t id = 1; id <= timeline->processes.count; id++)

@@ -91,6 +91,22 @@ def check_each_kind(recording):
     assert 1e8 < recording.ticks_per_second < 1e10
 
 
+def test_threads_are_recorded_with_their_linux_ids(program):
+    program.start("follow")
+    program.say("Hello")
+    wait_until(lambda: dxp.read(program.record).of("mark"))
+    recording = dxp.read(program.record)
+    main = recording.of("linux_thread", arg=recording.of("mark")[0].tid)[0]
+    assert open(f"/proc/{main.linux_pid}/comm").read() == "marking.exe\n"
+    assert main.linux_tid == main.linux_pid
+    program.finish()
+
+    program.run("sixteen", 1)
+    recording = dxp.read(program.folder / "run-2.dxp")
+    tids = {item.arg: item.linux_tid for item in recording.of("linux_thread")}
+    assert len({tids[tid] for tid in counted(recording)}) == 16
+
+
 def test_a_short_program_loses_nothing_and_no_file_is_overwritten(program):
     before = snapshot(program.exe.parent)
     assert program.run("kinds").stderr == f"dxparity: recorded {program.record}\n"

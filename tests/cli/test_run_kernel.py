@@ -122,7 +122,8 @@ def test_only_the_tracer_is_elevated(run):
     assert "did not start" in refusal(*run.arguments(), env=run.env) and not run.ran.exists()
     write(run.folder / "agrees", "")
     dxparity(*run.arguments("", "--program-only"), env=run.env)
-    assert re.fullmatch(r"\S+/dxparity trace-kernel\n\S+/dxparity trace-kernel \d+\n", (run.folder / "asked").read_text())
+    assert re.fullmatch(r"\S+/dxparity trace-kernel\n\S+/dxparity trace-kernel \d+\n",
+                        (run.folder / "asked").read_text())
     assert run.ran.exists() and EVENT in run.trace.read_text()
 
 
@@ -219,3 +220,24 @@ def test_real_instance_of_a_killed_tracer(run, tracefs):
     assert (tracefs / "instances" / name / "tracing_on").read_text() == "0\n"
     dxparity(*run.arguments("", "--program-only"), env=bare_environment())
     assert system_state(tracefs) == before
+
+
+def test_real_wine_threads_were_running_when_they_recorded(tracefs, tmp_path, wine):
+    exe = write(tmp_path / "marking.exe", (BUILD / "win64/tests/win/marking.exe").read_bytes())
+    record, trace = tmp_path / "run.dxp", tmp_path / "run.ftrace"
+    dxparity("run", "--kernel", "--program-only", "--record", record, "--", exe, "sixteen", 100, env=wine)
+    report, recording, text = dxparity_json("report", record, trace), dxp.read(record), trace.read_text()
+    assert any("by recorded sync points" in note for note in report["notes"])
+    assert [process["pid"] for process in report["processes"] if process["name"] == "marking.exe"] == [recording.pid]
+
+    day = max(int(ns) / 1e9 - float(at) for at, ns in re.findall(r"([\d.]+): \w+: dxparity sync (\d+)", text))
+    switches = re.findall(r"([\d.]+): sched_switch: .* prev_pid=(\d+) .* next_pid=(\d+)", text)
+    clock = recording.of("clock")[0]
+    threads = [(item, recording.of("counter", tid=item.arg)) for item in recording.of("linux_thread")]
+    assert len({thread.linux_tid for thread, counters in threads if counters}) == 16
+    for thread, counters in threads:
+        for counter in counters[-1:]:
+            at = clock.unix_ns / 1e9 + (counter.ticks - clock.ticks) / recording.ticks_per_second - day
+            own = [(float(when), int(new)) for when, old, new in switches if thread.linux_tid in (int(old), int(new))]
+            assert any(new == thread.linux_tid and start - 20e-6 <= at <= end + 20e-6
+                       for (start, new), (end, _) in zip(own, own[1:]))

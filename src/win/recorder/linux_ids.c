@@ -10,14 +10,14 @@
 #define TGID_LABEL "\nTgid:"
 
 /* Where glibc's thread descriptor keeps the thread's id. */
-#define TID_OFFSET_64 0x2d0
-#define TID_OFFSET_32 0x68
+#define TID_OFFSET 0x2d0
 
 static uint32_t process_id;
 static bool has_descriptors;
 
-/* An emulator on another kind of CPU has nothing behind the segment register, and macOS something else. */
-static bool is_wine_on_x86_linux(void)
+/* An emulator on another kind of CPU has nothing behind the segment register, and macOS something else.
+ * A 32-bit program in Wine's new WoW64 mode cannot reach the descriptor, and would crash trying. */
+static bool is_wine_on_x64_linux(void)
 {
     void (*get_host)(const char **, const char **) =
         module_export(GetModuleHandleA("ntdll.dll"), "wine_get_host_version");
@@ -29,7 +29,7 @@ static bool is_wine_on_x86_linux(void)
     if (!get_host || !get_machines || !get_machines(GetCurrentProcess(), &own, &native))
         return false;
     get_host(&system, &release);
-    return !strcmp(system, "Linux") && (native == IMAGE_FILE_MACHINE_AMD64 || native == IMAGE_FILE_MACHINE_I386);
+    return !strcmp(system, "Linux") && native == IMAGE_FILE_MACHINE_AMD64 && sizeof(void *) == sizeof(uint64_t);
 }
 
 uint32_t linux_thread_id(void)
@@ -39,11 +39,8 @@ uint32_t linux_thread_id(void)
 
     if (!has_descriptors)
         return 0;
-    /* Wine takes one segment register for Windows' thread block, and leaves the other to the C library. */
-    if (sizeof(void *) == sizeof(uint64_t))
-        __asm__ volatile("movl %%fs:%c1, %0" : "=r"(tid) : "i"(TID_OFFSET_64));
-    else
-        __asm__ volatile("movl %%gs:%c1, %0" : "=r"(tid) : "i"(TID_OFFSET_32));
+    /* Wine takes GS for Windows' thread block, and leaves FS to the C library. */
+    __asm__ volatile("movl %%fs:%c1, %0" : "=r"(tid) : "i"(TID_OFFSET));
 
     /* The wineserver opens files, but attributes are read in the caller's process, so here "self" is the game. */
     snprintf(path, sizeof(path), PROC "self\\task\\%" PRIu32, tid);
@@ -54,7 +51,7 @@ void linux_ids_start(void)
 {
     char path[sizeof(PROC "4294967295\\status")];
 
-    has_descriptors = is_wine_on_x86_linux();
+    has_descriptors = is_wine_on_x64_linux();
     uint32_t tid = linux_thread_id();
     snprintf(path, sizeof(path), PROC "%" PRIu32 "\\status", tid);
     char *status = tid ? host_read(path) : NULL;
