@@ -1,5 +1,7 @@
 /* What programs write to trace_marker: atrace's and gpuvis's conventions, and else plain text. */
 #include "base/text.h"
+
+#include "base/sync_marker.h"
 #include "import/ftrace_reader.h"
 
 #define TEXT_LIMIT 4096
@@ -329,7 +331,10 @@ void ftrace_on_marker(struct ftrace *ftrace, const struct ftrace_event *event)
     struct marker marker = {ftrace, ftrace_thread(ftrace, event->tid), event->time};
     struct slice text = slice_trim(event_string(event, FIELD_TEXT));
 
-    if (!markers_wants(&ftrace->markers, timeline_text(ftrace->timeline, ftrace->marker_provider), NULL))
+    struct slice rest = text;
+    bool is_sync_point = slice_skip(&rest, SYNC_MARKER_PREFIX); /* merging needs these, whatever is filtered */
+    if (!is_sync_point &&
+        !markers_wants(&ftrace->markers, timeline_text(ftrace->timeline, ftrace->marker_provider), NULL))
         return;
     if (marker.thread->track && marker.thread->last_marker < ftrace->last_loss) {
         markers_abandon(&ftrace->markers, place_of(&marker));

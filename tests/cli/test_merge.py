@@ -177,6 +177,11 @@ def test_the_kernel_explains_a_wine_thread(tmp_path, order):
     assert stall["start_ms"] == pytest.approx(1900, abs=0.03 if order == 1 else 0.4)  # the kernel's clock is fast
 
 
+def test_sync_points_survive_a_filter(tmp_path):
+    later = kernel_text(tmp_path / "b.ftrace", sync_markers())
+    assert "sync points" in merged(game(tmp_path / "a.dxp"), later, "--provider", "dxparity")[1]
+
+
 def test_sync_points_of_another_hour(tmp_path):
     later = kernel_text(tmp_path / "b.ftrace", sync_markers(day_ms=3_600_000))
     assert "not of one run" in refusal("report", game(tmp_path / "a.dxp"), later)
