@@ -45,7 +45,7 @@ static void add_time(struct series_list *list, uint32_t process, uint32_t name, 
 {
     size_t id = map_get(&list->ids, process, name);
 
-    if (!id) {
+    if (!id || !list->all.items) {
         array_add(&list->all, (struct series){process, name});
         map_put(&list->ids, process, name, id = list->all.count);
     }

@@ -12,7 +12,7 @@ from collections import defaultdict
 import pytest
 
 from support import dxp
-from support.games import snapshot, wait_for, write
+from support.games import snapshot, wait_for, wait_until, write
 from support.paths import BUILD, DATA, STAGE
 from support.tool import dxparity, refusal
 
@@ -71,13 +71,6 @@ def counted(recording):
         if item.type == "counter":
             values[item.tid].append(item.value)
     return values
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def check_each_kind(recording):

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from support import dxp
-from support.games import bare_environment, game_exe, script, snapshot, start, wait_for, write
+from support.games import bare_environment, game_exe, script, snapshot, start, wait_for, wait_until, write
 from support.paths import BUILD, DATA
 from support.tool import dxparity, dxparity_json, refusal
 
@@ -48,13 +48,6 @@ class Run:
 @pytest.fixture
 def run(tmp_path):
     return Run(tmp_path)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_traces_in_an_instance_of_its_own(run):

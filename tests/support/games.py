@@ -77,6 +77,13 @@ def wait_for(path):
         time.sleep(0.02)
 
 
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
 class Steam:
     """An installation with its libraries. Each Proton notes how it was called, and then runs $PROTON_DOES."""
 
