@@ -19,6 +19,9 @@ endif
 
 install_headers('include/dxparity.h')
 
+if not for_windows
+  subdir('viewer')
+endif
 subdir('src')
 subdir('examples')
 if not for_win32

@@ -84,6 +84,9 @@ def main() -> int:
     commands, unbuilt = tidy_commands(ending(".c", ".cpp"))
     for command, names in (
         (["clang-format", "--dry-run", "-Werror"], ending(".c", ".h", ".cpp")),
+        (["node_modules/.bin/prettier", "--check"], ending(".js", ".css")),
+        (["node_modules/.bin/eslint"], ending(".js")),
+        (["node_modules/.bin/tsc", "--checkJs", "--project"], ["tsconfig.json"] if ending(".js") else []),
         (["shellcheck", "--external-sources"], ending(".sh", "dev", ".ci/run")),
         ([sys.executable, "-m", "flake8"], ending(".py")),
         ([sys.executable, "-m", "mypy"], [name for name in ending(".py") if not name.startswith("tests/")]),

@@ -1,11 +1,13 @@
 # shellcheck shell=bash disable=SC2034
 # Every Debian package that the project uses, and how ./dev gets those that are missing.
 
-native_packages=(gcc libc6-dev meson ninja-build pkg-config liblz4-dev libzstd-dev zlib1g-dev)
+native_packages=(gcc libc6-dev meson ninja-build python3 pkg-config liblz4-dev libzstd-dev zlib1g-dev)
 windows_packages=(gcc-mingw-w64-x86-64 gcc-mingw-w64-i686 directx-headers-dev)
 test_library_packages=(libcmocka-dev libvulkan-dev)
 test_packages=(clang libclang-rt-dev python3 python3-pytest util-linux)
 wine_packages=(wine wine64 mesa-vulkan-drivers libvulkan1 libgl1 libglx-mesa0 libgl1-mesa-dri xvfb xauth)
+browser_packages=(chromium fonts-dejavu-core)
+node_packages=(nodejs npm)
 lint_packages=(git clang-format clang-tidy shellcheck python3 python3-flake8 python3-mypy)
 bench_packages=(python3 time trace-cmd)
 
@@ -38,4 +40,12 @@ need() {
     "${elevate[@]}" apt-get update -qq >&2 || true
     "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         -o DPkg::Lock::Timeout=600 "${missing[@]}" >/dev/null
+}
+
+# Installs package.json's tools, which lint and test the page. A Node.js from elsewhere will do.
+need_node_tools() {
+    command -v npm >/dev/null || need "${node_packages[@]}"
+    if [[ ! node_modules/.package-lock.json -nt package-lock.json ]]; then
+        npm ci --silent --no-audit --no-fund >&2
+    fi
 }

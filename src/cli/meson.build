@@ -17,5 +17,6 @@ cli_sources = files(
   'trace_options.c',
   'trigger.c',
   'uninstall.c',
+  'view.c',
 )
-executable('dxparity', cli_sources, dependencies: [jobs_dep, import_dep, analysis_dep], install: true)
+executable('dxparity', cli_sources, dependencies: [jobs_dep, import_dep, export_dep], install: true)

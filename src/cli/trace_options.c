@@ -184,6 +184,24 @@ bool traces_load(struct loaded_traces *traces, const struct arguments *arguments
     return require_swap_chain(&traces->analysis, err);
 }
 
+bool traces_open_output(struct output *output, const struct arguments *arguments, const struct option *option,
+                        struct error *err)
+{
+    const char *path = arguments_get(arguments, option);
+
+    if (!path)
+        return error_set(err, "the output needs a name: give %s %s", option->alias, option->value);
+    ARRAY_EACH (input, &arguments->operands) {
+        if (!output_require_distinct(path, *input, err))
+            return false;
+    }
+    ARRAY_EACH (given, &arguments->options) {
+        if (given->option == &manifest_option && !output_require_distinct(path, given->value, err))
+            return false;
+    }
+    return output_open(output, path, err);
+}
+
 void traces_free(struct loaded_traces *traces)
 {
     analysis_free(&traces->analysis);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "base/output.h"
 #include "cli/command.h"
 
 extern const struct option manifest_option, provider_option, min_stall_option, pid_option, process_option,
@@ -18,5 +19,9 @@ struct loaded_traces {
 
 /* Imports and analyses the operands. `traces` must stay where it is, and is for traces_free() whatever the result. */
 bool traces_load(struct loaded_traces *traces, const struct arguments *arguments, struct error *err);
+
+/* Opens the file that `option` names, which must be given and must be none of the inputs. */
+bool traces_open_output(struct output *output, const struct arguments *arguments, const struct option *option,
+                        struct error *err);
 
 void traces_free(struct loaded_traces *traces);

@@ -1,0 +1,10 @@
+/* The timeline as one HTML file. */
+#pragma once
+
+#include "analysis/analysis.h"
+
+/* A browser holds no longer text than about 500 MB. */
+#define PAGE_SPAN_LIMIT 20000000
+
+/* Writes what the analysis's options select. Errors of writing stay in `out`. */
+bool page_write(FILE *out, const struct analysis *analysis, const char *title, struct error *err);

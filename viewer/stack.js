@@ -1,0 +1,71 @@
+// A queue as GPUView draws it: the packet at the head is lowest, and each drops a level when one below it leaves.
+import { LANE_HEIGHT, LEVEL_HEIGHT } from "./rows.js";
+import { idsWithin } from "./search.js";
+import { Kind, spans } from "./trace.js";
+
+/**
+ * @import {Band} from "./rows.js"
+ * @import {Interval} from "./trace.js"
+ * @typedef {Interval & {id: number, level: number, pale: boolean}} Piece
+ */
+
+/** With more packets in view than this, single ones cannot be told apart anyway. */
+const PACKET_LIMIT = 500;
+const QUEUED_AHEAD = 16;
+
+/** Work enters its engine's queue when its packet is submitted. @param {number} id */
+function entry(id) {
+    return spans.kind[id] === Kind.WORK && spans.origin[id]
+        ? Math.min(spans.start[spans.origin[id]], spans.start[id])
+        : spans.start[id];
+}
+
+/** @param {Band} band @param {number} level */
+export function levelBox(band, level) {
+    const height = level ? LEVEL_HEIGHT : LANE_HEIGHT;
+    return { top: band.top + band.height - LANE_HEIGHT - level * LEVEL_HEIGHT, height };
+}
+
+/** @param {Band} band */
+export function levelCount(band) {
+    return 1 + (band.height - LANE_HEIGHT) / LEVEL_HEIGHT;
+}
+
+/** Null if there are too many packets. @param {Band} band @param {Interval} view */
+export function stackPieces(band, view) {
+    const ids = [];
+    for (const lane of band.lanes) {
+        const [first, end] = idsWithin(lane, view);
+        if (ids.length + end - first > PACKET_LIMIT) return null;
+        for (let id = first; id < Math.min(lane.end, end + QUEUED_AHEAD); id++) {
+            if (entry(id) <= view.end) ids.push(id);
+        }
+    }
+    ids.sort((a, b) => spans.start[a] - spans.start[b] || spans.end[a] - spans.end[b]);
+
+    /** @type {Piece[]} */
+    const pieces = [];
+    const highest = levelCount(band) - 1;
+    for (const [index, id] of ids.entries()) {
+        // Executing work is always lowest. Until then it lies on whatever goes before it.
+        const isWork = spans.kind[id] === Kind.WORK,
+            until = isWork ? spans.start[id] : spans.end[id];
+        let start = entry(id);
+        const departures = ids
+            .slice(0, index)
+            .map(other => spans.end[other])
+            .filter(time => time > start)
+            .sort((a, b) => a - b);
+        for (
+            let level = departures.length;
+            level >= 0 && (start < until || (!isWork && level === departures.length));
+            level--
+        ) {
+            const end = Math.min(until, departures[departures.length - level] ?? Infinity);
+            pieces.push({ id, start, end, level: Math.min(level, highest), pale: isWork });
+            start = end;
+        }
+        if (isWork) pieces.push({ id, start, end: spans.end[id], level: 0, pale: false });
+    }
+    return pieces.sort((a, b) => Number(b.pale) - Number(a.pale));
+}

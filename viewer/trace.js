@@ -1,0 +1,179 @@
+// The trace that src/export/page_data.c wrote. Times are nanoseconds from its first record.
+// Spans are numbered from 1, lane after lane, and are held in columns.
+
+/** These follow src/timeline/timeline.h. */
+export const Kind = Object.freeze({
+    MARKER: 0,
+    FRAME_MARK: 1,
+    CALL: 2,
+    RECORD: 3,
+    SUBMIT: 4,
+    COMPILE: 5,
+    PRESENT: 6,
+    SIGNAL: 7,
+    WAIT: 8,
+    LATENCY_WAIT: 9,
+    SLEEP: 10,
+    BLOCKED: 11,
+    RUNNING: 12,
+    PACKET: 13,
+    QUEUE_PRESENT: 14,
+    QUEUE_WAIT: 15,
+    QUEUE_SIGNAL: 16,
+    WORK: 17,
+    PASS: 18,
+    VSYNC: 19,
+    FLIP: 20,
+});
+export const Flag = Object.freeze({
+    INFERRED: 1,
+    INCOMPLETE: 2,
+    NEW_PIPELINE: 4,
+    SPINS: 8,
+    TIMED_OUT: 16,
+    PREEMPTED: 32,
+    UNTIMED: 64,
+});
+export const TrackKind = Object.freeze({ THREAD: 0, QUEUE: 1, ENGINE: 2, DISPLAY: 3, COUNTER: 4 });
+export const Layer = Object.freeze({ MARKS: 0, INSTANTS: 1, ACTIVITY: 2, SCHEDULE: 3 });
+
+/**
+ * @typedef {{start: number, end: number}} Interval
+ * @typedef {{track: Track, layer: number, first: number, end: number}} Lane spans `first` up to `end`, in order of time
+ * @typedef {{id: number, kind: number, process: number, title: string, unit: string, lanes: Lane[], times: Float64Array,
+ *     values: Float64Array}} Track
+ * @typedef {{process: number, verdict: string, bottleneck: string, frames: number, mean: number, p99: number,
+ *     sampled: boolean, setup: Record<string, string>}} Summary
+ * @typedef {Interval & {process: number, kind: string, text: string, chain: number[], group: number, groupCount: number,
+ *     groupTotal: number}} Stall
+ * @typedef {{title: string, start: number, end: number, completeFrom: number, clockError: number, events: number,
+ *     lost: number, spans: number, stallCount: number, notes: string[], processes: {pid: number, name: string}[],
+ *     tracks: {kind: number, process: number, title: string, unit: string}[], summaries: Summary[],
+ *     stalls: Stall[]}} Facts
+ */
+
+/** @param {string} id */
+function embedded(id) {
+    return document.getElementById(id)?.textContent ?? "";
+}
+
+/** @param {string} text @returns {Uint8Array} */
+function fromBase64(text) {
+    const native = /** @type {{fromBase64?: (text: string) => Uint8Array}} */ (Uint8Array).fromBase64;
+    if (native) return native(text);
+    const raw = atob(text),
+        decoded = new Uint8Array(raw.length);
+    for (let i = 0; i < raw.length; i++) decoded[i] = raw.charCodeAt(i);
+    return decoded;
+}
+
+/** @type {Facts} */
+export const facts = JSON.parse(embedded("facts"));
+const bytes = fromBase64(embedded("spans"));
+let position = 0;
+
+function readUnsigned() {
+    let byte = bytes[position++],
+        value = byte & 127;
+    for (let scale = 128; byte & 128; scale *= 128) value += ((byte = bytes[position++]) & 127) * scale;
+    return value;
+}
+
+function readSigned() {
+    const value = readUnsigned();
+    return value % 2 ? -(value + 1) / 2 : value / 2;
+}
+
+const rowCount = facts.spans + 1;
+export const spans = {
+    start: new Float64Array(rowCount),
+    end: new Float64Array(rowCount),
+    value: new Float64Array(rowCount),
+    name: new Uint32Array(rowCount),
+    detail: new Uint32Array(rowCount),
+    object: new Uint32Array(rowCount),
+    process: new Uint32Array(rowCount),
+    origin: new Uint32Array(rowCount),
+    cause: new Uint32Array(rowCount),
+    kind: new Uint8Array(rowCount),
+    flags: new Uint8Array(rowCount),
+};
+
+/** Each span has a byte that tells which fields differ from those of the span before it. @param {Lane} lane */
+function readLane(lane) {
+    let time = 0,
+        name = 0,
+        kind = 0,
+        flags = 0,
+        detail = 0,
+        object = 0,
+        process = 0,
+        value = 0,
+        origin = 0,
+        cause = 0;
+    for (let id = lane.first; id < lane.end; id++) {
+        const changes = bytes[position++];
+        spans.start[id] = time += readSigned();
+        spans.end[id] = time += readUnsigned();
+        spans.name[id] = changes & 1 ? (name = readUnsigned()) : name;
+        spans.kind[id] = changes & 2 ? (kind = readUnsigned()) : kind;
+        spans.flags[id] = changes & 2 ? (flags = readUnsigned()) : flags;
+        spans.detail[id] = changes & 4 ? (detail = readUnsigned()) : detail;
+        spans.object[id] = changes & 8 ? (object = readUnsigned()) : object;
+        spans.process[id] = changes & 16 ? (process = readUnsigned()) : process;
+        if (changes & 32) spans.value[id] = value += readSigned();
+        if (changes & 64) spans.origin[id] = origin += readSigned();
+        if (changes & 128) spans.cause[id] = cause += readSigned();
+    }
+}
+
+function readTimes() {
+    let time = 0;
+    return new Float64Array(readUnsigned()).map(() => (time += readSigned()));
+}
+
+/** @type {Lane[]} */
+export const allLanes = [];
+
+/** @type {Track[]} */
+export const tracks = facts.tracks.map((about, id) => {
+    const times = readTimes(),
+        values = new Float64Array(bytes.slice(position, (position += 8 * times.length)).buffer);
+    /** @type {Track} */
+    const track = { ...about, id, lanes: [], times, values };
+    for (let count = readUnsigned(); count > 0; count--) {
+        const first = allLanes.at(-1)?.end ?? 1,
+            lane = { track, layer: readUnsigned(), first, end: first + readUnsigned() };
+        readLane(lane);
+        track.lanes.push(lane);
+        allLanes.push(lane);
+    }
+    return track;
+});
+
+/** For each summary, its frames' ends and lengths. */
+export const frameTimes = facts.summaries.map(() => {
+    const ends = readTimes();
+    return { ends, lengths: ends.map(readUnsigned) };
+});
+
+const textStarts = new Uint32Array(readUnsigned()).map(() => {
+    const start = position,
+        length = readUnsigned();
+    position += length;
+    return start;
+});
+const decoder = new TextDecoder();
+/** @type {Map<number, string>} */
+const decodedTexts = new Map([[0, ""]]);
+
+/** @param {number} id */
+export function text(id) {
+    let known = decodedTexts.get(id);
+    if (known === undefined) {
+        position = textStarts[id - 1];
+        const length = readUnsigned();
+        decodedTexts.set(id, (known = decoder.decode(bytes.subarray(position, position + length))));
+    }
+    return known;
+}
