@@ -22,9 +22,11 @@ def play(folder: Path, *words: str, **variables: str) -> list[float]:
 
 def measure(folder: Path) -> None:
     record = str(folder / "run.dxp")
-    for what, goal, variables in (("a recorded marker", 2.5, {"record": record}),
-                                  ("an idle marker, with no recording set up", 0.2, {}),
-                                  ("an idle marker, with the recorder paused", 0.2, {"record": record, "paused": "1"})):
+    cases: list[tuple[str, float, dict[str, str]]] = [
+        ("a recorded marker", 2.5, {"record": record}),
+        ("an idle marker, with no recording set up", 0.2, {}),
+        ("an idle marker, with the recorder paused", 0.2, {"record": record, "paused": "1"})]
+    for what, goal, variables in cases:
         rounds = play(folder, "costs", str(ROUNDS), **variables)
         bare, marked = statistics.median(rounds[::2]), statistics.median(rounds[1::2])
         report(f"{what} / rdtsc", marked / bare, goal, detail=f"{marked:.1f} / {bare:.1f} ticks")

@@ -53,7 +53,8 @@ def test_gpu_spans_lie_between_submission_and_reading(tmp_path, wine):
     assert recording.of("calibration")[0].error_ticks / rate < 0.5e-3
     for submit, times in zip(recording.of("submit"), recording.of("gpu_times"), strict=True):
         clock = min(recording.of("calibration"), key=lambda item: abs(item.ticks - submit.ticks))
-        start, end = (clock.ticks + (value - clock.gpu_ticks) / clock.gpu_frequency * rate for value in times.timestamps)
+        start, end = (clock.ticks + (value - clock.gpu_ticks) / clock.gpu_frequency * rate
+                      for value in times.timestamps)
         assert submit.ticks - clock.error_ticks <= start < end <= times.ticks + clock.error_ticks
     assert statistics.median(item.end - item.ticks for item in recording.of("present")) / rate > 5e-3
 

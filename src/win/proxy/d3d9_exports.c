@@ -78,7 +78,9 @@ SHIM(19, (void *a), 1, a)
 SHIM(22, (void *a), 1, a)
 SHIM(23, (void *a), 1, a)
 
-/* Defines the export, which leaves the runtime's answer, or else `missing`, in `result`. */
+/* Defines the export, which leaves the runtime's answer, or else `missing`, in `result`.
+ * `before` and `after` are statements that may be empty, so they can have no parentheses. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FORWARD(type, export, nest, missing, parameters, arguments, before, after) \
     type WINAPI proxy_##export parameters;                                         \
     type WINAPI proxy_##export parameters                                          \
@@ -95,6 +97,7 @@ SHIM(23, (void *a), 1, a)
         after;                                                                     \
         return result;                                                             \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define FORWARD_PLAIN(export, parameters, arguments) FORWARD(intptr_t, export, IN_OTHER, 0, parameters, arguments, , )
 

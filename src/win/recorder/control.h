@@ -4,7 +4,7 @@
 #include "record/options.h"
 
 /* Keeps `path`. A recording that starts at launch has begun when it returns. */
-void control_start(const char *path, const struct record_options *options);
+void control_start(const char *path, const struct record_options *chosen);
 
 /* All that the recorder's thread does each time that it wakes. */
 void control_tick(void);

@@ -61,7 +61,8 @@ static void follow_session(struct d3d9_device *device)
     recorder_write(&name.head, sizeof(name), QUEUE_NAME, sizeof(QUEUE_NAME) - 1);
     device->session = session;
     device->tallied_draws = device->draws;
-    device->sampled_draws = device->sampled_ticks = 0;
+    device->sampled_draws = 0;
+    device->sampled_ticks = 0;
     d3d9_timer_restart(&device->timer);
 }
 

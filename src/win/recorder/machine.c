@@ -23,6 +23,7 @@
 #define FILTER_PRESENT_OF_CLASS 0x300
 #define RESOURCE_LARGE_MEMORY 7
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
 #define FIND(module, function) __typeof__(function) *function##_found = module_export(module, #function)
 
 static void gather_system(void)

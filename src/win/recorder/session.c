@@ -94,7 +94,7 @@ static DWORD take_name(const wchar_t *draft, const char *path, char *name)
     size_t stem_length = dot && dot != path_name(path) ? (size_t)(dot - path) : strlen(path);
     DWORD result = ERROR_ALREADY_EXISTS;
 
-    strcpy(name, path);
+    memcpy(name, path, strlen(path) + 1);
     for (unsigned number = 1; number < NUMBER_LIMIT && result == ERROR_ALREADY_EXISTS; number++) {
         if (number > 1)
             snprintf(name + stem_length, SUFFIX_ROOM, "-%u.dxp", number);
