@@ -3,6 +3,7 @@
 #include "win/hook/pointer_map.h"
 #include "win/recorder/d3d9_settings.h"
 #include "win/recorder/d3d9_timer.h"
+#include "win/recorder/facts.h"
 #include "win/recorder/recorder.h"
 
 #include <stdlib.h>
@@ -266,6 +267,7 @@ void d3d9_device_after_present(struct d3d9_device *device, struct dxp_present *r
     /* A Present that would not wait has shown nothing, and the game tries again. */
     if (result != D3DERR_WASSTILLDRAWING)
         recorder_write(&record->head, sizeof(*record), NULL, 0);
+    facts_after_present();
     if (take(device)) {
         d3d9_timer_collect(&device->timer);
         give_back(device);

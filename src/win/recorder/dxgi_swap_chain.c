@@ -1,5 +1,6 @@
 #include "win/recorder/dxgi_swap_chain.h"
 
+#include "win/recorder/facts.h"
 #include "win/recorder/d3d12_object.h"
 #include "win/recorder/d3d12_thread.h"
 #include "win/recorder/dxgi_api.h"
@@ -95,6 +96,7 @@ static HRESULT present_by(present_method *next, IDXGISwapChain *self, UINT sync_
     record.end = recorder_ticks();
     recorder_write(&record.head, sizeof(record), NULL, 0);
     update_settings(swap_chain, &record);
+    facts_after_present();
     thread_leave(thread);
     return record.result;
 }

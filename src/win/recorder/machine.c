@@ -26,6 +26,8 @@
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
 #define FIND(module, function) __typeof__(function) *function##_found = module_export(module, #function)
 
+static atomic_bool has_presented;
+
 static void gather_system(void)
 {
     HMODULE ntdll = GetModuleHandleA("ntdll.dll");
@@ -162,7 +164,8 @@ static void gather_power_source(void)
         recorder_setting("power", status.ACLineStatus ? "mains" : "battery");
 }
 
-/* Only where the program has user32.dll already: under Wine, its first use starts a desktop. */
+/* Only once the program has presented. Before that another thread may be loading dxgi or wined3d, which ask about the
+ * display under the loader's lock, while under Wine the first such question loads a driver under the display's. */
 static void follow_refresh_rate(void)
 {
     FIND(GetModuleHandleA("user32.dll"), EnumDisplaySettingsW);
@@ -198,5 +201,13 @@ void machine_follow(void)
         gather_windows_aperture();
     has_aperture = true;
     gather_power_source();
-    follow_refresh_rate();
+    if (has_presented)
+        follow_refresh_rate();
+}
+
+/* This thread asks first, since a short run may end before the recorder's thread looks again. */
+void facts_after_present(void)
+{
+    if (!has_presented && !atomic_exchange(&has_presented, true))
+        follow_refresh_rate();
 }
