@@ -5,9 +5,11 @@
 /* Seconds */
 #define ERROR_WANTED 0.08e-3
 #define ERROR_TOLERATED 0.25e-3 /* beyond this the clock is probed again */
+#define ERROR_SETTLED 0.35e-3   /* leaves drift some room below what is promised */
 #define ERROR_PROMISED 0.5e-3
-#define CALIBRATION_TIME 0.05 /* for reaching ERROR_WANTED */
-#define CALIBRATION_LIMIT 0.5 /* for reaching ERROR_TOLERATED */
+#define CALIBRATION_TIME 0.05    /* for reaching ERROR_WANTED */
+#define CALIBRATION_PATIENCE 1.0 /* for reaching ERROR_TOLERATED */
+#define CALIBRATION_LIMIT 4.0    /* for reaching ERROR_SETTLED */
 #define PROBE_LIMIT 0.5e-3
 #define PROBE_INTERVAL 0.1
 #define PUBLISH_INTERVAL 0.25
@@ -153,14 +155,20 @@ static void publish_clock(struct d3d9_timer *timer)
         recorder_note("The Direct3D 9 device was at times too busy for its clock to be measured within 0.5 ms.");
 }
 
+/* On a busy machine few probes run undisturbed, and this one calibration may have to serve a whole short run. */
+static double calibration_goal(double spent)
+{
+    return spent < CALIBRATION_TIME ? ERROR_WANTED : spent < CALIBRATION_PATIENCE ? ERROR_TOLERATED : ERROR_SETTLED;
+}
+
 void d3d9_timer_restart(struct d3d9_timer *timer)
 {
     timer->read = timer->issued;
     timer->in_frame = false;
     for (double start = now(); timer->is_open && probe(timer, start + CALIBRATION_LIMIT);) {
-        double spent = timer->probed - start, goal = spent < CALIBRATION_TIME ? ERROR_WANTED : ERROR_TOLERATED;
+        double spent = timer->probed - start;
 
-        if (d3d9_clock_error(&timer->clock, timer->probed) < goal || spent > CALIBRATION_LIMIT)
+        if (d3d9_clock_error(&timer->clock, timer->probed) < calibration_goal(spent) || spent > CALIBRATION_LIMIT)
             break;
     }
     publish_clock(timer);
