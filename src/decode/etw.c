@@ -101,9 +101,11 @@ static bool append_ascii_string(struct buffer *name, struct cursor payload)
 
 static void decode_unknown(const struct etw_event *event, struct etw_text *text)
 {
-    if (!cursor_left(&event->payload) || append_ascii_string(&text->name, event->payload) ||
-        append_plain_string(&text->name, event->payload, UNIT_WIDE) ||
-        append_plain_string(&text->name, event->payload, UNIT_NARROW))
+    if (!cursor_left(&event->payload))
+        return;
+    if (!text->has_unknown_version && (append_ascii_string(&text->name, event->payload) ||
+                                       append_plain_string(&text->name, event->payload, UNIT_WIDE) ||
+                                       append_plain_string(&text->name, event->payload, UNIT_NARROW)))
         return;
     append_text(&text->fields, "data=");
     append_bytes(&text->fields, event->payload);
@@ -175,6 +177,8 @@ void etw_decode(const struct etw_schemas *schemas, const struct etw_event *event
                  : event->opcode == ETW_OPCODE_STOP ? ETW_END
                                                     : ETW_INSTANT;
     text->value = 0;
+    text->has_unknown_version = provider && !schema && !event->is_string && !cursor_left(&event->event_metadata) &&
+                                etw_schemas_has_event(schemas, provider, event->id);
     name_provider(provider, event, &text->provider);
 
     if (event->is_string)

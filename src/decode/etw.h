@@ -35,7 +35,8 @@ struct etw_text {
     struct buffer name;     /* what a person would call the marker */
     struct buffer fields;   /* "a=1, b=text" */
     enum etw_role role;
-    double value; /* of a counter */
+    double value;             /* of a counter */
+    bool has_unknown_version; /* only other versions of it have a schema, so its payload is left as bytes */
 };
 
 /* A zeroed one is empty. A later schema for an event replaces an earlier one. */

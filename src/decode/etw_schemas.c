@@ -1,6 +1,6 @@
 #include "decode/etw_schemas.h"
 
-#define NEWEST_VERSION 0x100
+#define ANY_VERSION 0x100
 
 static uint64_t event_key(uint16_t id, uint16_t version)
 {
@@ -62,23 +62,22 @@ void etw_schemas_list_guids(const struct etw_schemas *schemas, struct words *gui
 void etw_schemas_add(struct etw_schemas *schemas, const struct etw_provider *provider, struct etw_schema schema)
 {
     struct etw_schema *kept = arena_alloc(&schemas->arena, sizeof(*kept));
-    const uint64_t owner = (uintptr_t)provider, newest_key = event_key(schema.id, NEWEST_VERSION);
-    const struct etw_schema *newest = pointer_at(&schemas->events, owner, newest_key);
+    const uint64_t owner = (uintptr_t)provider;
 
     *kept = schema;
     map_put(&schemas->events, owner, event_key(schema.id, schema.version), (uintptr_t)kept);
-    if (!newest || newest->version <= schema.version)
-        map_put(&schemas->events, owner, newest_key, (uintptr_t)kept);
+    map_put(&schemas->events, owner, event_key(schema.id, ANY_VERSION), (uintptr_t)kept);
 }
 
 const struct etw_schema *etw_schemas_find(const struct etw_schemas *schemas, const struct etw_provider *provider,
                                           uint16_t id, uint8_t version)
 {
-    const struct etw_schema *newest = pointer_at(&schemas->events, (uintptr_t)provider, event_key(id, NEWEST_VERSION));
-
-    if (!newest || newest->version <= version)
-        return newest;
     return pointer_at(&schemas->events, (uintptr_t)provider, event_key(id, version));
+}
+
+bool etw_schemas_has_event(const struct etw_schemas *schemas, const struct etw_provider *provider, uint16_t id)
+{
+    return pointer_at(&schemas->events, (uintptr_t)provider, event_key(id, ANY_VERSION));
 }
 
 static int compare_items(const void *a, const void *b)

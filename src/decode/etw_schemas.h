@@ -43,6 +43,9 @@ void etw_schemas_list_guids(const struct etw_schemas *schemas, struct words *gui
 /* NULL if it is unknown. */
 const struct etw_provider *etw_schemas_provider(const struct etw_schemas *schemas, const uint8_t guid[GUID_SIZE]);
 
-/* A version newer than any that is known gets the newest, since versions mostly append fields. Else NULL. */
+/* NULL unless this very version is known. */
 const struct etw_schema *etw_schemas_find(const struct etw_schemas *schemas, const struct etw_provider *provider,
                                           uint16_t id, uint8_t version);
+
+/* In any version. */
+bool etw_schemas_has_event(const struct etw_schemas *schemas, const struct etw_provider *provider, uint16_t id);

@@ -6,6 +6,8 @@
 /* How far out a span of the same name is looked for, when an event ends one by name. */
 #define NESTING_TRIES 16
 
+#define VERSION_BITS 8
+
 /* Windows' tools print a GUID in braces. */
 bool markers_wants(const struct markers *markers, const char *name, const uint8_t *guid)
 {
@@ -71,6 +73,25 @@ static bool end_by_name(struct markers *markers, struct marker_place place, uint
     return markers_end(markers, place);
 }
 
+static void count_unknown_version(struct markers *markers, uint32_t provider, const struct etw_event *event)
+{
+    uint64_t key = (uint64_t)event->id << VERSION_BITS | event->version;
+
+    map_put(&markers->unknown_versions, provider, key, map_get(&markers->unknown_versions, provider, key) + 1);
+}
+
+static void note_unknown_versions(const struct markers *markers)
+{
+    for (size_t i = 0; i < markers->unknown_versions.capacity; i++) {
+        const struct map_entry *entry = &markers->unknown_versions.entries[i];
+
+        if (entry->value)
+            timeline_note(markers->timeline, "%s's event %u has the unknown version %u. Left undecoded: %s.",
+                          timeline_text(markers->timeline, entry->key[0]), (unsigned)(entry->key[1] >> VERSION_BITS),
+                          (uint8_t)entry->key[1], text_count(entry->value).text);
+    }
+}
+
 void markers_add_etw(struct markers *markers, const struct etw_schemas *schemas, const struct etw_event *event,
                      uint32_t track, int64_t time)
 {
@@ -86,6 +107,8 @@ void markers_add_etw(struct markers *markers, const struct etw_schemas *schemas,
                                  time};
     uint32_t name = timeline_intern_part(timeline, text->name.items, text->name.count);
 
+    if (text->has_unknown_version)
+        count_unknown_version(markers, place.provider, event);
     if (text->role == ETW_COUNTER)
         timeline_add_sample(timeline, timeline_track(timeline, track)->process, timeline_text(timeline, name), "",
                             (struct sample){time, text->value});
@@ -114,6 +137,8 @@ void markers_finish(struct markers *markers, int64_t time)
         for (uint32_t id = markers->innermost.entries[i].value; id;)
             id = close_span(markers->timeline, id, time, SPAN_INCOMPLETE);
     }
+    note_unknown_versions(markers);
+    map_free(&markers->unknown_versions);
     map_free(&markers->innermost);
     etw_text_free(&markers->text);
 }

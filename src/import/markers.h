@@ -7,7 +7,8 @@
 /* A zeroed one with its timeline set is ready. */
 struct markers {
     struct timeline *timeline;
-    struct map innermost; /* thread's track and provider -> the open span, whose `origin` is the one around it */
+    struct map innermost;        /* thread's track and provider -> the open span, whose `origin` is the one around it */
+    struct map unknown_versions; /* provider, and an event's id with its version -> how many */
     struct etw_text text;
     const char *const *providers; /* as in import_options */
 };
@@ -40,5 +41,5 @@ void markers_add_etw(struct markers *markers, const struct etw_schemas *schemas,
 /* Ends the open spans of one thread as incomplete, since their ends may have been lost. */
 void markers_abandon(struct markers *markers, struct marker_place place);
 
-/* Ends every open span at `time`, as incomplete, and frees the rest. */
+/* Ends every open span at `time`, as incomplete, notes the unknown versions of events, and frees the rest. */
 void markers_finish(struct markers *markers, int64_t time);

@@ -152,7 +152,8 @@ static void test_manifest(void **state)
     check(EVENT(.id = 8), "BeforeDraw", "");
     check(EVENT(.id = 10, .version = 1), "Old", "");
     check(EVENT(.id = 10, .version = 2), "event 10", "");
-    check(EVENT(.id = 10, .version = 4), "New", "");
+    check(EVENT(.id = 10, .version = 3), "New", "");
+    check(EVENT(.id = 10, .version = 4, .payload = BYTES("Hello\0")), "event 10", "data=48656c6c6f00");
     check((struct etw_event){.id = 1}, "BeginScene", "");
     check((struct etw_event){.id = 1, .provider = {9}}, "event 1", "");
 }
