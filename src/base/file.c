@@ -134,6 +134,17 @@ static char *text_from_utf16(char *data, size_t size, bool big_endian)
     return text;
 }
 
+enum text_encoding file_text_encoding(const void *start, size_t size)
+{
+    const char *data = start;
+
+    if ((size >= 2 && !memcmp(data, "\xff\xfe", 2)) || (size >= 4 && data[0] && !data[1] && data[2] && !data[3]))
+        return ENCODING_UTF16_LITTLE;
+    if ((size >= 2 && !memcmp(data, "\xfe\xff", 2)) || (size >= 4 && !data[0] && data[1] && !data[2] && data[3]))
+        return ENCODING_UTF16_BIG;
+    return ENCODING_BYTES;
+}
+
 char *file_read_text(const char *path, uint64_t limit, struct error *err)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -143,12 +154,11 @@ char *file_read_text(const char *path, uint64_t limit, struct error *err)
     if (!data)
         return NULL;
     const char *archive = file_archive_kind(data, size);
-    bool little = text_starts_with(data, "\xff\xfe") || (size >= 4 && data[0] && !data[1] && data[2] && !data[3]);
-    bool big = text_starts_with(data, "\xfe\xff") || (size >= 4 && !data[0] && data[1] && !data[2] && data[3]);
+    enum text_encoding encoding = file_text_encoding(data, size);
     if (archive) {
         error_write(err, "%s is packed by %s: unpack it first", path, archive);
-    } else if (little || big) {
-        if (!(text = text_from_utf16(data, size, big)))
+    } else if (encoding != ENCODING_BYTES) {
+        if (!(text = text_from_utf16(data, size, encoding == ENCODING_UTF16_BIG)))
             error_write(err, "out of memory for %s", path);
     } else if (strlen(data) < size) {
         error_write_at(err, strlen(data), "%s is not a text file: it holds a zero byte", path);

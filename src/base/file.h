@@ -24,6 +24,15 @@ void input_close(struct input *input);
 /* The whole file with a zero byte after it, for free(). Refuses a file of more than `limit` bytes. */
 char *file_read(const char *path, uint64_t limit, size_t *size, struct error *err);
 
+enum text_encoding {
+    ENCODING_BYTES,
+    ENCODING_UTF16_LITTLE,
+    ENCODING_UTF16_BIG,
+};
+
+/* What a text file's first bytes show, by a byte order mark or by their zeros. */
+enum text_encoding file_text_encoding(const void *start, size_t size);
+
 /* A text file as UTF-8, for free(), whether it was saved as UTF-8 or UTF-16, with a byte order mark or without. */
 char *file_read_text(const char *path, uint64_t limit, struct error *err);
 

@@ -118,6 +118,28 @@ static bool recognises(struct cursor start)
     return false;
 }
 
+/* Windows PowerShell saves whatever is redirected as UTF-16. Its ASCII is enough to tell the format by. */
+static bool recognises_utf16(struct cursor start)
+{
+    if (file_text_encoding(start.data, start.size) == ENCODING_BYTES)
+        return false;
+
+    uint8_t *ascii = xcalloc(start.size, 1);
+    size_t size = 0;
+    for (size_t i = 0; i < start.size; i++) {
+        if (start.data[i] && start.data[i] <= '~')
+            ascii[size++] = start.data[i];
+    }
+    bool is_ftrace = recognises((struct cursor){.data = ascii, .size = size});
+    free(ascii);
+    return is_ftrace;
+}
+
+static bool refuse_utf16(struct import *import)
+{
+    return error_set(import->err, "%s is ftrace text saved as UTF-16: save it as UTF-8", import->input.path);
+}
+
 static void survey_comment(struct text_reader *reader, struct slice text)
 {
     uint64_t kept, written;
@@ -251,3 +273,4 @@ static bool read_text(struct import *import)
 }
 
 const struct importer ftrace_text_importer = {recognises, read_text};
+const struct importer ftrace_utf16_importer = {recognises_utf16, refuse_utf16};

@@ -21,7 +21,7 @@ struct importer {
 };
 
 extern const struct importer dxp_importer, etl_importer;
-extern const struct importer ftrace_dat_importer, ftrace_text_importer;
+extern const struct importer ftrace_dat_importer, ftrace_text_importer, ftrace_utf16_importer;
 extern const struct importer queue_profile_importer, presentmon_importer, mangohud_summary_importer, mangohud_importer;
 
 /* Valid until the next call. */
