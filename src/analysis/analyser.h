@@ -33,7 +33,7 @@ static inline bool analyser_in_range(const struct analyser *analyser, int64_t ti
     return time >= analyser->analysis->options.range.start && time <= analyser->analysis->options.range.end;
 }
 
-/* A span in which a thread waits for Direct3D. */
+/* A span in which a thread waits for the graphics API or its driver. */
 static inline bool span_is_graphics_wait(const struct span *span)
 {
     return span->kind == SPAN_PRESENT || span->kind == SPAN_WAIT || span->kind == SPAN_LATENCY_WAIT;
@@ -75,7 +75,7 @@ void stall_explain(struct analyser *analyser, struct stall *stall);
 /* stalls.c */
 void stalls_find(struct analyser *analyser);
 
-/* How much of `within` the thread spent waiting for Direct3D. */
+/* How much of `within` the thread spent in such waits. */
 int64_t thread_graphics_wait(const struct timeline *timeline, uint32_t thread, struct interval within);
 
 /* frames.c: the frames and their pacing, which explaining a wait needs; and then where their time went. */

@@ -127,7 +127,7 @@ struct process_summary {
     named_times passes;  /* by total time */
     named_times engines; /* its work on each that processes share, likewise */
     named_times markers; /* spans on the thread that presents, likewise */
-    named_times gaps;    /* between its successive instants, without what it waited for Direct3D */
+    named_times gaps;    /* between its successive instants, without its graphics waits */
     named_times calls;   /* on any thread */
     span_ids compiles;   /* passes and work that were slow on first using a pipeline */
 

@@ -111,19 +111,41 @@ static const struct stall_group *main_stall_group(const struct analysis *analysi
     return NULL;
 }
 
+/* One hitch, such as the first frame's compiles, can outweigh all other frames. So the longest instance is left out. */
+static int64_t steady_total(const struct process_summary *summary, const struct named_time *time)
+{
+    return time->total - (summary->frames.count > 1 ? time->longest : 0);
+}
+
+static int64_t steady_own_time(const struct process_summary *summary)
+{
+    struct named_time own = {0};
+
+    ARRAY_EACH (entry, &summary->frames) {
+        own.total = time_min(own.total + entry->use[USE_CPU], TIME_LIMIT);
+        own.longest = time_max(own.longest, entry->use[USE_CPU]);
+    }
+    return steady_total(summary, &own);
+}
+
 static void describe_own_time(const struct timeline *timeline, const struct process_summary *summary,
                               struct buffer *out)
 {
-    double frames = (double)summary->frames.count, least = MAIN_SHARE * summary->mean_use[USE_CPU] * frames;
-    const struct named_time *marker = NULL, *gap = summary->gaps.count ? summary->gaps.items : NULL;
+    double least = MAIN_SHARE * (double)steady_own_time(summary);
+    const struct named_time *marker = NULL, *gap = NULL;
 
     ARRAY_EACH (candidate, &summary->markers) {
-        if ((double)candidate->total >= least && (!marker || candidate->depth > marker->depth))
+        if ((double)steady_total(summary, candidate) >= least && (!marker || candidate->depth > marker->depth))
             marker = candidate;
+    }
+    ARRAY_EACH (candidate, &summary->gaps) {
+        if (!gap || steady_total(summary, candidate) > steady_total(summary, gap))
+            gap = candidate;
     }
     buffer_format(out, "The CPU limits the frame rate: %.1f ms of each frame is the game's own time",
                   summary->mean_use[USE_CPU] / NS_PER_MS);
-    if (gap && (double)gap->total >= least && (!marker || gap->total < marker->total / 4 * 3))
+    if (gap && (double)steady_total(summary, gap) >= least &&
+        (!marker || steady_total(summary, gap) < steady_total(summary, marker) / 4 * 3))
         buffer_format(out, ", mostly between markers \"%s\" and \"%s\"", timeline_text(timeline, gap->name),
                       timeline_text(timeline, gap->other));
     else if (marker)

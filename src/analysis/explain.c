@@ -15,8 +15,24 @@ struct chain {
 
 static void follow_signal(struct chain *chain, const struct span *wait, struct interval within);
 
+static bool has_visited(const struct chain *chain, const struct span *span)
+{
+    const struct stall *stall = chain->stall;
+    uint32_t id = timeline_span_id(chain->timeline, span);
+
+    for (uint32_t i = 0; i < stall->link_count; i++) {
+        if (chain->analyser->analysis->links.items[stall->first_link + i].span == id)
+            return true;
+    }
+    return id == stall->span;
+}
+
+/* False if the chain ends here: it is long enough, or has come round to a span again, as when a thread gives up a
+ * wait and then does what it waited for. LINK_UNEXPLAINED only remarks on the span before it. */
 static bool add_link(struct chain *chain, enum link_kind kind, const struct span *span)
 {
+    if (span && kind != LINK_UNEXPLAINED && has_visited(chain, span))
+        return false;
     array_add(&chain->analyser->analysis->links,
               (struct link){kind, span ? timeline_span_id(chain->timeline, span) : 0});
     return ++chain->stall->link_count < LINK_LIMIT;
@@ -66,6 +82,8 @@ static void name_place(struct chain *chain, uint32_t thread, struct interval wit
     /* Two instants inside a marker are the closer description. */
     if (marks_widest_gap(chain->timeline, thread, within, ends) &&
         (!in_marker || (ends[0]->start >= marker->start && ends[1]->start <= marker->end))) {
+        if (has_visited(chain, ends[0]))
+            return;
         add_link(chain, LINK_BETWEEN, ends[0]);
         last_link(chain)->other = timeline_span_id(chain->timeline, ends[1]);
         blame(chain, ends[0], in_marker ? marker->name : ends[0]->name);

@@ -152,7 +152,7 @@ static void say_pacing(struct writer *writer, const struct link *link)
 static void say_unexplained(struct writer *writer, const struct span *previous, const struct span *wait)
 {
     if (wait && wait->kind == SPAN_BLOCKED)
-        say(writer, ". What it waited for is unexplained: it is nothing of Direct3D's");
+        say(writer, ". What it waited for is unexplained: the trace ties it to no fence, queue or thread");
     else if (wait && wait->cause)
         say(writer, ": unexplained. Its queue was not busy, and neither vsync nor a limiter shows");
     else if (wait)

@@ -37,6 +37,7 @@ static void add_span(struct analyser *analyser, struct map *ids, struct process_
     } else if (span->kind == SPAN_MARKER && layer == LAYER_MARKS &&
                (span->track == summary->thread || !summary->thread)) {
         time.total -= thread_graphics_wait(analyser->timeline, span->track, span_interval(span));
+        time.longest = time.total;
         add_time(ids, &summary->markers, time);
     } else if (layer == LAYER_ACTIVITY && timeline_track(analyser->timeline, span->track)->kind == TRACK_THREAD &&
                span->kind != SPAN_SLEEP && length) {

@@ -154,7 +154,7 @@ static void print_marked_frames(const struct printer *printer, const struct proc
         ARRAY_EACH (event, &events)
             print_event(printer, event, origin);
     }
-    print_times(printer, summary->frame_count, "Gap between markers, without waits for Direct3D", &summary->gaps);
+    print_times(printer, summary->frame_count, "Gap between markers, without graphics waits", &summary->gaps);
     array_free(&events);
     array_free(&windows);
 }
@@ -180,7 +180,7 @@ static void print_process(struct printer *printer, const struct process_summary 
         print_marked_frames(printer, summary, markers);
     print_times(printer, 0, "Work on the GPU", &summary->engines);
     print_times(printer, summary->frame_count, "Pass on the GPU, with its children", &summary->passes);
-    print_times(printer, summary->frame_count, "Marker, without waits for Direct3D", &summary->markers);
+    print_times(printer, summary->frame_count, "Marker, without graphics waits", &summary->markers);
     print_times(printer, summary->frame_count, "Call, on any thread", &summary->calls);
     print_stalls(printer, summary->process);
 
@@ -190,6 +190,19 @@ static void print_process(struct printer *printer, const struct process_summary 
             console_print("    %s: %s\n", timeline_text(printer->timeline, setting->key),
                           timeline_text(printer->timeline, setting->value));
     }
+}
+
+static bool has_anything_to_show(const struct analysis *analysis, const struct process_summary *summary,
+                                 struct marker_choice markers, bool everything)
+{
+    ARRAY_EACH (group, &analysis->groups) {
+        if (analysis->stalls.items[group->worst].process == summary->process)
+            return true;
+    }
+    return summary->frame_count || summary->generated_frames || summary->engines.count || summary->passes.count ||
+           summary->markers.count || summary->calls.count || summary->compiles.count || summary->over_budget ||
+           (markers.kind != MARKERS_NONE && summary->thread) ||
+           (everything && timeline_process(analysis->timeline, summary->process)->settings.count);
 }
 
 static void print_heading(const struct printer *printer)
@@ -216,8 +229,10 @@ void report_print_text(const struct analysis *analysis, struct marker_choice mar
     struct printer printer = {analysis, analysis->timeline, everything ? SIZE_MAX : ROWS_SHOWN};
 
     print_heading(&printer);
-    ARRAY_EACH (summary, &analysis->processes)
-        print_process(&printer, summary, markers, everything);
+    ARRAY_EACH (summary, &analysis->processes) {
+        if (analysis->options.process || has_anything_to_show(analysis, summary, markers, everything))
+            print_process(&printer, summary, markers, everything);
+    }
     if (analysis->timeline->notes.count)
         console_print("\nNotes:\n");
     ARRAY_EACH (note, &analysis->timeline->notes)

@@ -167,7 +167,8 @@ void dxp_play_execution(struct dxp_reader *reader, struct queue *queue, const st
                         .kind = SPAN_WORK};
     queue->last_work = timeline_add_span(timeline, span);
     timeline_span(timeline, step->span)->cause = queue->last_work;
-    timeline->clock_error = time_max(timeline->clock_error, queue->used_clock->error);
+    timeline->clock_error = time_max(timeline->clock_error, clock_map_error(queue->used_clock, work.start));
+    timeline->clock_error = time_max(timeline->clock_error, clock_map_error(queue->used_clock, work.end));
     timeline->clock_conflict = time_max(timeline->clock_conflict, step->time - work.start);
 
     start_passes(reader, queue, work.start, queue->busy);

@@ -8,9 +8,14 @@ static int compare_points(const void *a, const void *b)
     return compare_u64(((const struct clock_point *)a)->ticks, ((const struct clock_point *)b)->ticks);
 }
 
+static double error_from(const struct clock_point *point, int64_t time)
+{
+    return (double)point->error + DRIFT_LIMIT * (double)llabs(time - point->time);
+}
+
 static bool is_outdone(const struct clock_point *point, const struct clock_point *by)
 {
-    return (double)by->error + DRIFT_LIMIT * (double)llabs(point->time - by->time) < (double)point->error;
+    return error_from(by, point->time) < (double)point->error;
 }
 
 bool clock_map_fit(struct clock_map *map, int64_t spacing)
@@ -54,4 +59,13 @@ int64_t clock_map_time(const struct clock_map *map, uint64_t ticks)
         rate = (double)(points[high].time - points[low].time) / (double)(points[high].ticks - points[low].ticks);
     int64_t time = points[low].time + time_from_double(rate * (double)(int64_t)(ticks - points[low].ticks));
     return time_max(-TIME_LIMIT, time_min(time, TIME_LIMIT));
+}
+
+int64_t clock_map_error(const struct clock_map *map, int64_t time)
+{
+    const struct clock_point *first = map->points.items, *last = array_last(&map->points);
+
+    if (time >= first->time && time <= last->time)
+        return map->error;
+    return time_max(map->error, time_from_double(error_from(time < first->time ? first : last, time)));
 }

@@ -20,3 +20,6 @@ struct clock_map {
 bool clock_map_fit(struct clock_map *map, int64_t spacing);
 
 int64_t clock_map_time(const struct clock_map *map, uint64_t ticks);
+
+/* The most that a converted time can be off. Steady drift is followed between points, and adds up beyond them. */
+int64_t clock_map_error(const struct clock_map *map, int64_t time);

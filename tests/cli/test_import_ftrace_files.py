@@ -47,7 +47,7 @@ def test_amdgpu_before_every_ring_has_begun_makes_no_hitch_or_stall(amdgpu):
     assert report["processes"][0]["frame_ms"]["p99"] < 11.3
     assert min(stall["start_ms"] for stall in report["stalls"]) > 1172.814
     assert {stall["pid"] for stall in report["stalls"]} == {report["processes"][0]["pid"]}
-    assert text.count(" x cpu-cpu") <= 5
+    assert text.count(" x cpu-cpu") <= 5 and "Direct3D" not in text
 
 
 def test_a_compositor_that_sleeps_until_vsync_is_not_limited_by_the_cpu(shared):
@@ -87,6 +87,7 @@ def test_an_unknown_layout_is_counted_and_reported(tmp_path, form, old, new):
     (game(3).dat(7, clock="counter"), "not nanoseconds"),
     (game(3).text().replace(b" 100.", b" 100"), "not seconds"),
     (b"# tracer: nop\n", "has no line"),
+    *((game(3).text().decode().encode(encoding), "saved as UTF-16") for encoding in ("utf-16", "utf-16le", "utf-16be")),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_refusals(tmp_path, data, why):
     (tmp_path / "trace").write_bytes(data)

@@ -256,6 +256,43 @@ def test_drift_is_followed_and_poor_calibrations_are_dropped(report):
     assert starts == approx([101, 59_251, 59_301], abs=0.002) and result["clock_error_ms"] == approx(0.01, abs=1e-4)
 
 
+@pytest.mark.parametrize("sampled_at, error", [([0], 0.95), ([18_000], 0.9), ([0, 18_000], 0.05), ([0, 10_000], 0.45)])
+def test_the_clock_error_allows_for_drift_beyond_the_calibrations(report, sampled_at, error):
+    scene = Scene(length=18_000)
+    direct = scene.queue(calibrated=False)
+    for at in sampled_at:
+        scene.calibrate(direct, at, error=0.05)
+    for at in (1000, 17_999):
+        scene.run_pass(direct, at, "Scene", at, at + 1)
+    assert report(scene)["clock_error_ms"] == approx(error, abs=1e-3)
+
+
+def test_a_wait_that_its_own_thread_ends_later_is_told_once(report):
+    scene = Scene()
+    direct, fence = scene.queue(), scene.named(None)
+    scene.call("fence_timeout", 10, 110, fence=fence, value=2)
+    scene.call("queue_signal", 111, object=direct, fence=fence, value=2)
+    stall, = report(scene)["stalls"]
+    assert stall["cause"] == ("Thread 1 waited 100.0 ms for fence 2 and gave up, while the direct queue was idle until "
+                              "it was given more by thread 1.")
+
+
+def test_an_unknown_version_of_a_manifests_event_is_counted_and_not_decoded(report):
+    scene = cpu_bound()
+    for at, version in ((31, 0), (32, 1), (33, 1)):
+        scene.add("etw", at, id=1, version=version, data=bytes(4))
+    result = report(scene, "--markers", "--manifest", DATA.parents[1] / "examples/triangle9.man")
+    names = [event["name"] for frame in result["marked_frames"] for event in frame["events"]]
+    assert (names.count("Begin Scene"), names.count("event 1")) == (1, 2)
+    assert result["notes"] == ["Triangle9's event 1 has the unknown version 1. Left undecoded: 2."]
+
+
+def test_the_text_leaves_out_a_process_with_nothing_to_show(tmp_path):
+    path = Scene(cpu="Zen").save(tmp_path / "run.dxp")
+    assert "pid 42" not in dxparity("report", path).stdout
+    assert all("pid 42" in dxparity("report", path, *options).stdout for options in (["--all"], ["--pid", 42]))
+
+
 def test_gpu_times_that_contradict_the_cpu_are_reported(report):
     scene = Scene()
     scene.run_pass(scene.queue(), 10, "Early", 8, 9)
@@ -277,7 +314,7 @@ def test_queues_that_wait_for_each_other_and_fences_that_nothing_signals(report)
 MARKERS = ["Begin Scene", "Before Draw", "After Draw", "End Scene", "Before Present", "After Present"]
 
 
-def marked(slow_after, skipped=0):
+def marked(slow_after, skipped=0, hitch_at=None):
     scene = Scene()
     device, at = scene.queue("d3d9"), 0
     for index in range(skipped, 6 * FRAMES):
@@ -290,6 +327,8 @@ def marked(slow_after, skipped=0):
         if index % 6 == slow_after:
             scene.call("sleep", at + 0.06, at + 15.06)
             at += 15
+        if index == hitch_at:
+            at += 1000
     return scene
 
 
@@ -303,6 +342,18 @@ def test_a_sleep_is_blamed_between_its_markers(report, slow_after, skipped):
     for frame in result["marked_frames"][1:]:
         assert [event["name"] for event in frame["events"] if event["kind"] != "call"] == [
             MARKERS[0], "First command", *MARKERS[1:5], "Present", MARKERS[5]]
+
+
+@pytest.mark.parametrize("hitch_at", [1, 7])
+def test_one_hitch_does_not_decide_the_verdicts_gap(report, hitch_at):
+    assert 'between markers "End Scene" and "Before Present"' in report(marked(3, hitch_at=hitch_at))["verdict"]
+
+
+def test_one_hitch_does_not_decide_the_verdicts_marker(report):
+    scene = cpu_bound()
+    scene.span("Load", 500, 1900)
+    scene.present(0, 1901, 1901.1)
+    assert 'mostly in marker "Simulate"' in report(scene)["verdict"]
 
 
 def test_a_d3d9_frames_span_is_not_all_work(report):
