@@ -54,3 +54,9 @@ step 0 dxparity report frames.dxp
 say "A Direct3D 9 program that writes its own ETW events, and sleeps after the third."
 step 0 dxparity run --record triangle9.dxp -- triangle9.exe --frames 40 --sleep-after 3=12
 step 0 dxparity report triangle9.dxp --manifest triangle9.man --markers
+
+say "The same as timelines. Open these pages in a browser:"
+step 0 dxparity export frames.dxp -o frames.pftrace
+step 0 dxparity view frames.dxp -o frames.html
+step 0 dxparity view triangle9.dxp --manifest triangle9.man -o triangle9.html
+printf '\n%s\n%s\n' "$PWD/frames.html" "$PWD/triangle9.html"

@@ -74,7 +74,7 @@ export function drawMarks(pen, scale, height) {
             name = spanTitle(id).slice(0, 40),
             width = pen.measureText(name).width + 6;
         const step = taken.findIndex(right => right <= x),
-            y = height - STEP * (step + 1);
+            y = height - STEP * (STEPS - step);
         if (step < 0) continue;
         taken[step] = x + width + 2;
         pen.fillStyle = theme.mark;

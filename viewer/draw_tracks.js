@@ -28,7 +28,7 @@ export function makeScale(width) {
 }
 
 /**
- * Visits the spans in view, but of those that share a pixel only the first.
+ * Visits the spans in view, but only one of those that share a pixel: of instants the last, whose name fits what follows.
  * @param {Lane} lane @param {Scale} scale @param {(id: number, x: number, right: number, next: number) => void} visit
  */
 function eachVisible(lane, scale, visit) {
@@ -37,7 +37,12 @@ function eachVisible(lane, scale, visit) {
         const x = scale.x(spans.start[id]),
             right = Math.max(scale.x(spans.end[id]), x + 1);
         const next = firstAtLeast(spans.end, scale.time(right), id + 1, end);
-        visit(id, x, right, next < end ? scale.x(spans.start[next]) : scale.width);
+        visit(
+            lane.layer === Layer.INSTANTS ? next - 1 : id,
+            x,
+            right,
+            next < end ? scale.x(spans.start[next]) : scale.width,
+        );
         id = next;
     }
 }

@@ -80,7 +80,7 @@ function fillAbout() {
             .map(summary => makeTable([processTitle(summary.process), ""], Object.entries(summary.setup))),
     );
     if (facts.notes.length || facts.lost)
-        byId("tab-about").textContent = `About (${facts.notes.length + Number(facts.lost > 0)} notes)`;
+        byId("tab-about").textContent = `About (${facts.notes.length + Number(facts.lost > 0)})`;
 }
 
 export function fillPanels() {

@@ -11,7 +11,7 @@ import { processTitle } from "./words.js";
  *     pinned: boolean, top: number, height: number, bands: Band[]}} Row a track, or with none a group's heading
  */
 
-export const LABEL_WIDTH = 210,
+export const LABEL_WIDTH = 236,
     RULER_HEIGHT = 22,
     LANE_HEIGHT = 17,
     LEVEL_HEIGHT = 7,
@@ -112,7 +112,8 @@ function makeRow(track, group) {
         last = bands.at(-1);
     const pinned = state.pinned.has(key),
         isAway = pinned || (!group.process && (group.startsFolded || facts.summaries.length > 1));
-    const title = track.process && isAway ? `${track.title}, ${processTitle(track.process)}` : track.title;
+    const own = track.kind === TrackKind.ENGINE && track.process ? `GPU: ${track.title}` : track.title;
+    const title = track.process && isAway ? `${own}, ${processTitle(track.process)}` : own;
     const height = last ? last.top + last.height + 2 : folded ? HEADING_HEIGHT : COUNTER_HEIGHT;
     return {
         key,

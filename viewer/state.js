@@ -72,10 +72,11 @@ export function changed() {
 
 /** Shows this stretch of time, as far as the trace has it. @param {number} start @param {number} end */
 export function setView(start, end) {
-    const margin = Math.max(facts.end - facts.start, LEAST_VIEW) / 50,
-        first = facts.start - margin,
-        last = facts.end + margin;
-    const length = Math.max(Math.min(end - start, last - first), LEAST_VIEW);
+    const MARGIN = 0.02,
+        whole = (facts.end - facts.start) * (1 + 2 * MARGIN);
+    const length = Math.max(Math.min(end - start, whole), LEAST_VIEW);
+    const first = facts.start - length * MARGIN,
+        last = facts.end + length * MARGIN;
     start = Math.max(first, Math.min((start + end - length) / 2, last - length));
     state.view = { start, end: start + length };
     changed();

@@ -2,7 +2,7 @@
 import { pan, select, zoom, zoomToSelection } from "./actions.js";
 import { drawBackdrop, drawMarks, drawRange, drawRuler, drawSelection, drawVsyncs } from "./draw_overlays.js";
 import { drawRow, makeScale } from "./draw_tracks.js";
-import { beginPainting, processColour } from "./paint.js";
+import { beginPainting, processColour, theme } from "./paint.js";
 import { LABEL_WIDTH, RULER_HEIGHT, currentLayout, screenTop, visibleRows } from "./rows.js";
 import { distanceTo, firstAtLeast, nearestIn } from "./search.js";
 import { levelBox, stackPieces } from "./stack.js";
@@ -74,7 +74,8 @@ export function drawTimeline() {
     drawVsyncs(pen, scale, height);
     drawMarks(pen, scale, height);
     drawSelection(pen, scale);
-    pen.clearRect(0, RULER_HEIGHT, LABEL_WIDTH, height);
+    pen.fillStyle = theme.back;
+    pen.fillRect(0, RULER_HEIGHT, LABEL_WIDTH, height);
     drawRuler(pen, scale);
     drawRange(pen, scale, height);
     placeLabels(rows);

@@ -11,7 +11,7 @@ void page_data_chain(const struct analysis *analysis, const struct stall *stall,
     array_add(chain, stall->span);
     for (size_t i = 0; i < stall->link_count; i++) {
         uint32_t span = analysis->links.items[stall->first_link + i].span;
-        if (span && span != *array_last(chain))
+        if (span && span != stall->span && span != *array_last(chain))
             array_add(chain, span);
     }
 }

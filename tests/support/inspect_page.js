@@ -1,0 +1,19 @@
+// Prints what a page holds, at twice the usual pixel density: node inspect_page.js PAGE [FRAGMENT]
+import { launch, open, settled } from "./browser.js";
+
+const browser = await launch(),
+    page = await open(browser, process.argv[2], { deviceScaleFactor: 2 });
+await page.evaluate(fragment => {
+    location.hash = fragment;
+}, process.argv[3] ?? "");
+await page.click("#tab-events");
+const state = await settled(page);
+const seen = await page.evaluate(() => ({
+    facts: dxparity.facts,
+    text: document.body.innerText,
+    events: [...document.querySelectorAll(".event")].map(row => row.lastChild.textContent),
+    images: document.images.length,
+    density: document.getElementById("tracks").width / document.getElementById("tracks").clientWidth,
+}));
+console.log(JSON.stringify({ ...seen, state, faults: page.faults }));
+await browser.close();
