@@ -1,0 +1,28 @@
+// Makes the manual's pictures from the pages of `./dev demo`: node scripts/pictures.js
+import { fileURLToPath } from "node:url";
+import { launch, open, settled } from "../tests/support/browser.js";
+
+const inProject = name => fileURLToPath(new URL(`../${name}`, import.meta.url));
+const browser = await launch();
+
+async function take(name, picture, options, prepare) {
+    const page = await open(browser, inProject(`build/demo/${name}.html`), options);
+    await prepare(page);
+    await settled(page);
+    await page.screenshot({ path: inProject(`docs/pictures/${picture}.png`) });
+}
+
+await take("frames", "stall", { viewport: { width: 1400, height: 690 } }, () => {});
+
+// From just before one frame's End Scene to just after the next one's After Draw.
+await take("triangle9", "markers", { viewport: { width: 1400, height: 540 }, colorScheme: "dark" }, async page => {
+    await page.evaluate(() => {
+        const { end } = dxparity.facts.stalls[dxparity.state.stall];
+        dxparity.setView(end - 1e5, end + 1.6e6);
+    });
+    await page.keyboard.press("Escape");
+    await page.click("#tab-events");
+    await settled(page);
+    await page.click("#mark-visible");
+});
+await browser.close();
