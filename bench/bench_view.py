@@ -55,12 +55,13 @@ def run(folder: Path) -> None:
 
     report(f"bytes of page for each of {many['spans']:,} spans", pages[1].stat().st_size / many["spans"], 20, "B")
     zoom = max(many["redraws"], key=lambda length: many["redraws"][length] / few["redraws"][length])
-    report(f"a redraw / one of {few['spans']:,} spans, at the worst zoom", many["redraws"][zoom] / few["redraws"][zoom],
-           2, detail=f"{many['redraws'][zoom]:.1f} ms / {few['redraws'][zoom]:.1f} ms, with {int(zoom) / 1e9:g} s in view")
+    slow, fast = many["redraws"][zoom], few["redraws"][zoom]
+    report(f"a redraw / one of {few['spans']:,} spans, at the worst zoom", slow / fast, 2,
+           detail=f"{slow:.1f} ms / {fast:.1f} ms, with up to {int(zoom) / 1e9:g} s in view")
 
     ours, theirs = view.seconds + many["load"], perfetto_seconds(large)
     if theirs:
         report("from trace to first picture / Perfetto's trace processor loading", ours / theirs, 0.333,
                detail=f"({view.seconds:.2f} + {many['load']:.2f}) s / {theirs:.2f} s")
     else:
-        print(f"  from trace to first picture: {ours:.2f} s. For Perfetto's time set DXPARITY_PERFETTO; see docs/export.md")
+        print(f"  from trace to first picture: {ours:.2f} s. For Perfetto's, set DXPARITY_PERFETTO")

@@ -57,6 +57,10 @@ def test_scenes_that_wait(record, run, scene, bottleneck, kind, reason, name):
     assert (result["bottleneck"], *main_cause(result, kind)) == (bottleneck, reason, name)
 
 
+def test_a_compute_pass_has_its_time_between_its_timestamps(record):
+    assert record("frames", "--scene", "queue-wait")["passes"][0]["name"] == "Shadows"
+
+
 @pytest.mark.parametrize("detail, passes, executions", [("passes", 5, 3 * FRAMES), ("lists", 0, 3 * FRAMES),
                                                         ("off", 0, 0)])
 def test_the_detail_of_gpu_times(record, detail, passes, executions):

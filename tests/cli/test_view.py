@@ -21,8 +21,9 @@ def make_page(folder, *arguments):
 
 def use(page, marker, cause):
     """`marker` is part of some markers' names, and `cause` of the name of what the worst stall leads to."""
+    variables = {**os.environ, "PAGE": str(page), "MARKER": marker, "CAUSE": cause}
     done = subprocess.run(["node", "--test", "--test-reporter=tap", ROOT / "tests/viewer.test.js"], capture_output=True,
-                          text=True, timeout=600, env={**os.environ, "PAGE": str(page), "MARKER": marker, "CAUSE": cause})
+                          text=True, timeout=600, env=variables)
     assert done.returncode == 0 and "# pass 6" in done.stdout, done.stdout + done.stderr
 
 

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define VALUE_UNIT 8192 /* 64 KiB, the least that a committed buffer takes */
+#define SPARE_QUERY (BATCH_LIST_LIMIT + 1) /* written, and never read */
+#define VALUE_UNIT 8192                    /* 64 KiB, the least that a committed buffer takes */
 
 static bool allocator_new(const struct batch *batch, ID3D12CommandAllocator **allocator)
 {
@@ -37,7 +38,7 @@ struct batch *batch_new(ID3D12Device *device, D3D12_COMMAND_LIST_TYPE type)
         return NULL;
     batch->device = device;
     batch->type = type;
-    batch->heap = query_heap_new(device, type == D3D12_COMMAND_LIST_TYPE_COPY, BATCH_LIST_LIMIT + 1);
+    batch->heap = query_heap_new(device, type == D3D12_COMMAND_LIST_TYPE_COPY, SPARE_QUERY + 1);
     if (batch->heap && allocator_new(batch, &batch->stamp_allocator) && allocator_new(batch, &batch->tail_allocator) &&
         list_new(batch, batch->tail_allocator, &batch->tail) && SUCCEEDED(ID3D12GraphicsCommandList_Close(batch->tail)))
         return batch;
@@ -53,6 +54,10 @@ static bool grow_stamps(struct batch *batch, uint32_t count)
         if (!list_new(batch, batch->stamp_allocator, stamp))
             return false;
         ID3D12GraphicsCommandList_EndQuery(*stamp, batch->heap, D3D12_QUERY_TYPE_TIMESTAMP, batch->stamp_count);
+
+        /* lavapipe takes a timestamp only when the next one flushes it, which would be after the list's dispatches. */
+        if (batch->type != D3D12_COMMAND_LIST_TYPE_DIRECT)
+            ID3D12GraphicsCommandList_EndQuery(*stamp, batch->heap, D3D12_QUERY_TYPE_TIMESTAMP, SPARE_QUERY);
         if (FAILED(ID3D12GraphicsCommandList_Close(*stamp)))
             return false;
     }
