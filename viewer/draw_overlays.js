@@ -10,6 +10,7 @@ import { formatLength, spanTitle } from "./words.js";
 /** @import {Scale} from "./draw_tracks.js" */
 
 const LEAST_VSYNC_GAP = 14,
+    FEW_VSYNCS = 8,
     TICK_GAP = 110;
 
 /** @param {CanvasRenderingContext2D} pen @param {Scale} scale */
@@ -48,7 +49,9 @@ export function drawVsyncs(pen, scale, height) {
     for (const [index, lane] of displays.flatMap(track => track.lanes).entries()) {
         const [first, end] = idsWithin(lane, state.view);
         pen.globalAlpha = index ? 0.25 : 0.55;
-        for (let id = first; id < end && (end - first) * LEAST_VSYNC_GAP < scale.width; id++) {
+        const spread = scale.x(spans.start[end - 1]) - scale.x(spans.start[first]);
+        const isDense = end - first > FEW_VSYNCS && (end - first) * LEAST_VSYNC_GAP > spread;
+        for (let id = first; id < end && !isDense; id++) {
             if (spans.kind[id] === Kind.VSYNC) pen.fillRect(scale.x(spans.start[id]), 0, 1, height);
         }
     }

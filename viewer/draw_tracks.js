@@ -120,7 +120,7 @@ function drawCounter(pen, scale, track, top, height) {
         let at = Math.max(firstAtLeast(times, state.view.start, 0, times.length) - 1, 0);
         at < times.length && times[at] <= state.view.end;
     ) {
-        const x = scale.x(times[at]),
+        const x = Math.round(scale.x(times[at])),
             next = firstAtLeast(times, scale.time(x + 1), at + 1, times.length);
         let peak = -Infinity;
         while (at < next) {
@@ -129,7 +129,7 @@ function drawCounter(pen, scale, track, top, height) {
             at += whole ? PEAK_BLOCK : 1;
         }
         const tall = Math.max(((peak - low) / (high - low || 1)) * (height - 4), 1);
-        pen.fillRect(x, bottom - tall, (at < times.length ? scale.x(times[at]) : scale.width) - x, tall);
+        pen.fillRect(x, bottom - tall, (at < times.length ? Math.round(scale.x(times[at])) : scale.width) - x, tall);
     }
     pen.globalAlpha = 1;
     pen.fillStyle = theme.text;

@@ -2,7 +2,7 @@
 import { isWait } from "./search.js";
 import { state } from "./state.js";
 import { Flag, Kind, facts, spans, text } from "./trace.js";
-import { spanTitle } from "./words.js";
+import { processTitle, spanTitle } from "./words.js";
 
 /** Okabe and Ito's colours, and Paul Tol's light ones: both stay apart for colour-blind people. */
 const PROCESS_COLOURS = ["#56b4e9", "#e69f00", "#2fb58f", "#cc79a7", "#f0e442", "#f07c2e", "#8f9ff0", "#b5b5b5"];
@@ -145,15 +145,17 @@ export function paintSpan(pen, id, x, y, width, height, pale) {
         pen.setLineDash([]);
     }
     if (height > 12 && width > 24 && !pale) {
+        const label = spanLabel(id);
+        pen.fillStyle = spanColour(id);
+        if (presents) pen.fillRect(x + 2, y + 2, Math.min(label.length * LETTER_WIDTH + 2, width - 8), height - 5);
         pen.fillStyle = waits ? theme.text : INK;
-        paintText(
-            pen,
-            kind === Kind.WORK && !spans.object[id] && spans.process[id]
-                ? facts.processes[spans.process[id] - 1].name || `pid ${facts.processes[spans.process[id] - 1].pid}`
-                : spanTitle(id),
-            x + 3,
-            y + height / 2,
-            width - 5,
-        );
+        paintText(pen, label, x + 3, y + height / 2, width - 5);
     }
+}
+
+/** On an engine, unnamed work is known by its owner. @param {number} id */
+function spanLabel(id) {
+    return spans.kind[id] === Kind.WORK && !spans.object[id] && spans.process[id]
+        ? processTitle(spans.process[id])
+        : spanTitle(id);
 }

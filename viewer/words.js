@@ -90,7 +90,8 @@ export function spanFacts(id) {
         text(spans.detail[id]),
         FLAG_WORDS.filter(([flag]) => spans.flags[id] & flag)
             .map(([, words]) => words)
-            .join("; "),
+            .join("; ")
+            .replace(/^./, letter => letter.toUpperCase()),
     ].filter(Boolean);
 }
 

@@ -147,8 +147,8 @@ static const struct span *find_rival(const struct chain *chain, const struct spa
     return total >= interval_length(within) / 2 ? rival : NULL;
 }
 
-/* With nothing in its way the time is the packet's own: a driver prepares or compiles before the first timestamp,
- * and lavapipe takes that timestamp only after the list's dispatches and copies. */
+/* With nothing in its way the time is the packet's own: a driver may prepare or compile before the
+ * first timestamp. */
 static void follow_held(struct chain *chain, const struct span *packet, struct interval within)
 {
     const struct span *work = timeline_span(chain->timeline, packet->cause), *rival = find_rival(chain, work, within);
