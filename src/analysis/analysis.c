@@ -63,6 +63,7 @@ static void survey(struct analyser *analyser)
 static void summary_free(struct process_summary *summary)
 {
     array_free(&summary->frames);
+    array_free(&summary->firsts);
     array_free(&summary->passes);
     array_free(&summary->engines);
     array_free(&summary->markers);

@@ -105,6 +105,7 @@ struct frame_summary {
     int64_t gpu_busy; /* or TIME_UNKNOWN */
     int64_t idle;     /* of USE_CPU: the thread slept, or waited for the game's other threads */
     int64_t use[USE_COUNT];
+    uint64_t number; /* from 1, among those that `frame_count` counts */
 };
 
 struct process_summary {
@@ -114,6 +115,7 @@ struct process_summary {
     uint64_t frame_count, generated_frames;
     bool sampled;                       /* the frames are a log's samples */
     ARRAY(struct frame_summary) frames; /* those of them that have a length */
+    ARRAY(struct frame_summary) firsts; /* the others, of which nothing is measured */
     struct distribution frame_time;
     uint32_t thread; /* that presents, or 0 */
 

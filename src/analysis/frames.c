@@ -72,8 +72,11 @@ void frames_select(struct analyser *analyser, struct process_summary *summary)
         summary->sampled |= frame->flags & FRAME_SAMPLED;
         if (frame->present && is_chosen)
             summary->thread = timeline_span(analyser->timeline, frame->present)->track;
-        if (!(frame->flags & FRAME_NO_LENGTH)) {
-            array_add(&summary->frames, (struct frame_summary){frame, frame->gpu_busy});
+        struct frame_summary entry = {frame, frame->gpu_busy, .number = summary->frame_count};
+        if (frame->flags & FRAME_NO_LENGTH) {
+            array_add(&summary->firsts, entry);
+        } else {
+            array_add(&summary->frames, entry);
             array_add(&lengths, frame_length(frame));
         }
     }

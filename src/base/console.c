@@ -17,29 +17,39 @@ static const char *line_mark(void)
     return mark;
 }
 
+void console_escape(struct buffer *out, const char *text, size_t size)
+{
+    for (const char *end = text + size; text < end;) {
+        char bytes[4];
+        uint32_t code = utf8_next(&text, end);
+        if (utf_is_control(code))
+            buffer_format(out, code < 0x100 ? "\\x%02x" : "\\u%04x", (unsigned)code);
+        else
+            buffer_add(out, bytes, utf8_put(bytes, code));
+    }
+}
+
 static void write_escaped(FILE *stream, const char *format, va_list args)
 {
     const char *mark = line_mark();
     size_t mark_length = strlen(mark);
-    struct buffer marked = {0}, text = {0};
+    struct buffer marked = {0}, text = {0}, shown = {0};
 
     for (const char *at = format; *at; at++)
         buffer_add(&marked, *at == '\n' ? mark : at, *at == '\n' ? mark_length : 1);
     buffer_vformat(&text, buffer_text(&marked), args);
 
     for (const char *at = buffer_text(&text), *end = at + text.count; at < end;) {
-        if (!strncmp(at, mark, mark_length)) {
-            fputc('\n', stream);
-            at += mark_length;
-            continue;
-        }
-        char bytes[4];
-        uint32_t code = utf8_next(&at, end);
-        if (utf_is_control(code))
-            fprintf(stream, code < 0x100 ? "\\x%02x" : "\\u%04x", (unsigned)code);
-        else
-            fwrite(bytes, 1, utf8_put(bytes, code), stream);
+        const char *stop = at;
+        while (stop < end && strncmp(stop, mark, mark_length) != 0)
+            stop++;
+        console_escape(&shown, at, stop - at);
+        if (stop < end)
+            array_add(&shown, '\n');
+        at = stop < end ? stop + mark_length : end;
     }
+    fputs(buffer_text(&shown), stream);
+    array_free(&shown);
     array_free(&marked);
     array_free(&text);
 }

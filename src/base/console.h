@@ -3,6 +3,11 @@
 
 #include "base/util.h"
 
+struct buffer;
+
+/* Appends text as it is shown: valid UTF-8, with escapes for control characters. */
+void console_escape(struct buffer *out, const char *text, size_t size);
+
 /* Results, on standard output. Only a line feed in `format` itself ends a line: one in an argument is escaped. */
 void console_print(const char *format, ...) PRINTF_LIKE(1);
 

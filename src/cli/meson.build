@@ -3,6 +3,7 @@ cli_sources = files(
   'check.c',
   'check_output.c',
   'command.c',
+  'export.c',
   'fix.c',
   'install.c',
   'launch_options.c',
