@@ -1,5 +1,6 @@
 #include "win/recorder/d3d9_timer.h"
 
+#include "win/hook/module.h"
 #include "win/recorder/recorder.h"
 
 /* Seconds */
@@ -14,6 +15,9 @@
 #define PROBE_INTERVAL 0.1
 #define PUBLISH_INTERVAL 0.25
 #define CLOSE_LIMIT 1.0
+
+#define NAP_100_NS 500
+#define PROBES_A_YIELD 4
 
 static double now(void)
 {
@@ -119,8 +123,26 @@ static HRESULT read_frame(struct d3d9_timer *timer, const struct d3d9_timed_fram
     return S_OK;
 }
 
+static void yield(void)
+{
+    SwitchToThread();
+}
+
+/* Sleep() counts in milliseconds, and under Wine it starts with a yield. */
+static void nap(void)
+{
+    LONG(WINAPI * wait)
+    (const void *, const void *, SIZE_T, const LARGE_INTEGER *) =
+        module_export(GetModuleHandleA("ntdll.dll"), "RtlWaitOnAddress");
+    const LARGE_INTEGER timeout = {.QuadPart = -NAP_100_NS};
+    const int unchanging = 0;
+
+    if (wait)
+        wait(&unchanging, &unchanging, sizeof(unchanging), &timeout);
+}
+
 /* False if there was no answer by `deadline`. */
-static bool probe(struct d3d9_timer *timer, double deadline)
+static bool probe(struct d3d9_timer *timer, void (*pause)(void), double deadline)
 {
     uint64_t times[2];
     HRESULT result;
@@ -128,7 +150,7 @@ static bool probe(struct d3d9_timer *timer, double deadline)
     issue_start(&timer->probe);
     issue_end(&timer->probe);
     while ((result = read_frame(timer, &timer->probe, D3DGETDATA_FLUSH, times)) == S_FALSE && now() < deadline)
-        SwitchToThread();
+        pause();
     timer->probed = now();
     return result == S_OK;
 }
@@ -161,16 +183,28 @@ static double calibration_goal(double spent)
     return spent < CALIBRATION_TIME ? ERROR_WANTED : spent < CALIBRATION_PATIENCE ? ERROR_TOLERATED : ERROR_SETTLED;
 }
 
+/* A yield lets the runtime's threads answer on this core, but with every core busy it gives a whole time slice to
+ * another program. A thread that wakes from a nap gets the core back at once. So if yields do not succeed soon, most
+ * probes nap; not all, since Windows may round a nap up to its timer's tick. */
+static void calibrate(struct d3d9_timer *timer)
+{
+    double start = now(), spent = 0;
+
+    for (unsigned tries = 0; spent < CALIBRATION_LIMIT; tries++) {
+        if (!probe(timer, spent >= CALIBRATION_TIME && tries % PROBES_A_YIELD ? nap : yield, start + CALIBRATION_LIMIT))
+            return;
+        spent = timer->probed - start;
+        if (d3d9_clock_error(&timer->clock, timer->probed) < calibration_goal(spent))
+            return;
+    }
+}
+
 void d3d9_timer_restart(struct d3d9_timer *timer)
 {
     timer->read = timer->issued;
     timer->in_frame = false;
-    for (double start = now(); timer->is_open && probe(timer, start + CALIBRATION_LIMIT);) {
-        double spent = timer->probed - start;
-
-        if (d3d9_clock_error(&timer->clock, timer->probed) < calibration_goal(spent) || spent > CALIBRATION_LIMIT)
-            break;
-    }
+    if (timer->is_open)
+        calibrate(timer);
     publish_clock(timer);
 }
 
@@ -229,7 +263,7 @@ void d3d9_timer_follow_clock(struct d3d9_timer *timer)
         return;
     if (timer->read == timer->issued && at - timer->probed > PROBE_INTERVAL &&
         d3d9_clock_error(&timer->clock, at) > ERROR_TOLERATED)
-        probe(timer, at + PROBE_LIMIT);
+        probe(timer, yield, at + PROBE_LIMIT);
     if (at - timer->published > PUBLISH_INTERVAL)
         publish_clock(timer);
 }
