@@ -35,4 +35,4 @@ void perfetto_tracks_close(struct perfetto_tracks *tracks);
 uint64_t perfetto_process_track(struct perfetto_tracks *tracks, uint32_t process);
 
 struct band *perfetto_process_band(struct perfetto_tracks *tracks, uint32_t process, enum process_band which);
-struct band *perfetto_track_band(struct perfetto_tracks *tracks, uint32_t track, enum track_band which);
+struct band *perfetto_track_band(struct perfetto_tracks *tracks, uint32_t id, enum track_band which);
