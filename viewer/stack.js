@@ -45,17 +45,20 @@ export function stackPieces(band, view) {
 
     /** @type {Piece[]} */
     const pieces = [];
+    /** For each packet, when it and all before it have left. @type {number[]} */
+    const lastEnds = [];
     const highest = levelCount(band) - 1;
     for (const [index, id] of ids.entries()) {
         // Executing work is always lowest. Until then it lies on whatever goes before it.
         const isWork = spans.kind[id] === Kind.WORK,
             until = isWork ? spans.start[id] : spans.end[id];
         let start = entry(id);
-        const departures = ids
-            .slice(0, index)
-            .map(other => spans.end[other])
-            .filter(time => time > start)
-            .sort((a, b) => a - b);
+        const departures = [];
+        for (let other = index - 1; other >= 0 && lastEnds[other] > start; other--) {
+            if (spans.end[ids[other]] > start) departures.push(spans.end[ids[other]]);
+        }
+        departures.sort((a, b) => a - b);
+        lastEnds.push(Math.max(spans.end[id], lastEnds.at(-1) ?? -Infinity));
         for (
             let level = departures.length;
             level >= 0 && (start < until || (!isWork && level === departures.length));
