@@ -12,10 +12,10 @@ async function take(name, picture, options, prepare) {
     await page.screenshot({ path: inProject(`docs/pictures/${picture}.png`) });
 }
 
-await take("frames", "stall", { viewport: { width: 1400, height: 690 } }, () => {});
+await take("frames", "stall", { viewport: { width: 1400, height: 690 } }, page => page.keyboard.press("n"));
 
 // From just before one frame's End Scene to just after the next one's After Draw.
-await take("triangle9", "markers", { viewport: { width: 1400, height: 540 }, colorScheme: "dark" }, async page => {
+await take("triangle9", "markers", { viewport: { width: 1400, height: 580 }, colorScheme: "dark" }, async page => {
     await page.evaluate(() => {
         const { end } = dxparity.facts.stalls[dxparity.state.stall];
         dxparity.setView(end - 1e5, end + 1.6e6);

@@ -59,7 +59,8 @@ export function drawStrip() {
     pen.clearRect(0, 0, LABEL_WIDTH, height);
     pen.fillText(longest ? "Frame times" : "No frames", 6, 14);
     pen.fillStyle = theme.faint;
-    if (longest) pen.fillText(`Top ${formatLength(ceiling)}, worst ${formatLength(longest)}`, 6, 30);
+    if (longest) pen.fillText(`Worst ${formatLength(longest)}`, 6, 30);
+    if (longest > ceiling) pen.fillText(`Cut off at ${formatLength(ceiling)}`, 6, 44);
 }
 
 /** @param {number} x */
