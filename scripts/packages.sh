@@ -40,6 +40,9 @@ need() {
     "${elevate[@]}" apt-get update -qq >&2 || true
     "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         -o DPkg::Lock::Timeout=600 "${missing[@]}" >/dev/null
+
+    # A build that was configured without a library has left out what needs it.
+    rm -rf build/native build/lint-native
 }
 
 # Installs package.json's tools, which lint and test the page. A Node.js from elsewhere will do.

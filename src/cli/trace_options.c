@@ -89,8 +89,8 @@ static bool fail_with_processes(const struct timeline *timeline, const char *wan
 
     ARRAY_EACH (process, &timeline->processes) {
         if (process->frames.count || timeline->processes.count == 1)
-            buffer_format(&known, "%s%" PRIu64 " %s", known.count ? ", " : ". These present: ", process->pid,
-                          timeline_text(timeline, process->name));
+            buffer_format(&known, "%s%" PRIu64 "%s%s", known.count ? ", " : ". These present: ", process->pid,
+                          process->name ? " " : "", timeline_text(timeline, process->name));
     }
     error_write(err, "the trace has no process %s%s", wanted, buffer_text(&known));
     array_free(&known);
