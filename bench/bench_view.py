@@ -54,7 +54,7 @@ def run(folder: Path) -> None:
     few, many = json.loads(subprocess.check_output(["node", Path(__file__).with_name("first_picture.js"), *pages]))
 
     report(f"bytes of page for each of {many['spans']:,} spans", pages[1].stat().st_size / many["spans"], 20, "B")
-    zoom = max(many["redraws"], key=lambda length: many["redraws"][length] / few["redraws"][length])
+    _, zoom = max((time / few["redraws"][length], length) for length, time in many["redraws"].items())
     slow, fast = many["redraws"][zoom], few["redraws"][zoom]
     report(f"a redraw / one of {few['spans']:,} spans, at the worst zoom", slow / fast, 2,
            detail=f"{slow:.1f} ms / {fast:.1f} ms, with up to {int(zoom) / 1e9:g} s in view")

@@ -192,7 +192,7 @@ uint32_t etl_adapter_number(struct etl_reader *reader, uint64_t address);
 void etl_contexts_finish(struct etl_reader *reader);
 
 /* etl_packets.c */
-uint32_t etl_packet_open(struct etl_reader *reader, const struct etl_record *record, uint64_t context,
+uint32_t etl_packet_open(struct etl_reader *reader, const struct etl_record *record, uint64_t address,
                          uint32_t sequence, enum span_kind kind, const char *literal);
 void etl_packets_finish(struct etl_reader *reader);
 

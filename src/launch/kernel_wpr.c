@@ -146,7 +146,7 @@ static bool run_wpr(const struct kernel_trace *trace, const char *verb, const ch
     char *output_path = path_join(trace->scratch.path, "output");
     char *variable = xformat(ARGUMENTS_VARIABLE "=%s \"%s\" %s -instancename " NAME, verb, path, option);
     const char *const plain[] = {"wpr", verb, path, option, "-instancename", NAME, NULL};
-    const char *const elevated[] = {"powershell", "-NoProfile", "-NonInteractive", "-Command", ELEVATE, NULL};
+    const char *const elevated[] = {"powershell", "-NoProfile", "-NonInteractive", "-Command", (ELEVATE), NULL};
     const struct process process = {trace->needs_elevation ? elevated : plain, (const char *const[]){variable, NULL},
                                     .output_path = output_path, .outlasts_interrupt = true};
     struct process_result result;

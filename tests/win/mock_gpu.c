@@ -89,11 +89,16 @@ static void WINAPI refuse_call(void)
     forbid(true, "a state object's properties were taken for an ID3D12Object");
 }
 
+/* Zeroed, and kept until the process ends. */
+static void *allocate(size_t size)
+{
+    return HeapAlloc(GetProcessHeap(), HEAP_ZERO_MEMORY | HEAP_GENERATE_EXCEPTIONS, size);
+}
+
 static struct object *object_new(enum kind kind)
 {
-    struct object *object = calloc(1, sizeof(*object));
+    struct object *object = allocate(sizeof(*object));
 
-    forbid(!object, "no memory");
     object->vtable = vtables[kind];
     return object;
 }
@@ -317,9 +322,9 @@ static DWORD WINAPI watch(void *parameter)
 static HRESULT WINAPI wait_for_fences(void *self, struct object *const *fences, const UINT64 *values, UINT count,
                                       UINT flags, HANDLE event)
 {
-    struct fence_wait *wait = malloc(sizeof(*wait));
+    struct fence_wait *wait = allocate(sizeof(*wait));
 
-    forbid(!wait || count > COUNT_OF(wait->fences), "too many fences");
+    forbid(count > COUNT_OF(wait->fences), "too many fences");
     *wait = (struct fence_wait){.count = count, flags & D3D12_MULTIPLE_FENCE_WAIT_FLAG_ANY ? 1 : count, event};
     memcpy(wait->fences, fences, count * sizeof(void *));
     memcpy(wait->values, values, count * sizeof(*values));
