@@ -56,6 +56,13 @@ def layering_faults(files: list[str]) -> list[str]:
     return faults
 
 
+def unset_errors(files: list[str]) -> list[str]:
+    """Readers tell an end from a failure by error_is_set(), which no compiler sees reading an unset variable."""
+    return [f"{name}: a local struct error must start as {{0}}" for name in files
+            for body in re.findall(r"^\{\n.*?^\}", Path(name).read_text(), re.MULTILINE | re.DOTALL)
+            if re.search(r"^ +struct error (\w+ = \{0\}, )*\w+[,;]", body, re.MULTILINE)]
+
+
 def tidy_commands(sources: list[str]) -> tuple[list[list[str]], list[str]]:
     """A clang-tidy command for each source, and the sources that no build compiles."""
     commands, unbuilt = [], set(sources)
@@ -94,7 +101,8 @@ def main() -> int:
         if names:
             commands.append(command + names)
 
-    faults = layering_faults(ending(".c", ".h")) + [f"{name}: no build compiles it" for name in unbuilt]
+    faults = layering_faults(ending(".c", ".h")) + unset_errors(ending(".c"))
+    faults += [f"{name}: no build compiles it" for name in unbuilt]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         faults += filter(None, pool.map(run, commands))
     print("\n".join(faults) or f"lint: {len(files)} files are clean")

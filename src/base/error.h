@@ -4,7 +4,7 @@
 #include "base/util.h"
 
 struct error {
-    char text[1024]; /* empty while nothing is wrong */
+    char text[1024]; /* empty while nothing is wrong, so every one starts zeroed */
 };
 
 static inline bool error_is_set(const struct error *err)

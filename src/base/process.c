@@ -272,7 +272,7 @@ void process_end_leftovers(void)
 
 static char *program_at(const char *path)
 {
-    struct error ignored;
+    struct error ignored = {0};
     return path_is_file(path) && !access(path, X_OK) ? path_absolute(path, &ignored) : NULL;
 }
 

@@ -6,7 +6,7 @@
 static void list_staged_folders(const struct game_hints *hints, struct words *folders)
 {
     struct game game = {0};
-    struct error ignored;
+    struct error ignored = {0};
 
     journal_search(hints->folder, folders);
     if (hints->chosen_exe && game_find(&game, hints, &ignored))

@@ -39,7 +39,7 @@ static char *safe_exe_name(const char *name)
 
 static bool fail_with_log(const struct session *session, const char *what, struct error *err)
 {
-    struct error ignored;
+    struct error ignored = {0};
     size_t size;
     char *log = file_read(session->log, 64 * MIB, &size, &ignored), *rest = log, *last = NULL;
 
@@ -88,7 +88,7 @@ static bool run_once(struct session *session, struct error *err)
     if (ending.timed_out)
         return fail_with_log(session, "the probe did not finish in time", err);
 
-    struct error absent;
+    struct error absent = {0};
     size_t size = 0;
     char *results = file_read(session->results, GIB, &size, &absent);
     bool ok = take_results(session, results, size, err);

@@ -51,7 +51,7 @@ static bool post(const char *folder, const char *request, struct error *err)
 static void withdraw(const char *folder)
 {
     char *path = path_join(folder, TRIGGER_REQUEST);
-    struct error ignored;
+    struct error ignored = {0};
 
     file_remove(path, &ignored);
     free(path);
@@ -59,7 +59,7 @@ static void withdraw(const char *folder)
 
 static void take_reply(const char *path, struct trigger_replies *replies)
 {
-    struct error ignored;
+    struct error ignored = {0};
     struct trigger_reply reply = {file_read_text(path, TRIGGER_FILE_LIMIT, &ignored), "", "", "", ""};
 
     if (!reply.text)
@@ -81,7 +81,7 @@ static void take_reply(const char *path, struct trigger_replies *replies)
 static void collect(const char *folder, const char *prefix, struct trigger_replies *replies)
 {
     struct words paths = {0};
-    struct error ignored;
+    struct error ignored = {0};
 
     folder_search(folder, TRIGGER_ANSWER_SUFFIX, 0, &paths);
     ARRAY_EACH (path, &paths) {

@@ -36,7 +36,7 @@ struct leaders {
 static void add_engine_uses(struct game *game, const char *dll)
 {
     char *path = folder_find(game->folder, dll);
-    struct error ignored;
+    struct error ignored = {0};
     struct pe pe = {0};
 
     /* A wrapper such as ReShade's dxgi.dll names every API, and says nothing of the game. */
@@ -118,7 +118,7 @@ static void search(struct leaders *leaders, const char *folder, const char *suff
     folder_search(folder, suffix, depth, &paths);
     ARRAY_EACH (path, &paths) {
         struct game game;
-        struct error ignored;
+        struct error ignored = {0};
         enum rank rank = game_read(&game, *path, &ignored) ? game_rank(&game, leaders->records) : RANK_NONE;
 
         if (rank > leaders->rank) {

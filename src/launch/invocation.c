@@ -12,7 +12,7 @@ static bool has_windows_suffix(const char *word)
 
 static bool is_windows_program(const char *word)
 {
-    struct error ignored;
+    struct error ignored = {0};
     struct pe pe = {0};
     bool is = has_windows_suffix(word) || pe_read(&pe, word, &ignored);
 
@@ -23,7 +23,7 @@ static bool is_windows_program(const char *word)
 /* The file that Wine would take `word` for, or NULL. */
 static char *locate(const char *folder, const char *word)
 {
-    struct error ignored;
+    struct error ignored = {0};
     char *converted = wine_unix_path(word), *path = folder_find_path(folder, converted);
     char *absolute = path && path_is_file(path) ? path_absolute(path, &ignored) : NULL;
 
@@ -58,7 +58,7 @@ static bool find_wrapped_program(struct invocation *invocation, bool has_runner,
 
 static bool find_game(struct invocation *invocation, const char *chosen_exe, bool records, struct error *err)
 {
-    struct error ignored;
+    struct error ignored = {0};
     const char *from_steam = getenv("STEAM_COMPAT_INSTALL_PATH");
     char *top = from_steam && *from_steam ? path_resolve(from_steam, &ignored) : NULL;
     const struct game_hints hints = {chosen_exe, invocation->program,

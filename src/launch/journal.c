@@ -157,7 +157,7 @@ bool journal_load(struct journal *journal, struct error *err)
 
 static bool is_unchanged(const struct step *step, const char *path)
 {
-    struct error ignored;
+    struct error ignored = {0};
     size_t size = 0;
     char *data = NULL;
 

@@ -84,7 +84,7 @@ static void report(int reports, const struct error *err)
 
 static bool await_report(int reports, struct error *err)
 {
-    struct error reported;
+    struct error reported = {0};
 
     if (read(reports, &reported, sizeof(reported)) != sizeof(reported))
         return error_set(err, "the process that saves it was killed");

@@ -128,7 +128,7 @@ static bool save_profile(const char *path, const char *const *own_providers, str
 
 static bool fail_with_output(const char *verb, int status, const char *output_path, struct error *err)
 {
-    struct error ignored;
+    struct error ignored = {0};
     char *said = file_read_text(output_path, OUTPUT_LIMIT, &ignored);
 
     for (char *at = said; at && *at; at++)

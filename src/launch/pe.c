@@ -57,7 +57,7 @@ static bool parse_headers(struct image *image, struct cursor in, struct pe *pe)
 /* Reads up to `size` bytes at an address in the loaded image. What the file lacks is zero. */
 static void read_address(const struct image *image, uint64_t address, void *data, size_t size)
 {
-    struct error ignored;
+    struct error ignored = {0};
 
     memset(data, 0, size);
     for (struct cursor sections = image->sections; cursor_left(&sections);) {

@@ -33,7 +33,7 @@ struct log_reader {
 uint64_t proxy_log_size(const char *path)
 {
     struct input input = {0};
-    struct error absent;
+    struct error absent = {0};
 
     input_open(&input, path, &absent);
     input_close(&input);
@@ -43,7 +43,7 @@ uint64_t proxy_log_size(const char *path)
 static char *read_from(const char *path, uint64_t offset)
 {
     struct input input;
-    struct error absent;
+    struct error absent = {0};
 
     if (!input_open(&input, path, &absent))
         return NULL;

@@ -80,7 +80,7 @@ bool stage_open(struct stage *stage, const char *folder, enum journal_owner owne
 
 static bool holds_bytes(const char *path, const struct staged_file *file)
 {
-    struct error ignored;
+    struct error ignored = {0};
     size_t size;
     char *data = file_read(path, file->size, &size, &ignored);
     bool same = data && size == file->size && !memcmp(data, file->data, size);

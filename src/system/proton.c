@@ -29,7 +29,7 @@ static bool holds_proton(const char *folder)
 
 static void add_tool(struct tools *tools, const char *name, const char *folder)
 {
-    struct error absent;
+    struct error absent = {0};
     char *resolved = holds_proton(folder) ? path_resolve(folder, &absent) : NULL;
 
     if (resolved) {
@@ -74,7 +74,7 @@ static void add_official_tools(struct tools *tools, const char *library)
 static bool add_declared_tools(struct tools *tools, const char *manifest)
 {
     struct vdf file = {0};
-    struct error ignored;
+    struct error ignored = {0};
     char *folder = path_folder(manifest);
     const struct vdf *list =
         vdf_load(&file, manifest, &ignored) ? vdf_find(&file, "compatibilitytools/compat_tools") : NULL;
@@ -144,7 +144,7 @@ static char *find_tool_around(const struct tools *tools, char *path)
 /* Proton notes its version in config_info, and on the next line the folder of its own fonts. */
 static char *find_last_used(const struct tools *tools, const struct steam_app *app)
 {
-    struct error absent;
+    struct error absent = {0};
     char *path = path_join(app->compat_data, "config_info");
     char *text = file_read_text(path, CONFIG_INFO_LIMIT, &absent), *rest = text;
     char *fonts = text && text_next_line(&rest) ? text_next_line(&rest) : NULL;

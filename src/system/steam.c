@@ -25,7 +25,7 @@ static const struct {
 /* Several links usually lead to one folder. */
 static void add_folder_once(struct words *folders, const char *path)
 {
-    struct error absent;
+    struct error absent = {0};
     char *resolved = path && path_is_folder(path) ? path_resolve(path, &absent) : NULL;
 
     if (resolved && !words_contain(folders, resolved))

@@ -18,7 +18,7 @@ struct bench {
 static int open_bench(void **state)
 {
     struct bench *bench = *state = xcalloc(1, sizeof(*bench));
-    struct error err;
+    struct error err = {0};
 
     return !scratch_open(&bench->scratch, &err);
 }
@@ -88,7 +88,7 @@ static void test_proton_leaves_no_prefix_and_no_server(void **state)
 
 static void test_windows_path(void **state)
 {
-    struct error err;
+    struct error err = {0};
     char *path = runner_windows_path("/usr/./bin/../new file", &err);
 
     (void)state;

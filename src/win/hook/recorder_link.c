@@ -10,7 +10,7 @@
 static bool wants_recording(void)
 {
     struct settings settings;
-    struct error err; /* the proxy has logged it */
+    struct error err = {0}; /* the proxy has logged it */
 
     settings_load(&settings, &err);
     char *record = settings_get(&settings, "record");

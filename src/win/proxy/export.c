@@ -18,7 +18,7 @@ static void *export_find(struct export_entry *entry)
 /* A call that comes back while it is being forwarded is from a chained DLL that takes the proxy for the runtime. */
 static void *export_find_behind_chain(const struct export_entry *entry)
 {
-    struct error err;
+    struct error err = {0};
 
     return module_export(runtime_load_system(&err), entry->name);
 }

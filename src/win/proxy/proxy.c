@@ -15,7 +15,7 @@ static char *pad_setting; /* `padding` points into it */
 
 static void open_padding(const struct settings *settings)
 {
-    struct error err;
+    struct error err = {0};
 
     pad_setting = settings_get(settings, "pad");
     if (padding_names_file(pad_setting)) {

@@ -33,7 +33,7 @@ static BOOL CALLBACK set_up(INIT_ONCE *once, void *parameter, void **context)
 {
     const struct start *start = parameter;
     struct settings settings;
-    struct error settings_error, log_failure;
+    struct error settings_error = {0}, log_failure = {0};
 
     (void)once, (void)context;
     bool has_settings = settings_load(&settings, &settings_error);

@@ -120,7 +120,7 @@ static void follow_orders(void)
 {
     static uint64_t next_poll_ns;
     struct trigger_request request;
-    struct error err;
+    struct error err = {0};
 
     if (start_at_ns && clock_now_ns() >= start_at_ns)
         start_recording(&err);
@@ -154,7 +154,7 @@ void control_tick(void)
 
 void control_start(const char *path, const struct record_options *chosen)
 {
-    struct error err;
+    struct error err = {0};
 
     record_path = path;
     options = *chosen;

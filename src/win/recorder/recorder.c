@@ -45,7 +45,7 @@ static DWORD WINAPI run(void *parameter)
 static struct record_options read_options(const struct settings *settings)
 {
     struct record_options options = RECORD_OPTIONS_DEFAULT;
-    struct error err;
+    struct error err = {0};
 
     for (const char *const *key = record_option_keys; *key; key++) {
         char *value = settings_get(settings, *key);
@@ -78,7 +78,7 @@ static bool start_with(const struct settings *settings)
 static BOOL CALLBACK set_up(INIT_ONCE *once, void *parameter, void **context)
 {
     struct settings settings;
-    struct error err; /* a proxy logs these */
+    struct error err = {0}; /* a proxy logs these */
 
     (void)once, (void)parameter, (void)context;
     settings_load(&settings, &err);

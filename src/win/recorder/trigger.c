@@ -54,7 +54,7 @@ static bool parse_request(char *text, struct trigger_request *request)
 
 bool trigger_poll(struct trigger_request *request)
 {
-    struct error gone;
+    struct error gone = {0};
     char *text = path_exists(request_path) ? file_read_text(request_path, TRIGGER_FILE_LIMIT, &gone) : NULL;
     bool is_new = text && parse_request(text, request) && request->id != obeyed_id;
 
