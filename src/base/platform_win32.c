@@ -72,7 +72,7 @@ char *platform_steam_folder(void)
 
 bool platform_is_wine(void)
 {
-    return GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version");
+    return win32_wine_version();
 }
 
 uint64_t platform_memory_limit(void)

@@ -90,3 +90,10 @@ HANDLE win32_open(const char *path, DWORD access, DWORD disposition, DWORD flags
     free(wide);
     return file;
 }
+
+const char *win32_wine_version(void)
+{
+    const char *(*get_version)(void) = (void *)GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version");
+
+    return get_version ? get_version() : NULL;
+}

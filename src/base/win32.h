@@ -20,3 +20,6 @@ bool win32_check(bool ok);
 
 /* CreateFileW(), with errno set on failure. */
 HANDLE win32_open(const char *path, DWORD access, DWORD disposition, DWORD flags);
+
+/* NULL on Windows itself. */
+const char *win32_wine_version(void);

@@ -34,13 +34,6 @@ void *module_export(HMODULE module, const char *name)
     return module ? (void *)GetProcAddress(module, name) : NULL;
 }
 
-const char *module_wine_version(void)
-{
-    const char *(*get_version)(void) = module_export(GetModuleHandleA("ntdll.dll"), "wine_get_version");
-
-    return get_version ? get_version() : NULL;
-}
-
 char *module_path(HMODULE module)
 {
     wchar_t *wide = calloc(PATH_UNIT_LIMIT, sizeof(*wide));

@@ -16,9 +16,6 @@ void module_pin_self(void);
 /* NULL if the module lacks it. */
 void *module_export(HMODULE module, const char *name);
 
-/* NULL on Windows. */
-const char *module_wine_version(void);
-
 /* For free(), or NULL. The module NULL is the program. */
 char *module_path(HMODULE module);
 

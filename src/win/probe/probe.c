@@ -3,6 +3,7 @@
 #include "base/utf.h"
 #include "layout/probe_protocol.h"
 #include "win/hook/d3d12_api.h"
+#include "win/hook/path.h"
 
 #include <dxgi1_4.h>
 #include <stdlib.h>
@@ -29,8 +30,7 @@ static const char *runtime_name(ID3D12Device *device)
         IUnknown_Release(interop);
         return "vkd3d-proton";
     }
-    return load_function(L"ntdll.dll", "wine_get_version") ? "Wine's own d3d12, which may misname it"
-                                                           : "Microsoft's d3d12";
+    return win32_wine_version() ? "Wine's own d3d12, which may misname it" : "Microsoft's d3d12";
 }
 
 static bool succeeded(struct probe_device *report, const char *call, HRESULT result)

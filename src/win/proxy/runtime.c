@@ -47,7 +47,7 @@ HMODULE runtime_load_chained(struct error *err)
 HMODULE runtime_load_system(struct error *err)
 {
     char *path = path_in_system(runtime_names.file);
-    HMODULE module = load(path, module_wine_version() ? runtime_names.wine_advice : "", err);
+    HMODULE module = load(path, win32_wine_version() ? runtime_names.wine_advice : "", err);
 
     free(path);
     return module;

@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "win/hook/module.h"
 #include "win/hook/path.h"
 #include "win/hook/settings.h"
 
@@ -14,7 +13,7 @@
 
 char *host_home_path(const char *name)
 {
-    char *home = environment_get(module_wine_version() ? "WINEHOMEDIR" : "USERPROFILE");
+    char *home = environment_get(win32_wine_version() ? "WINEHOMEDIR" : "USERPROFILE");
     char *path = path_try_join(home, name);
 
     if (path && text_starts_with(path, NT_PREFIX))

@@ -118,7 +118,7 @@ void limiter_gather(void)
 {
     struct limiter lowest = {0};
 
-    if (module_wine_version()) {
+    if (win32_wine_version()) {
         consider_mangohud(&lowest);
         if (variable_holds("GAMESCOPE_WAYLAND_DISPLAY", ""))
             recorder_setting("compositor", "gamescope");

@@ -182,11 +182,11 @@ void machine_gather(void)
     gather_system();
     gather_processor();
     gather_power_source();
-    if (!module_wine_version()) {
+    if (!win32_wine_version()) {
         gather_power_plan();
         return;
     }
-    recorder_setting("wine", "%s", module_wine_version());
+    recorder_setting("wine", "%s", win32_wine_version());
     copy_setting("governor", "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor");
     copy_setting("power_plan", "/sys/firmware/acpi/platform_profile");
     gather_sync();
@@ -197,7 +197,7 @@ void machine_follow(void)
 {
     static bool has_aperture;
 
-    if (!has_aperture && !module_wine_version())
+    if (!has_aperture && !win32_wine_version())
         gather_windows_aperture();
     has_aperture = true;
     gather_power_source();

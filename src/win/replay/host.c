@@ -43,7 +43,7 @@ static HANDLE start(struct buffer *line, DWORD flags, const wchar_t *folder, STA
 
 static bool needs_desktop(const struct replay_job *job)
 {
-    if (job->desktop == DESKTOP_NEVER || !module_wine_version())
+    if (job->desktop == DESKTOP_NEVER || !win32_wine_version())
         return false;
     return job->desktop == DESKTOP_ALWAYS || job->width > (uint32_t)GetSystemMetrics(SM_CXSCREEN) ||
            job->height > (uint32_t)GetSystemMetrics(SM_CYSCREEN);
