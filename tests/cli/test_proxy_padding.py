@@ -65,6 +65,15 @@ def test_a_factor_multiplies_and_rounds_up(game, table, pad, tenths):
     assert game.play(*script, pad=pad) == [(round_up(-(-size * tenths // 10), unit), unit) for size, unit in own]
 
 
+def test_a_tightly_aligned_texture_tells_the_alignment_of_its_query(game):
+    tight = texture(640, 360, samples=4, flags=0x401)
+    script = [ask(tight), f"describe {tight}", f"describe {MSAA}"]
+    (_, own_alignment), *own = game.play(*script)
+    (_, alignment), *told = game.play(*script, pad="any")
+    assert max(own_alignment, *own[0]) < alignment == 4 * MIB
+    assert told == [(alignment,), own[1]]
+
+
 @pytest.mark.parametrize("pad", [None, "", "none"])
 def test_without_a_setting_nothing_changes(game, pad):
     script = [ask(LARGE), ask(MSAA), ask(LARGE, SMALL), ask(INVALID), heap(8 * MIB)]

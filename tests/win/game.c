@@ -151,6 +151,19 @@ static void run_place(void)
                                                      &IID_ID3D12Resource, (void **)&resource));
 }
 
+/* describe DESC: the alignment that a committed resource says it has */
+static void run_describe(void)
+{
+    D3D12_HEAP_PROPERTIES properties = {D3D12_HEAP_TYPE_DEFAULT};
+    D3D12_RESOURCE_DESC desc;
+    ID3D12Resource *resource;
+
+    read_descs();
+    require(ID3D12Device8_CreateCommittedResource(device, &properties, 0, old_descs, D3D12_RESOURCE_STATE_COMMON, NULL,
+                                                  &IID_ID3D12Resource, (void **)&resource));
+    printf("%llu", resource->lpVtbl->GetDesc(resource, &desc)->Alignment);
+}
+
 static DWORD WINAPI ask_often(void *times)
 {
     D3D12_RESOURCE_ALLOCATION_INFO info;
@@ -241,9 +254,11 @@ int main(void)
         const char *name;
         void (*run)(void);
     } commands[] = {
-        {"ask", run_ask},     {"call", run_call},       {"counter", run_counter}, {"device", run_device},
-        {"free", run_free},   {"heap", run_heap},       {"kill", run_kill},       {"load", run_load},
-        {"place", run_place}, {"threads", run_threads}, {"tools", run_tools},     {"configuration", run_configuration},
+        {"ask", run_ask},           {"call", run_call},   {"counter", run_counter},
+        {"device", run_device},     {"free", run_free},   {"heap", run_heap},
+        {"kill", run_kill},         {"load", run_load},   {"place", run_place},
+        {"threads", run_threads},   {"tools", run_tools}, {"configuration", run_configuration},
+        {"describe", run_describe},
     };
     char line[4096];
 

@@ -2,6 +2,7 @@
 
 #include "win/proxy/nesting.h"
 #include "win/proxy/proxy.h"
+#include "win/proxy/resource.h"
 #include "win/proxy/summary.h"
 
 #include <stdatomic.h>
@@ -58,24 +59,7 @@ static struct query query_single(const struct query *query, UINT index, D3D12_RE
 
 static struct footprint pad_single(const struct query *single, struct footprint real)
 {
-    const D3D12_RESOURCE_DESC1 *desc = single->descs;
-    struct resource_desc plain = {
-        .alignment = desc->Alignment,
-        .width = desc->Width,
-        .dimension = desc->Dimension,
-        .height = desc->Height,
-        .depth_or_array = desc->DepthOrArraySize,
-        .mips = desc->MipLevels,
-        .format = desc->Format,
-        .samples = desc->SampleDesc.Count,
-        .quality = desc->SampleDesc.Quality,
-        .layout = desc->Layout,
-        .flags = desc->Flags,
-        .castable = single->castable_counts && *single->castable_counts,
-        .feedback_region = {desc->SamplerFeedbackMipRegion.Width, desc->SamplerFeedbackMipRegion.Height},
-    };
-
-    return padding_apply(proxy_padding(), &plain, real);
+    return resource_pad(single->descs, single->castable_counts && *single->castable_counts, real);
 }
 
 /* A program that is denied the small alignment it asked for may keep the size, and place the texture with its
@@ -92,6 +76,8 @@ static struct footprint pad_resource(const struct query *single, D3D12_RESOURCE_
     }
     if (padded.alignment > max_u64(real.alignment, ALIGNMENT_DEFAULT))
         raised_to_msaa_alignment = true;
+    if (desc->Flags & RESOURCE_TIGHT_ALIGNMENT && padded.alignment > real.alignment)
+        resource_pad_descriptions(single->device);
     return padded;
 }
 
