@@ -1,6 +1,8 @@
 /* A stall and its chain of causes, as one sentence. */
 #include "analysis/analysis.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -86,35 +88,47 @@ static void say_fence(struct writer *writer, const struct span *span)
         say_name(writer, "fence \"", span->object, has_value ? "\" to reach" : "\"");
     else
         say(writer, has_value ? "fence" : span->value ? "a fence" : "the GPU");
-    if (has_value)
-        buffer_format(writer->out, " %" PRIu64, span->value);
+    if (has_value) {
+        say(writer, " ");
+        say(writer, text_decimal(span->value, 0).text);
+    }
+}
+
+static void say_length(struct writer *writer, const char *before, int64_t length, const char *after)
+{
+    say(writer, before);
+    if (length && writer->numbers) {
+        say(writer, " ");
+        say(writer, text_fixed(time_ms(length), 1).text);
+        say(writer, " ms");
+    }
+    say(writer, after);
 }
 
 /* "waited 1.2 ms for fence 41". The length is given for the stall itself, and is 0 for the waits behind it. */
 static void say_waiting(struct writer *writer, const struct span *span, int64_t length)
 {
-    char ms[40] = "";
-
-    if (length && writer->numbers)
-        snprintf(ms, sizeof(ms), " %.1f ms", time_ms(length));
     switch (span->kind) {
     case SPAN_PRESENT:
-        buffer_format(writer->out, length ? "Present blocked%s" : " was blocked in Present%s", ms);
+        say_length(writer, length ? "Present blocked" : " was blocked in Present", length, "");
         break;
     case SPAN_LATENCY_WAIT:
-        buffer_format(writer->out, " waited%s for the swap chain to want a frame", ms);
+        say_length(writer, " waited", length, " for the swap chain to want a frame");
         break;
     case SPAN_SLEEP:
-        buffer_format(writer->out, " slept%s", ms);
+        say_length(writer, " slept", length, "");
         break;
     case SPAN_COMPILE:
-        buffer_format(writer->out, " spent%s creating a pipeline", *ms ? ms : " time");
+        say_length(writer, length && writer->numbers ? " spent" : " spent time", length, " creating a pipeline");
         break;
     case SPAN_BLOCKED:
-        buffer_format(writer->out, span->flags & SPAN_PREEMPTED ? " waited%s for a free CPU" : " was blocked%s", ms);
+        if (span->flags & SPAN_PREEMPTED)
+            say_length(writer, " waited", length, " for a free CPU");
+        else
+            say_length(writer, " was blocked", length, "");
         break;
     default:
-        buffer_format(writer->out, span->flags & SPAN_SPINS ? " polled%s for " : " waited%s for ", ms);
+        say_length(writer, span->flags & SPAN_SPINS ? " polled" : " waited", length, " for ");
         say_fence(writer, span);
         say(writer, span->flags & SPAN_TIMED_OUT ? " and gave up" : "");
     }

@@ -1,13 +1,17 @@
 #include "analysis/statistics.h"
 
-static int compare_times(const void *a, const void *b)
-{
-    return compare_i64(*(const int64_t *)a, *(const int64_t *)b);
-}
+#include "timeline/timeline.h"
 
 void times_sort(time_list *times)
 {
-    array_sort(times, compare_times);
+    struct keyed *order = xrealloc(NULL, times->count, sizeof(*order));
+
+    for (size_t i = 0; i < times->count; i++)
+        order[i] = (struct keyed){time_key(times->items[i]), times->items[i]};
+    sort_keyed(order, times->count);
+    for (size_t i = 0; i < times->count; i++)
+        times->items[i] = (int64_t)order[i].index;
+    free(order);
 }
 
 double times_quantile(const time_list *sorted, double fraction)

@@ -3,6 +3,30 @@
 #include <stdarg.h>
 #include <string.h>
 
+#ifdef __linux__
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define LEAST_HUGE_BLOCK (32 * MIB) /* the C library maps so large a block by itself */
+
+/* Spares most page faults and TLB misses. The advice covers the whole mapping, or realloc() could not move it. */
+static void *with_huge_pages(void *memory, size_t size)
+{
+    if (size >= LEAST_HUGE_BLOCK) {
+        size_t before = (uintptr_t)memory % sysconf(_SC_PAGESIZE);
+        madvise((char *)memory - before, before + malloc_usable_size(memory), MADV_HUGEPAGE);
+    }
+    return memory;
+}
+#else
+static void *with_huge_pages(void *memory, size_t size)
+{
+    (void)size;
+    return memory;
+}
+#endif
+
 void *xrequire(void *memory)
 {
     if (!memory) {
@@ -15,13 +39,15 @@ void *xrequire(void *memory)
 
 void *xcalloc(size_t count, size_t size)
 {
-    return xrequire(calloc(count ? count : 1, size));
+    return with_huge_pages(xrequire(calloc(count ? count : 1, size)), count * size);
 }
 
 void *xrealloc(void *memory, size_t count, size_t size)
 {
     size_t bytes;
-    return xrequire(__builtin_mul_overflow(count, size, &bytes) ? NULL : realloc(memory, bytes ? bytes : 1));
+
+    memory = xrequire(__builtin_mul_overflow(count, size, &bytes) ? NULL : realloc(memory, bytes ? bytes : 1));
+    return with_huge_pages(memory, bytes);
 }
 
 char *xstrndup(const char *text, size_t length)

@@ -14,9 +14,13 @@ struct intern {
     ARRAY(struct interned) strings;
     struct map ids;
     struct arena arena;
+    uint64_t bytes; /* of all strings */
 };
 
 uint32_t intern_add(struct intern *intern, const void *data, size_t size);
+
+/* 0 if it was never added. */
+uint32_t intern_find(const struct intern *intern, const void *data, size_t size);
 
 static inline const void *intern_get(const struct intern *intern, uint32_t id)
 {

@@ -18,6 +18,6 @@ void json_close_array(struct json *json);
 void json_string(struct json *json, const char *key, const char *text);
 void json_uint(struct json *json, const char *key, uint64_t value);
 
-/* To six decimals, without trailing zeros. What is not finite is written as null. */
+/* To six decimals, without trailing zeros, and 0 without a sign. What is not finite is written as null. */
 void json_number(struct json *json, const char *key, double value);
 void json_bool(struct json *json, const char *key, bool value);

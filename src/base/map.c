@@ -12,21 +12,23 @@ static uint64_t mix(uint64_t value)
 
 uint64_t hash_bytes(const void *data, size_t size)
 {
-    struct cursor in = cursor_over(data, size);
-    uint64_t hash = mix(size);
+    const uint8_t *bytes = data;
+    uint64_t hash = mix(size), rest = 0;
 
-    while (cursor_left(&in) >= 8)
-        hash = mix(hash + cursor_u64(&in));
-    return mix(hash + cursor_uint(&in, cursor_left(&in)));
+    for (; size >= sizeof(hash); size -= sizeof(hash), bytes += sizeof(hash))
+        hash = mix(hash + load_u64(bytes));
+    while (size--)
+        rest = rest << 8 | bytes[size];
+    return mix(hash + rest);
 }
 
-static size_t home_slot(const struct map *map, uint64_t key, uint64_t subkey)
+static inline size_t home_slot(const struct map *map, uint64_t key, uint64_t subkey)
 {
     return mix(key + mix(subkey)) & (map->capacity - 1);
 }
 
 /* The key's entry, or the empty one where it would go. */
-static struct map_entry *find(const struct map *map, uint64_t key, uint64_t subkey)
+static inline struct map_entry *find(const struct map *map, uint64_t key, uint64_t subkey)
 {
     for (size_t slot = home_slot(map, key, subkey);; slot = (slot + 1) & (map->capacity - 1)) {
         struct map_entry *entry = &map->entries[slot];

@@ -102,6 +102,37 @@ struct short_text text_count(uint64_t value)
     return result;
 }
 
+struct short_text text_decimal(uint64_t value, int decimals)
+{
+    struct short_text result;
+    char digits[2 * sizeof(result.text)] = {0}, *first = digits + sizeof(result.text);
+
+    for (int place = 0; value || place <= decimals; place++, value /= 10) {
+        if (place && place == decimals)
+            *--first = '.';
+        *--first = (char)('0' + value % 10);
+    }
+    memcpy(result.text, first, sizeof(result.text));
+    return result;
+}
+
+struct short_text text_fixed(double value, int decimals)
+{
+    static const double scales[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+    double scaled = value * scales[decimals];
+    struct short_text result;
+
+    /* Here every half is a double, so the product's rounding can reach one but not cross it. */
+    if (!__builtin_signbit(scaled) && scaled < 0x1p52) {
+        int64_t below = (int64_t)scaled;
+        double fraction = scaled - (double)below;
+        if (fraction != 0.5)
+            return text_decimal(below + (fraction > 0.5), decimals);
+    }
+    snprintf(result.text, sizeof(result.text), "%.*f", decimals, value);
+    return result;
+}
+
 struct short_text text_bytes(uint64_t bytes)
 {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

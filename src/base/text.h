@@ -27,6 +27,11 @@ struct short_text {
 struct short_text text_count(uint64_t value); /* 3,211,264 */
 struct short_text text_bytes(uint64_t bytes); /* 3.06 MiB */
 
+/* These are for long outputs, of which printf() would take most of the time. `decimals` is at most 9.
+ * The first is given units of the last place. The second gives what "%.*f" does, to its first 31 letters. */
+struct short_text text_decimal(uint64_t value, int decimals);
+struct short_text text_fixed(double value, int decimals);
+
 static inline const char *text_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

@@ -51,7 +51,11 @@ void causes_free(struct causes *causes)
 static uint32_t find_or_add(struct causes *causes, enum cause_kind kind, uint32_t parent, struct cause_text text,
                             size_t limit)
 {
-    uint64_t place = (uint64_t)kind << 32 | parent, key = add_text(causes, text.key ? text.key : text.name);
+    const char *key_text = text.key ? text.key : text.name;
+
+    if (causes->all.count >= limit && *key_text && !intern_find(&causes->strings, key_text, strlen(key_text)))
+        return 0;
+    uint64_t place = (uint64_t)kind << 32 | parent, key = add_text(causes, key_text);
     uint32_t id = map_get(&causes->ids, place, key);
 
     if (id || causes->all.count >= limit)

@@ -64,8 +64,12 @@ uint32_t graph_cause_of(struct graph *graph, const struct span *span, uint32_t p
              names = (uint64_t)(kind == CAUSE_PASS ? span->object : 0) << 32 | span->name;
     uint32_t id = map_get(&graph->known, place, names);
 
-    if (!id)
-        map_put(&graph->known, place, names, id = add_cause(graph, span, kind, parent));
+    if (id)
+        return id;
+    id = add_cause(graph, span, kind, parent);
+    /* A name that comes once is not looked for again, and a run may have millions. */
+    if (kind == CAUSE_CALL || graph->mark_counts[span->name] > 1)
+        map_put(&graph->known, place, names, id);
     return id;
 }
 

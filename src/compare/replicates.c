@@ -23,16 +23,20 @@ static double *new_vector(struct comparer *comparer, const double *copied)
 static void add_wave(double *vector, const struct series *series, size_t wave, double scale)
 {
     double count = (double)series->count, *weights = xcalloc(series->count, sizeof(*weights));
+    double step = M_PI * (double)wave / count, height = scale / count * (wave ? M_SQRT2 : 1), sums[SLOT_CAUSES] = {0};
 
-    for (size_t i = 0; i < series->count; i++)
-        weights[i] = scale / count * (wave ? M_SQRT2 * cos(M_PI * (double)wave * ((double)i + 0.5) / count) : 1);
+    /* Frame i weighs cos(step * (i + 0.5)). Turning a point by `step` gives each from the last. */
+    double x = height * cos(step / 2), y = height * sin(step / 2), cosine = cos(step), sine = sin(step);
+    for (size_t i = 0; i < series->count; i++) {
+        weights[i] = x;
+        x = weights[i] * cosine - y * sine;
+        y = weights[i] * sine + y * cosine;
+        for (enum slot slot = 0; slot < SLOT_CAUSES; slot++)
+            sums[slot] += weights[i] * series->values[slot][i];
+    }
     for (enum slot slot = 0; slot < SLOT_CAUSES; slot++) {
-        if (!wave && (slot == SLOT_MEDIAN || slot == SLOT_P99)) {
-            vector[slot] += scale * series->quantiles[slot - SLOT_MEDIAN];
-            continue;
-        }
-        for (size_t i = 0; i < series->count; i++)
-            vector[slot] += weights[i] * series->values[slot][i];
+        bool is_quantile = !wave && (slot == SLOT_MEDIAN || slot == SLOT_P99);
+        vector[slot] += is_quantile ? scale * series->quantiles[slot - SLOT_MEDIAN] : sums[slot];
     }
     ARRAY_EACH (share, &series->shares) {
         vector[slot_total(share->cause)] += weights[share->frame] * share->total;

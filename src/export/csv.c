@@ -29,6 +29,15 @@ static bool starts_formula(const char *text)
 /* An apostrophe keeps a formula text. Where the list separator is a semicolon, a cell can start after any. */
 static void add_text(struct csv *csv, const char *raw)
 {
+    size_t plain = 0;
+
+    while (raw[plain] >= ' ' && raw[plain] <= '~' && raw[plain] != ',' && raw[plain] != ';' && raw[plain] != '"')
+        plain++;
+    if (!raw[plain] && !starts_formula(raw)) {
+        buffer_add(&csv->line, raw, plain);
+        return;
+    }
+
     csv->text.count = 0;
     console_escape(&csv->text, raw, strlen(raw));
     const char *text = buffer_text(&csv->text);
@@ -47,17 +56,9 @@ static void add_text(struct csv *csv, const char *raw)
         array_add(&csv->line, '"');
 }
 
-/* `value` in units of the last decimal place. printf() would take most of the export's time. */
 static void add_decimal(struct csv *csv, uint64_t value, int decimals)
 {
-    char digits[24], *first = digits + sizeof(digits);
-
-    for (int place = 0; value || place <= decimals; place++, value /= 10) {
-        if (place && place == decimals)
-            *--first = '.';
-        *--first = (char)('0' + value % 10);
-    }
-    buffer_add(&csv->line, first, digits + sizeof(digits) - first);
+    buffer_add_text(&csv->line, text_decimal(value, decimals).text);
 }
 
 static void add_ms(struct csv *csv, int64_t ns)

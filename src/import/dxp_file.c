@@ -87,9 +87,12 @@ bool dxp_walk_next(struct dxp_walk *walk)
                         "%s is damaged: a record does not fit its batch", walk->import->input.path);
 
     const uint8_t *data = cursor_bytes(in, round_up(head.size, DXP_RECORD_ALIGNMENT));
-    size_t fixed = min_u64(struct_size(head.type), head.size);
-    memset(&walk->record, 0, sizeof(walk->record));
-    memcpy(&walk->record, data, fixed);
+    size_t wanted = struct_size(head.type), fixed = min_u64(wanted, head.size);
+    if (fixed < wanted)
+        memset(&walk->record, 0, sizeof(walk->record));
+    walk->record.head = head;
+    if (fixed > sizeof(head))
+        memcpy(&walk->record, data, fixed);
     walk->tail = cursor_over(data + fixed, head.size - fixed);
     return true;
 }

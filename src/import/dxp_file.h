@@ -4,7 +4,7 @@
 #include "import/importer.h"
 #include "record/dxp.h"
 
-/* A record's struct. What an older or shorter record lacks is zero. */
+/* A record's struct, of which only the member of its type is set. What an older or shorter record lacks is zero. */
 union dxp_record {
     struct dxp_head head;
     struct dxp_clock clock;

@@ -1,15 +1,5 @@
 #include "import/ftrace_slice.h"
 
-bool slice_skip(struct slice *slice, const char *prefix)
-{
-    size_t size = strlen(prefix);
-
-    if (slice->size < size || memcmp(slice->text, prefix, size) != 0)
-        return false;
-    *slice = slice_from(*slice, size);
-    return true;
-}
-
 static unsigned digit_value(char c)
 {
     if (c >= '0' && c <= '9')

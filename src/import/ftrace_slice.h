@@ -22,7 +22,16 @@ static inline struct slice slice_from(struct slice slice, size_t start)
 }
 
 /* Each of these steps past what it reads, and is false if that is not there. */
-bool slice_skip(struct slice *slice, const char *prefix);
+static inline bool slice_skip(struct slice *slice, const char *prefix)
+{
+    size_t size = strlen(prefix);
+
+    if (slice->size < size || memcmp(slice->text, prefix, size) != 0)
+        return false;
+    *slice = slice_from(*slice, size);
+    return true;
+}
+
 bool slice_number(struct slice *slice, unsigned base, uint64_t *number); /* "0x" overrides the base */
 
 /* Cuts off and returns what precedes the first `separator`, or all. */

@@ -11,6 +11,7 @@ import pytest
 from support import dxp
 from support.frame_logs import Noise, count_covered, write_presentmon
 from support.model_game import Game, Player, count_causes_covered, save_runs
+from support.paths import DATA
 from support.scenes import Scene
 from support.tool import dxparity, dxparity_json, refusal
 
@@ -231,3 +232,8 @@ def test_random_damage_never_crashes(pair, tmp_path):
         done = dxparity("diff", tmp_path / "run.dxp", tmp_path / "clean.dxp", "--measure", ["frame", "busy"][round % 2],
                         "--json", status=(0, 2), timeout=60)
         assert done.returncode or json.loads(done.stdout)["frame_ms"]["a"] >= 0
+
+
+def test_json_has_no_negative_zero():
+    trace = DATA / "queue-wait-1.dxp"
+    assert not re.search(r"-0,?$", dxparity("diff", trace, trace, "--json").stdout, re.MULTILINE)

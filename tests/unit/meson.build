@@ -2,6 +2,7 @@ cmocka_dep = dependency('cmocka', required: false, disabler: true)
 
 unit_tests = {
   'array': base_dep,
+  'text': base_dep,
   'runner': launch_dep,
   'etw': decode_dep,
   'pix': decode_dep,
