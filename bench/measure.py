@@ -14,6 +14,7 @@ Command = Sequence[str | Path]
 class Cost:
     seconds: float
     megabytes: float  # peak resident memory
+    status: int = 0
 
 
 def run_once(command: Command, statuses: Sequence[int]) -> Cost:
@@ -25,7 +26,7 @@ def run_once(command: Command, statuses: Sequence[int]) -> Cost:
         seconds = time.perf_counter() - start
         if done.returncode not in statuses:
             raise SystemExit(f"{command} exited with {done.returncode}: {done.stderr}")
-        return Cost(seconds, int(usage.read()) * 1024 / 1e6)
+        return Cost(seconds, int(usage.read()) * 1024 / 1e6, done.returncode)
 
 
 def compare(*commands: Command, rounds: int = 7, statuses: Sequence[int] = (0, 1),

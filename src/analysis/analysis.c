@@ -1,6 +1,7 @@
 #include "analysis/analyser.h"
 
 #include "base/text.h"
+#include "timeline/weight.h"
 
 /* docs/reports.md states these. The budget is in spans looked at. */
 #define TRACK_LIMIT 500000
@@ -123,6 +124,8 @@ static bool analyse(struct analyser *analyser, struct error *err)
 {
     const struct timeline *timeline = analyser->timeline;
 
+    if (timeline_weight(timeline) > weight_limit())
+        return weight_refuse("the trace", err);
     survey(analyser);
     if (analyser->analysis->processes.count > PROCESS_LIMIT)
         return error_set(err, "the trace has %s processes to report on, and the limit is %s",
@@ -138,6 +141,10 @@ static bool analyse(struct analyser *analyser, struct error *err)
     ARRAY_EACH (summary, &analyser->analysis->processes)
         bottleneck_find(analyser, summary);
     stalls_find(analyser);
+    if (timeline_weight(timeline) + analyser->analysis->stalls.count * WEIGHT_STALL > weight_limit())
+        return weight_refuse("the trace", err);
+    ARRAY_EACH (stall, &analyser->analysis->stalls)
+        stall_explain(analyser, stall);
     if (!budget_holds(&analyser->budget))
         return error_set(err,
                          "too many of the trace's waits overlap one another or long stretches of work: explaining them "

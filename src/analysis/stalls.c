@@ -101,6 +101,4 @@ void stalls_find(struct analyser *analyser)
         }
     }
     array_sort(&analyser->analysis->stalls, compare_stalls);
-    ARRAY_EACH (stall, &analyser->analysis->stalls)
-        stall_explain(analyser, stall);
 }

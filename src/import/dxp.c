@@ -42,10 +42,32 @@ static void read_clock(struct dxp_reader *reader, const struct dxp_clock *clock)
         timeline->unix_offset = (int64_t)clock->unix_ns - time;
 }
 
+/* Of what the reader keeps of a record, other than its spans. */
+static uint64_t kept_weight(const struct dxp_head *head)
+{
+    switch (head->type) {
+    case DXP_CLOCK:
+    case DXP_OBJECT_NAME:
+    case DXP_TALLY:
+    case DXP_CALIBRATION:
+    case DXP_PIPELINE:
+        return WEIGHT_SPAN;
+    case DXP_CALL:
+    case DXP_LIST_EVENT:
+    case DXP_QUEUE_EVENT:
+    case DXP_STRETCH:
+    case DXP_GPU_TIMES:
+        return 2 * (uint64_t)head->size;
+    default:
+        return 0;
+    }
+}
+
 static void read_preliminary(struct dxp_reader *reader, const struct dxp_walk *walk)
 {
     const union dxp_record *record = &walk->record;
 
+    reader->import->weight += kept_weight(&record->head);
     if (record->head.type == DXP_CLOCK && record->clock.frequency) {
         read_clock(reader, &record->clock);
     } else if (record->head.type == DXP_OBJECT_NAME) {
@@ -167,7 +189,7 @@ static bool next_record(struct dxp_reader *reader, struct dxp_walk *walk)
            import_require_at_most(reader->import, reader->blanks,
                                   BLANKS_EXEMPT + BLANKS_PER_RECORD * reader->timeline->events,
                                   "unknown command lists and missing timestamps") &&
-           import_require_few_tracks(reader->import) && dxp_walk_next(walk);
+           import_is_within_limits(reader->import) && dxp_walk_next(walk);
 }
 
 static bool read_records(struct dxp_reader *reader, struct dxp_walk *walk)
@@ -233,8 +255,10 @@ static bool read_twice(struct dxp_reader *reader)
         return false;
     reader->process = timeline_add_process(timeline, walk.pid);
     timeline_process(timeline, reader->process)->shows_waits = true;
-    for (; next_record(reader, &walk); records++)
+    for (uint64_t coming = 0; next_record(reader, &walk) && import_require_room(reader->import, coming); records++) {
+        coming += WEIGHT_RECORD + (walk.record.head.type == DXP_COUNTER ? WEIGHT_SAMPLE : 0);
         read_preliminary(reader, &walk);
+    }
     if (error_is_set(reader->import->err))
         return false;
     fit_cpu_clock(reader, records);

@@ -25,6 +25,7 @@ struct list_recording *dxp_list(struct dxp_reader *reader, uint64_t recording)
     if (!id) {
         array_add(&reader->lists, (struct list_recording){0});
         map_put(&reader->list_ids, recording, 0, id = reader->lists.count);
+        reader->import->weight += WEIGHT_JOB;
     }
     return &reader->lists.items[id - 1];
 }
@@ -32,7 +33,9 @@ struct list_recording *dxp_list(struct dxp_reader *reader, uint64_t recording)
 static void add_step(struct dxp_reader *reader, uint64_t queue_object, struct queue_step step)
 {
     struct queue *queue = dxp_queue(reader, queue_object);
+
     array_add(&queue->steps, step);
+    reader->import->weight += step.kind == STEP_EXECUTE ? WEIGHT_JOB : 0;
 }
 
 static uint32_t add_call(struct dxp_reader *reader, struct span span, enum span_kind kind, const char *name,

@@ -149,7 +149,8 @@ static bool check_limits(void *user)
 
     return import_require_at_most(import, objects, OBJECT_LIMIT, "threads, contexts and fences") &&
            import_require_at_most(import, fence_uses - usual_uses, FENCE_USES_ADVANCE,
-                                  "further fences in its waits and signals");
+                                  "further fences in its waits and signals") &&
+           import_require_room(import, 0);
 }
 
 static void survey_event_info(struct etl_reader *reader, struct etl_record *record)

@@ -199,7 +199,7 @@ static struct cursor survey_records(struct etl_file *file, struct etl_buffer buf
 
 static bool check_sizes(const struct etl_file *file, const struct survey *survey)
 {
-    const struct import *import = file->import;
+    struct import *import = file->import;
 
     if (file->records_size > EXPANSION_ADVANCE + file->records_stored * FILE_EXPANSION_LIMIT)
         return error_set(import->err, "the buffers of %s expand to more than %d times their size, which is the limit",
@@ -207,7 +207,7 @@ static bool check_sizes(const struct etl_file *file, const struct survey *survey
     if (survey->loaded - file->records_size > WASTE_ADVANCE + file->records_stored * WASTE_LIMIT)
         return error_set(import->err, "%s is damaged: more than %" PRIu64 " MiB of its buffers hold no events",
                          import->input.path, WASTE_ADVANCE / MIB);
-    return true;
+    return import_require_room(import, import_excess_expansion(file->records_size, file->records_stored));
 }
 
 static bool survey_buffer(struct etl_file *file, struct etl_buffer buffer, bool is_cut, struct survey *survey,

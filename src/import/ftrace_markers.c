@@ -52,8 +52,9 @@ static void add_present(struct ftrace *ftrace, uint32_t track, int64_t start, in
     int64_t from = previous ? timeline_span(timeline, previous)->start : start;
     bool is_whole = previous && from <= start && !may_lack_markers(ftrace, from);
 
-    array_add(&timeline_process(timeline, process)->frames,
-              (struct frame){is_whole ? from : start, start, track, TIME_UNKNOWN, id, is_whole ? 0 : FRAME_NO_LENGTH});
+    timeline_add_frame(
+        timeline, process,
+        (struct frame){is_whole ? from : start, start, track, TIME_UNKNOWN, id, is_whole ? 0 : FRAME_NO_LENGTH});
 }
 
 /* The letters of a name, without a tag in brackets or arguments in parentheses. False if they are too many. */

@@ -22,7 +22,8 @@ void ftrace_init(struct ftrace *ftrace, struct import *import)
 bool ftrace_is_within_limits(const struct ftrace *ftrace)
 {
     return import_require_at_most(ftrace->import, ftrace->threads.count, THREAD_LIMIT, "threads") &&
-           import_require_few_tracks(ftrace->import);
+           import_is_within_limits(ftrace->import) &&
+           import_require_room(ftrace->import, ftrace->jobs.all.count * WEIGHT_JOB);
 }
 
 bool ftrace_set_clock(struct ftrace *ftrace, struct slice name)

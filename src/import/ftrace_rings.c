@@ -106,9 +106,11 @@ static bool next_page(struct dat *dat, struct dat_ring *ring)
     if (commit & COMMIT_LOST)
         ring->lost += max_u64(commit & COMMIT_LOST_STORED ? cursor_u32(&page) : 0, 1);
     dat->empty += ring->entries.size ? 0 : page.size;
-    return dat->empty <= EMPTY_LIMIT ||
-           error_set(dat->import->err, "%s is damaged: more than %s of its pages are empty", dat->import->input.path,
-                     text_bytes(EMPTY_LIMIT).text);
+    if (dat->empty > EMPTY_LIMIT)
+        return error_set(dat->import->err, "%s is damaged: more than %s of its pages are empty",
+                         dat->import->input.path, text_bytes(EMPTY_LIMIT).text);
+    dat->import->weight += cursor_left(&page);
+    return import_require_room(dat->import, import_excess_expansion(dat->expanded, dat->import->input.size));
 }
 
 /* True if the entry is a record. */

@@ -174,6 +174,7 @@ static void survey_line(struct text_reader *reader, struct slice text)
 {
     struct line line;
 
+    reader->ftrace.import->weight += WEIGHT_LINE;
     if (!parse_line(text, &line)) {
         survey_comment(reader, text);
         return;

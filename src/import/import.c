@@ -16,6 +16,11 @@ bool import_refuse_excess(struct import *import, uint64_t limit, const char *thi
                      text_count(limit).text, things);
 }
 
+bool import_refuse_weight(struct import *import)
+{
+    return weight_refuse(import->input.path, import->err);
+}
+
 static const struct importer *find_importer(struct cursor start)
 {
     for (size_t i = 0; i < COUNT_OF(importers); i++) {
@@ -77,13 +82,20 @@ static bool take_fingerprint(struct import *import, struct source *source)
     return true;
 }
 
+/* `*weight` is that of the traces so far. */
 static bool import_file(struct source *source, struct etw_schemas *schemas, const char *const *providers,
-                        struct error *err)
+                        uint64_t *weight, struct error *err)
 {
-    struct import import = {.timeline = &source->timeline, .schemas = schemas, .providers = providers, .err = err};
-    bool ok =
-        input_open(&import.input, source->path, err) && read_by_content(&import) && take_fingerprint(&import, source);
+    struct import import = {.timeline = &source->timeline,
+                            .schemas = schemas,
+                            .providers = providers,
+                            .err = err,
+                            .weight_limit = weight_limit(),
+                            .weight = *weight};
+    bool ok = input_open(&import.input, source->path, err) && read_by_content(&import) &&
+              import_require_room(&import, 0) && take_fingerprint(&import, source);
 
+    *weight += timeline_weight(&source->timeline);
     window_close(&import.window);
     input_close(&import.input);
     return ok;
@@ -116,6 +128,7 @@ bool import_traces(struct timeline *timeline, const char *const *paths, size_t c
 {
     struct etw_schemas schemas = {0};
     struct source *sources = xcalloc(count, sizeof(*sources));
+    uint64_t weight = 0;
     bool ok = true;
 
     timeline_init(timeline);
@@ -125,7 +138,8 @@ bool import_traces(struct timeline *timeline, const char *const *paths, size_t c
         sources[i].path = paths[i];
         sources[i].offset = i && options->offsets ? options->offsets[i - 1] : TIME_UNKNOWN;
         timeline_init(&sources[i].timeline);
-        ok = import_file(&sources[i], &schemas, options->providers, err) && require_new(sources, &sources[i], err);
+        ok = import_file(&sources[i], &schemas, options->providers, &weight, err) &&
+             require_new(sources, &sources[i], err);
     }
     etw_schemas_free(&schemas);
     ok = ok && combine(timeline, sources, count, err);

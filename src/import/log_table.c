@@ -29,6 +29,7 @@ static bool check_lines(struct log_table *log)
         log->ends_in_row = !*at;
         at += at[0] == '\r' && at[1] == '\n' ? 2 : !!*at;
     }
+    log->lines = line - 1;
     return true;
 }
 
@@ -37,6 +38,11 @@ bool log_table_open(struct log_table *log, struct import *import, const char *co
     *log = (struct log_table){.timeline = import->timeline, .err = import->err};
     if (!(log->text = log_text_read(import)) || !check_lines(log))
         return false;
+    if (!import_require_room(import, log->lines * (WEIGHT_LINE + WEIGHT_FRAME))) {
+        free(log->text);
+        log->text = NULL;
+        return false;
+    }
 
     char *end = log->text + strnlen(log->text, SEARCH_SIZE), after = *end;
     const char *const *column = columns;

@@ -10,8 +10,8 @@
 /* No frame takes an hour. A spreadsheet that took decimal points for thousands leaves such numbers. */
 #define LOG_DURATION_LIMIT (3600 * NS_PER_S)
 
-/* An hour at 1,100 frames a second. */
-#define LOG_LINE_LIMIT 4000000
+/* An hour at 2,200 frames a second. */
+#define LOG_LINE_LIMIT 8000000
 
 struct log_counter {
     const char *column, *name, *unit;
@@ -31,7 +31,7 @@ struct log_table {
     unsigned marks;
     int hex_column; /* if above 0, its cells start with "0x", which shows how far a separator in the first moved them */
     bool ends_in_row; /* no line break follows the last row */
-    uint64_t rows, skipped, timeless, unkept_readings;
+    uint64_t lines, rows, skipped, timeless, unkept_readings;
     ARRAY(struct log_sensor) sensors;
     struct map last_readings; /* by process and column */
 };

@@ -173,8 +173,9 @@ static void add_frames(struct reader *reader)
         /* `elapsed` is the last column, so a killed game may have left only its first digits. */
         end = row->elapsed > (double)end ? log_time(row->elapsed) : time_min(end + length, TIME_LIMIT);
         timeline_count_event(timeline, end);
-        array_add(&timeline_process(timeline, reader->process)->frames,
-                  (struct frame){end - length, end, 0, TIME_UNKNOWN, 0, flags | (length ? 0 : FRAME_NO_LENGTH)});
+        timeline_add_frame(
+            timeline, reader->process,
+            (struct frame){end - length, end, 0, TIME_UNKNOWN, 0, flags | (length ? 0 : FRAME_NO_LENGTH)});
         for (; reading < reader->readings.count && reader->readings.items[reading].row == i; reading++)
             log_add_reading(timeline, reader->process, &reader->readings.items[reading], end);
     }

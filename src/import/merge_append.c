@@ -233,7 +233,7 @@ static void add_frames(struct merger *merger, size_t index, uint32_t id)
         timeline_set(merger->merged, ids->processes[id], SETTING_MEASURED_AT, measured_at);
     to->pools_swap_chains |= from->pools_swap_chains;
     ARRAY_EACH (frame, &from->frames) {
-        array_add(&to->frames, *frame);
+        timeline_add_frame(merger->merged, ids->processes[id], *frame);
         array_last(&to->frames)->present = ids->spans[frame->present];
     }
 }

@@ -153,7 +153,7 @@ static void add_row(struct builder *builder, const struct presentmon_row *row, s
     frame.present = add_present(builder, row, stream);
     add_flip(builder, row, stream, frame.present);
     join_generated(&frame, stream);
-    array_add(&timeline_process(timeline, row->process)->frames, frame);
+    timeline_add_frame(timeline, row->process, frame);
 }
 
 /* A steady game on a display of variable refresh is not paced by it, so only the rates that displays have count. */

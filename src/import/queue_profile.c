@@ -246,8 +246,10 @@ static bool read_events(struct reader *reader, char *text)
     uint64_t records = 0, anchors = 0;
 
     for (enum profile_status status; (status = profile_next_event(&text, &event)) != PROFILE_END;) {
+        reader->import->weight += WEIGHT_LINE;
         if (!import_require_at_most(reader->import, ++records, LOG_RECORD_LIMIT, "events") ||
-            !import_require_few_tracks(reader->import))
+            !import_is_within_limits(reader->import) ||
+            !import_require_room(reader->import, reader->profile.operations.count * WEIGHT_JOB))
             return false;
         if (status == PROFILE_CUT) {
             timeline_note(timeline,

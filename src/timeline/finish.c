@@ -23,9 +23,9 @@ static void add_frame(struct timeline *timeline, struct map *last_ends, uint32_t
     const struct span *span = timeline_span(timeline, id);
     uint32_t previous = map_put(last_ends, span->process, span->value, id);
 
-    array_add(&timeline_process(timeline, span->process)->frames,
-              (struct frame){previous ? timeline_span(timeline, previous)->start : span->start, span->start,
-                             span->value, TIME_UNKNOWN, id, previous ? 0 : FRAME_NO_LENGTH});
+    timeline_add_frame(timeline, span->process,
+                       (struct frame){previous ? timeline_span(timeline, previous)->start : span->start, span->start,
+                                      span->value, TIME_UNKNOWN, id, previous ? 0 : FRAME_NO_LENGTH});
 }
 
 /* What ends a frame of each process: nothing if the importer gave frames, else Present, else the program's mark. */

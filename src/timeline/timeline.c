@@ -1,11 +1,14 @@
 #include "timeline/timeline.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 
 #include <string.h>
 
 #define NOTE_LIMIT 200
 #define SETTING_LIMIT 1000 /* of a process */
+#define TITLE_NAME_LIMIT 60
+#define TITLE_LABEL_LIMIT 90
 
 void timeline_init(struct timeline *timeline)
 {
@@ -90,6 +93,12 @@ uint32_t timeline_add_span(struct timeline *timeline, struct span span)
     return timeline->spans.count;
 }
 
+void timeline_add_frame(struct timeline *timeline, uint32_t process, struct frame frame)
+{
+    array_add(&timeline_process(timeline, process)->frames, frame);
+    timeline->frames++;
+}
+
 void timeline_add_sample(struct timeline *timeline, uint32_t process, const char *counter, const char *unit,
                          struct sample sample)
 {
@@ -102,6 +111,7 @@ void timeline_add_sample(struct timeline *timeline, uint32_t process, const char
     }
     if (__builtin_isfinite(sample.value))
         array_add(&track->samples, sample);
+    timeline->samples++;
 }
 
 const struct track *timeline_counter(const struct timeline *timeline, uint32_t process, const char *name)
@@ -153,17 +163,29 @@ void timeline_note(struct timeline *timeline, const char *format, ...)
     array_free(&text);
 }
 
+/* Returns the new end. */
+static char *append(char *end, const char *text, size_t most)
+{
+    size_t size = strnlen(text, most);
+
+    return (char *)memcpy(end, text, size) + size;
+}
+
 struct track_title timeline_track_title(const struct timeline *timeline, uint32_t id)
 {
     const struct track *track = timeline_track(timeline, id);
     const char *name = track->kind == TRACK_THREAD ? "thread" : timeline_text(timeline, track->name);
+    bool has_label = track->label && track->kind != TRACK_COUNTER;
     struct track_title title;
+    char *end = append(title.text, name, has_label ? TITLE_NAME_LIMIT : sizeof(title.text) - 1);
 
-    if (track->label && track->kind != TRACK_COUNTER)
-        snprintf(title.text, sizeof(title.text), "%.60s \"%.90s\"", name, timeline_text(timeline, track->label));
-    else if (track->kind == TRACK_THREAD)
-        snprintf(title.text, sizeof(title.text), "thread %" PRIu64, track->number);
-    else
-        snprintf(title.text, sizeof(title.text), "%.159s", name);
+    if (has_label) {
+        end = append(append(end, " \"", 2), timeline_text(timeline, track->label), TITLE_LABEL_LIMIT);
+        *end++ = '"';
+    } else if (track->kind == TRACK_THREAD) {
+        *end++ = ' ';
+        end = append(end, text_decimal(track->number, 0).text, sizeof(struct short_text));
+    }
+    *end = 0;
     return title;
 }

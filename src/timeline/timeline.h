@@ -188,11 +188,12 @@ struct timeline {
     ARRAY(struct span) spans;
     struct words notes; /* sentences on what is not known */
 
-    uint64_t events, lost;  /* records of the input */
-    int64_t start, end;     /* of the first and the last record */
-    int64_t complete_from;  /* before this, some of the trace is missing */
-    int64_t clock_error;    /* the most that GPU times can be off against CPU times; 0 if they share a clock */
-    int64_t clock_conflict; /* the most by which GPU times were seen to contradict CPU times */
+    uint64_t events, lost;    /* records of the input */
+    uint64_t frames, samples; /* of all processes and counters */
+    int64_t start, end;       /* of the first and the last record */
+    int64_t complete_from;    /* before this, some of the trace is missing */
+    int64_t clock_error;      /* the most that GPU times can be off against CPU times; 0 if they share a clock */
+    int64_t clock_conflict;   /* the most by which GPU times were seen to contradict CPU times */
 
     struct map process_ids, track_ids;
 };
@@ -211,6 +212,7 @@ uint32_t timeline_add_process(struct timeline *timeline, uint64_t pid);
 uint32_t timeline_add_track(struct timeline *timeline, enum track_kind kind, uint32_t process, uint64_t number);
 
 uint32_t timeline_add_span(struct timeline *timeline, struct span span);
+void timeline_add_frame(struct timeline *timeline, uint32_t process, struct frame frame);
 void timeline_add_sample(struct timeline *timeline, uint32_t process, const char *counter, const char *unit,
                          struct sample sample);
 void timeline_set(struct timeline *timeline, uint32_t process, const char *key, const char *value);

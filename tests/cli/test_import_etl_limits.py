@@ -144,7 +144,7 @@ def test_a_manifest_of_huge_names(trace, path):
 @pytest.mark.parametrize("log", [presentmon(), mangohud()], ids=["PresentMon", "MangoHud"])
 @pytest.mark.parametrize("part, count, message", [
     ("1", 5_000_000, "is longer than 64 KiB"), ("1,", 1000, "more than 256 columns"),
-    ("\n", 4_000_000, "more than 4,000,000 lines"), ("1,1\r", 4_000_000, "more than 4,000,000 lines")])
+    ("\n", 8_000_000, "more than 8,000,000 lines"), ("1,1\r", 8_000_000, "more than 8,000,000 lines")])
 def test_oversized_logs(path, log, part, count, message):
     assert message in refused(path, (log + part * count).encode())
 

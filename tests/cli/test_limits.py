@@ -3,16 +3,19 @@
 import json
 import os
 import resource
+import struct
 
 import pytest
 from pytest import approx
 
-from support import crowds, dxp
+from support import crowds, dxp, floods
+from support.ftrace import PAGE, Trace
 from support.scenes import Scene
 from support.tool import dxparity, refusal
 
 COUNT = 100_000
 OVERLAP, REPEATS = "waits overlap", "overlong names"
+capped_only = pytest.mark.skipif("DXPARITY_SANITIZED" in os.environ, reason="a sanitizer cannot run under a cap")
 
 
 def cap_memory():
@@ -133,3 +136,38 @@ def test_runs_that_share_no_setting_or_note(tmp_path):
         scene.save(tmp_path / "ab"[run % 2] / f"{run}.dxp")
     result = answer("diff", tmp_path / "a", tmp_path / "b")
     assert len(result["notes"]) == 200 and 0 < len(result["setup"]) <= 2000
+
+
+@capped_only
+@pytest.mark.parametrize("flood, count", [
+    ("dxp_frame_marks", 2_100_000), ("dxp_stalls", 2_100_000), ("dxp_names", 2_000_000),
+    ("dxp_passes", 750_000), ("presentmon_rows", 2_500_000), ("ftrace_comments", 1_100_000),
+    ("ftrace_jobs", 2_900_000), ("etl_unknown", 60_000_000)])
+def test_a_flood_is_refused_by_its_weight_and_only_under_a_cap(tmp_path, flood, count):
+    trace = getattr(floods, flood)(tmp_path / "trace", count)
+    message = refusal("export", trace, "-o", tmp_path / "out.csv", preexec_fn=cap_memory)
+    assert "weigh over 1 GiB" in message and "1.86 GiB of memory" in message
+    assert os.listdir(tmp_path) == ["trace"]
+    dxparity("report", trace)
+    trace.unlink()
+
+
+@capped_only
+def test_merged_traces_weigh_together(tmp_path):
+    traces = [floods.dxp_names(tmp_path / str(count), count) for count in (1_000_000, 1_000_001)]
+    dxparity("report", traces[1], preexec_fn=cap_memory)
+    assert f"{traces[1]} has too many" in refusal("report", *traces, "--offset", 0, preexec_fn=cap_memory)
+
+
+@capped_only
+def test_pages_that_are_nearly_holes_weigh_their_size(tmp_path):
+    size, pages = 1 << 20, 2000
+    trace = Trace({10: ("game", 10)})
+    trace.mark(0, 10, "mark")
+    data = trace.dat().replace(struct.pack("<QQ", PAGE, PAGE), struct.pack("<QQ", PAGE, size * pages))
+    with (tmp_path / "trace").open("wb") as file:
+        file.write(data[:PAGE].replace(struct.pack("<I", PAGE), struct.pack("<I", size), 1))
+        for number in range(pages):
+            os.pwrite(file.fileno(), data[PAGE:], PAGE + number * size)
+        file.truncate(PAGE + pages * size)
+    assert "weigh over 1 GiB" in refusal("report", tmp_path / "trace", preexec_fn=cap_memory)

@@ -1,0 +1,30 @@
+#include "timeline/weight.h"
+
+#include "base/platform.h"
+#include "base/text.h"
+
+/* Under this, twice the number of spans still fits an id. */
+#define MOST_WEIGHT (256 * GIB)
+
+/* A weight overstates what `report` needs, and a lighter trace runs out of memory soon enough. */
+#define LEAST_WEIGHT GIB
+
+/* `diff` holds two traces, and a merge holds its sources beside its result. */
+#define TRACES_AT_ONCE 2
+
+uint64_t weight_limit(void)
+{
+    return min_u64(max_u64(platform_memory_limit() / TRACES_AT_ONCE, LEAST_WEIGHT), MOST_WEIGHT);
+}
+
+bool weight_refuse(const char *subject, struct error *err)
+{
+    if (weight_limit() == MOST_WEIGHT)
+        return error_set(err,
+                         "%s has too many events, frames, stalls and names: they weigh over %s, which is the limit",
+                         subject, text_bytes(MOST_WEIGHT).text);
+    return error_set(err,
+                     "%s has too many events, frames, stalls and names: they weigh over %s, which is the limit for the "
+                     "%s of memory that this process may use. Raise `ulimit -v`",
+                     subject, text_bytes(weight_limit()).text, text_bytes(platform_memory_limit()).text);
+}
