@@ -257,9 +257,20 @@ static bool each_line(struct import *import, struct text_reader *reader,
     return true;
 }
 
+/* Such a file would pass for one line, with one event. */
+static bool require_line_feeds(struct import *import)
+{
+    struct cursor start;
+
+    if (!import_bytes(import, 0, min_u64(import->input.size, PIECE_SIZE), &start))
+        return false;
+    return memchr(start.data, '\n', start.size) || !memchr(start.data, '\r', start.size) ||
+           error_set(import->err, "%s is ftrace text whose lines end in CR alone: save it with LF", import->input.path);
+}
+
 static bool read_lines(struct import *import, struct text_reader *reader)
 {
-    if (!each_line(import, reader, survey_line))
+    if (!require_line_feeds(import) || !each_line(import, reader, survey_line))
         return false;
     if (!reader->events)
         return error_set(import->err,

@@ -89,6 +89,7 @@ def test_an_unknown_layout_is_counted_and_reported(tmp_path, form, old, new):
     (game(3).dat(7, clock="counter"), "not nanoseconds"),
     (game(3).text().replace(b" 100.", b" 100"), "not seconds"),
     (b"# tracer: nop\n", "has no line"),
+    (game(3).text().replace(b"\n", b"\r"), "CR alone"),
     *((game(3).text().decode().encode(encoding), "saved as UTF-16") for encoding in ("utf-16", "utf-16le", "utf-16be")),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_refusals(tmp_path, data, why):
