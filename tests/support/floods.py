@@ -28,7 +28,7 @@ def save(path, head, count, chunk):
 
 
 def recording(fill):
-    """`fill` adds the records of two milliseconds, from a whole one on, to a scene that has a queue and a few frames."""
+    """`fill` adds the records of two milliseconds to a scene that has a queue and a few frames."""
     @functools.wraps(fill)
     def write(path, count):
         head = Scene(2 * count + 10)
