@@ -8,6 +8,7 @@
 #define PROCESS_LIMIT 100000
 #define LEAST_BUDGET 50000000
 #define BUDGET_PER_SPAN 100
+#define WEIGHT_PER_STEP 10 /* the limit on weight bounds the budget too */
 
 static void add_summary(struct analyser *analyser, uint32_t process)
 {
@@ -173,7 +174,8 @@ bool analysis_run(struct analysis *analysis, const struct timeline *timeline, co
         .waits = xcalloc(timeline->tracks.count + 1, sizeof(coverage)),
         .renders = xcalloc(timeline->tracks.count + 1, sizeof(bool)),
         .summary_ids = xcalloc(timeline->processes.count + 1, sizeof(uint32_t)),
-        .budget = {LEAST_BUDGET + BUDGET_PER_SPAN * (uint64_t)timeline->spans.count},
+        .budget = {min_u64(LEAST_BUDGET + BUDGET_PER_SPAN * (uint64_t)timeline->spans.count,
+                           weight_limit() / WEIGHT_PER_STEP)},
         .sums = xcalloc(timeline->strings.strings.count + 1, sizeof(int64_t)),
     };
 

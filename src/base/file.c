@@ -110,7 +110,24 @@ void input_close(struct input *input)
     input->stream = NULL;
 }
 
-char *file_read(const char *path, uint64_t limit, size_t *size, struct error *err)
+/* Text ends at a zero in any encoding, so what follows a hole in it is not read. */
+static bool read_pieces(const struct input *input, char *data, size_t *size, bool is_text, struct error *err)
+{
+    static const char zeros[4];
+    size_t done = 0;
+
+    while (done < input->size && !(is_text && done && !memcmp(data + done - sizeof(zeros), zeros, sizeof(zeros)))) {
+        size_t piece = min_u64(input->size - done, MIB);
+        if (!input_read(input, done, data + done, piece, err))
+            return false;
+        done += piece;
+    }
+    data[done] = 0;
+    *size = done;
+    return true;
+}
+
+static char *read_whole(const char *path, uint64_t limit, size_t *size, bool is_text, struct error *err)
 {
     struct input input;
     char *data = NULL;
@@ -122,15 +139,17 @@ char *file_read(const char *path, uint64_t limit, size_t *size, struct error *er
                     text_bytes(limit).text);
     } else if (!(data = malloc(input.size + 1))) {
         error_write(err, "out of memory for %s", path);
-    } else if (input_read(&input, 0, data, input.size, err)) {
-        data[input.size] = 0;
-        *size = input.size;
-    } else {
+    } else if (!read_pieces(&input, data, size, is_text, err)) {
         free(data);
         data = NULL;
     }
     input_close(&input);
     return data;
+}
+
+char *file_read(const char *path, uint64_t limit, size_t *size, struct error *err)
+{
+    return read_whole(path, limit, size, false, err);
 }
 
 static char *text_from_utf16(char *data, size_t size, bool big_endian)
@@ -162,7 +181,7 @@ char *file_read_text(const char *path, uint64_t limit, struct error *err)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     size_t size;
-    char *data = file_read(path, limit, &size, err), *text = NULL;
+    char *data = read_whole(path, limit, &size, true, err), *text = NULL;
 
     if (!data)
         return NULL;

@@ -2,11 +2,14 @@
 
 import os
 import struct
+import subprocess
+from pathlib import Path
 
 import pytest
 
 from support.etl import D3D12, SCHEMAS, ZERO, Trace, buffer, event_info, guid, repeated, wide
 from support.log_samples import mangohud, presentmon
+from support.paths import DXPARITY
 from support.spans import spans_of
 from support.tool import CAPPED, dxparity_json, refusal
 
@@ -154,6 +157,18 @@ def test_sparse_logs(path, encoding, size, message):
     path.write_bytes(presentmon().encode(encoding))
     os.truncate(path, size)
     assert f"the limit for such a file is {message}" in refused(path)
+
+
+@pytest.mark.linux_only
+def test_a_hole_in_a_log_is_not_read(path):
+    text = presentmon(frames=30_000).encode()
+    path.write_bytes(text)
+    os.truncate(path, 2**30)
+    child = subprocess.Popen([DXPARITY, "report", path], stderr=subprocess.PIPE, text=True)
+    assert f"zero byte (at byte {len(text)})" in child.stderr.read()
+    counts = Path(f"/proc/{child.pid}/io")
+    os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
+    assert len(text) < int(counts.read_text().split()[1]) < 16 * MIB and child.wait() == 2
 
 
 def test_a_header_far_down(path):
