@@ -1,8 +1,9 @@
-"""The densest traces of each format under a cap of 2 GB: the largest that `report` answers, and far larger ones."""
+"""The densest traces of each format under a cap of 2 GB: the largest that are answered, and far larger ones."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from measure import report, run_once
+from measure import Command, Cost, report, run_once
 from support import floods
 from support.paths import DXPARITY
 
@@ -11,10 +12,10 @@ SECONDS = 5
 OVERSIZE = 4
 STEP = 1.1
 
-# About how many are answered. The benchmark finds the number to within STEP.
+# About how many `report` answers. The benchmark finds the number to within STEP.
 MOST = {
     "dxp_frame_marks": 1.95e6, "dxp_frames": 0.98e6, "dxp_instants": 6.9e6, "dxp_names": 1.85e6, "dxp_stalls": 1.95e6,
-    "dxp_passes": 0.66e6, "dxp_samples": 18.5e6, "dxp_tallies": 6.9e6, "dxp_objects": 6.9e6, "dxp_clocks": 3.4e6,
+    "dxp_passes": 0.66e6, "dxp_samples": 11.8e6, "dxp_tallies": 6.9e6, "dxp_objects": 2.65e6, "dxp_clocks": 3.4e6,
     "presentmon_rows": 0.78e6, "presentmon_hitches": 1.08e6, "mangohud_rows": 2.35e6, "queue_profile_events": 4.8e6,
     "ftrace_markers": 4.8e6, "ftrace_presents": 1.1e6, "ftrace_processes": 0.63e6, "ftrace_jobs": 2.6e6,
     "ftrace_comments": 1.02e6, "dat_switches": 3.5e6,
@@ -22,19 +23,33 @@ MOST = {
 }
 
 
-def commands(trace: Path) -> list[list[str | Path]]:
+def command_groups(trace: Path) -> list[list[Command]]:
+    """The second group has half the limit of the first."""
     out = trace.parent
-    return [["report", trace, "--json", "--all", "--markers"], ["view", trace, "-o", out / "out.html"],
-            ["export", trace, "-o", out / "out.csv"], ["export", trace, "-o", out / "out.pftrace"],
-            ["diff", trace, trace, "-o", out / "out.html"]]
+    return [[["report", trace, "--json", "--all", "--markers"], ["view", trace, "-o", out / "out.html"]],
+            [["export", trace, "-o", out / "out.csv"], ["export", trace, "-o", out / "out.pftrace"],
+             ["diff", trace, trace, "-o", out / "out.html"]]]
 
 
-def is_answered(trace: Path) -> bool:
-    return not run_once([*CAP, DXPARITY, "report", trace], (0, 2)).status
+def run_capped(command: Command) -> Cost:
+    return run_once([*CAP, DXPARITY, *command], (0, 2))
 
 
-def report_slowest(what: str, trace: Path, tried: list[list[str | Path]]) -> None:
-    costs = [(run_once([*CAP, DXPARITY, *command], (0, 2)), command) for command in tried]
+def write_largest(write: Callable[[Path, int], Path], trace: Path, guess: float, command: Command) -> int:
+    def is_answered(count: int) -> bool:
+        write(trace, count)
+        return not run_capped(command).status
+
+    count = int(guess * STEP)
+    while is_answered(count):
+        count = int(count * STEP)
+    while not is_answered(count := int(count / STEP)):
+        pass
+    return count
+
+
+def report_slowest(what: str, trace: Path, commands: list[Command]) -> None:
+    costs = [(run_capped(command), command) for command in commands]
     cost, command = max(costs, key=lambda pair: pair[0].seconds)
     report(f"{what}, {trace.stat().st_size / 1e6:,.0f} MB, against {SECONDS} s", cost.seconds / SECONDS, 1,
            detail=f"{command[0]}; {sum(not cost.status for cost, _ in costs)} of {len(costs)} commands answer")
@@ -42,12 +57,11 @@ def report_slowest(what: str, trace: Path, tried: list[list[str | Path]]) -> Non
 
 def run(folder: Path) -> None:
     trace = folder / "trace"
+    light, heavy = command_groups(trace)
     for name, most in MOST.items():
-        write, count = getattr(floods, name), int(most * STEP)
-        while is_answered(write(trace, count)):
-            count = int(count * STEP)
-        while not is_answered(write(trace, count := int(count / STEP))):
-            pass
-        report_slowest(f"{count:,} {name}", trace, commands(trace))
-        tried = commands(write(trace, count * OVERSIZE))
-        report_slowest(f"{OVERSIZE} times as many", trace, [tried[0], tried[-1]])
+        write = getattr(floods, name)
+        count = write_largest(write, trace, most, ["report", trace])
+        report_slowest(f"{count:,} {name}", trace, light)
+        half = write_largest(write, trace, count / 2, ["export", trace, "--table", "passes", "-o", folder / "out.csv"])
+        report_slowest(f"{half:,} of them", trace, heavy)
+        report_slowest(f"{count * OVERSIZE:,} of them", write(trace, count * OVERSIZE), [light[0], heavy[-1]])

@@ -6,6 +6,7 @@
 #include "export/diff_page.h"
 #include "export/diff_text.h"
 #include "import/import.h"
+#include "timeline/weight.h"
 
 #include <math.h>
 #include <string.h>
@@ -153,6 +154,7 @@ static int run(const struct arguments *arguments, struct error *err)
     struct job job = {arguments, .limit = NAN};
     int status = STATUS_UNABLE;
 
+    weight_count_twice();
     comparison_init(&job.comparison);
     if (parse_options(&job, err) && open_output(&job, err) && load_sides(&job, err) &&
         comparison_make(&job.comparison, err) && write_output(&job, err)) {

@@ -4,6 +4,7 @@
 #include "cli/trace_options.h"
 #include "export/csv.h"
 #include "export/perfetto.h"
+#include "timeline/weight.h"
 
 #include <string.h>
 
@@ -38,6 +39,7 @@ static int run(const struct arguments *arguments, struct error *err)
     struct output output = {0};
     unsigned csv_kinds = 0;
 
+    weight_count_twice();
     if (choose_format(arguments, &csv_kinds, err) && traces_open_output(&output, arguments, &output_option, err) &&
         traces_load(&traces, arguments, err)) {
         if (csv_kinds)

@@ -46,8 +46,9 @@ static void read_clock(struct dxp_reader *reader, const struct dxp_clock *clock)
 static uint64_t kept_weight(const struct dxp_head *head)
 {
     switch (head->type) {
-    case DXP_CLOCK:
     case DXP_OBJECT_NAME:
+        return WEIGHT_NAME;
+    case DXP_CLOCK:
     case DXP_TALLY:
     case DXP_CALIBRATION:
     case DXP_PIPELINE:

@@ -6,15 +6,20 @@
 /* Under this, twice the number of spans still fits an id. */
 #define MOST_WEIGHT (256 * GIB)
 
-/* A weight overstates what `report` needs, and a lighter trace runs out of memory soon enough. */
-#define LEAST_WEIGHT GIB
+/* A weight overstates what `report` needs, and under a lower cap memory runs out soon enough. */
+#define LEAST_CAP (2 * GIB)
 
-/* `diff` holds two traces, and a merge holds its sources beside its result. */
-#define TRACES_AT_ONCE 2
+/* A merge holds its sources beside its result. */
+static uint64_t cap_per_weight = 2;
+
+void weight_count_twice(void)
+{
+    cap_per_weight = 4;
+}
 
 uint64_t weight_limit(void)
 {
-    return min_u64(max_u64(platform_memory_limit() / TRACES_AT_ONCE, LEAST_WEIGHT), MOST_WEIGHT);
+    return min_u64(max_u64(platform_memory_limit(), LEAST_CAP) / cap_per_weight, MOST_WEIGHT);
 }
 
 bool weight_refuse(const char *subject, struct error *err)
@@ -23,8 +28,9 @@ bool weight_refuse(const char *subject, struct error *err)
         return error_set(err,
                          "%s has too many events, frames, stalls and names: they weigh over %s, which is the limit",
                          subject, text_bytes(MOST_WEIGHT).text);
-    return error_set(err,
-                     "%s has too many events, frames, stalls and names: they weigh over %s, which is the limit for the "
-                     "%s of memory that this process may use. Raise `ulimit -v`",
-                     subject, text_bytes(weight_limit()).text, text_bytes(platform_memory_limit()).text);
+    return error_set(
+        err,
+        "%s has too many events, frames, stalls and names: they weigh over %s, which is this command's limit "
+        "for the %s of memory that it may use. Raise `ulimit -v`",
+        subject, text_bytes(weight_limit()).text, text_bytes(platform_memory_limit()).text);
 }

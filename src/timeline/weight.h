@@ -7,7 +7,7 @@
 enum weight {
     WEIGHT_RECORD = 8,
     WEIGHT_LINE = 64, /* of text */
-    WEIGHT_SAMPLE = 48,
+    WEIGHT_SAMPLE = 80,
     WEIGHT_SPAN = 144,
     WEIGHT_JOB = 320,  /* a command list, or work for a queue, that a reader keeps until it has read all */
     WEIGHT_NAME = 384, /* and its text */
@@ -19,6 +19,10 @@ enum weight {
 
 /* Lower under `ulimit -v`. */
 uint64_t weight_limit(void);
+
+/* Halves the limit under `ulimit -v`, for a command that holds two traces or writes every record out. Call it before
+ * any thread starts. */
+void weight_count_twice(void);
 
 static inline uint64_t timeline_weight(const struct timeline *timeline)
 {

@@ -141,15 +141,24 @@ def test_runs_that_share_no_setting_or_note(tmp_path):
 @capped_only
 @pytest.mark.parametrize("flood, count", [
     ("dxp_frame_marks", 2_100_000), ("dxp_stalls", 2_100_000), ("dxp_names", 2_000_000),
-    ("dxp_passes", 750_000), ("presentmon_rows", 2_500_000), ("ftrace_comments", 1_100_000),
-    ("ftrace_jobs", 2_900_000), ("etl_unknown", 60_000_000)])
+    ("dxp_passes", 750_000), ("dxp_objects", 2_900_000), ("presentmon_rows", 2_500_000),
+    ("ftrace_comments", 1_100_000), ("ftrace_jobs", 2_900_000), ("etl_unknown", 60_000_000)])
 def test_a_flood_is_refused_by_its_weight_and_only_under_a_cap(tmp_path, flood, count):
     trace = getattr(floods, flood)(tmp_path / "trace", count)
-    message = refusal("export", trace, "-o", tmp_path / "out.csv", preexec_fn=cap_memory)
+    message = refusal("view", trace, "-o", tmp_path / "out.html", preexec_fn=cap_memory)
     assert "weigh over 1 GiB" in message and "1.86 GiB of memory" in message
     assert os.listdir(tmp_path) == ["trace"]
     dxparity("report", trace)
     trace.unlink()
+
+
+@capped_only
+def test_export_and_diff_have_half_the_limit(tmp_path):
+    trace = floods.dxp_frame_marks(tmp_path / "trace", 1_100_000)
+    for command in commands(trace)[:2]:
+        dxparity(*command, preexec_fn=cap_memory)
+    for command in commands(trace)[2:]:
+        assert "weigh over 512 MiB" in refusal(*command, preexec_fn=cap_memory)
 
 
 @capped_only
