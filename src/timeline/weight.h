@@ -1,4 +1,4 @@
-/* A trace's weight: about the bytes that the hungriest command needs for it. Time grows with it too, so one limit
+/* A trace's weight: about twice the bytes that a report needs for it. Time grows with it too, so one limit
  * refuses early what would otherwise run long and then out of memory. docs/reports.md states these. */
 #pragma once
 
