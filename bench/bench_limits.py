@@ -1,8 +1,9 @@
-"""The densest traces of each format under a cap of 2 GB: the largest that are answered, and far larger ones."""
+"""The densest files of each format under a cap of 2 GB: the largest that are answered, and far larger ones."""
 
 from collections.abc import Callable
 from pathlib import Path
 
+from bench_captures import make_placements
 from measure import Command, Cost, report, run_once
 from support import floods
 from support.paths import DXPARITY
@@ -11,6 +12,7 @@ CAP = ["prlimit", "--as=2000000000"]
 SECONDS = 5
 OVERSIZE = 4
 STEP = 1.1
+MOST_PLACEMENTS = 4_150_000
 
 # About how many `report` answers. The benchmark finds the number to within STEP.
 MOST = {
@@ -32,7 +34,7 @@ def command_groups(trace: Path) -> list[list[Command]]:
 
 
 def run_capped(command: Command) -> Cost:
-    return run_once([*CAP, DXPARITY, *command], (0, 2))
+    return run_once([*CAP, DXPARITY, *command], (0, 1, 2))
 
 
 def write_largest(write: Callable[[Path, int], Path], trace: Path, guess: float, command: Command) -> int:
@@ -52,7 +54,18 @@ def report_slowest(what: str, trace: Path, commands: list[Command]) -> None:
     costs = [(run_capped(command), command) for command in commands]
     cost, command = max(costs, key=lambda pair: pair[0].seconds)
     report(f"{what}, {trace.stat().st_size / 1e6:,.0f} MB, against {SECONDS} s", cost.seconds / SECONDS, 1,
-           detail=f"{command[0]}; {sum(not cost.status for cost, _ in costs)} of {len(costs)} commands answer")
+           detail=f"{command[0]}; {sum(cost.status != 2 for cost, _ in costs)} of {len(costs)} commands answer")
+
+
+def measure_captures(folder: Path) -> None:
+    capture, output = folder / "flood.gfxr", folder / "out.gfxr"
+    for one_heap, shape in ((False, "in many heaps"), (True, "in one heap")):
+        for count in (MOST_PLACEMENTS, int(MOST_PLACEMENTS * STEP)):
+            make_placements(capture, count, one_heap)
+            for command in (["check", capture], ["fix", capture, "-o", output]):
+                report_slowest(f"{count:,} placements {shape}", capture, [command])
+            output.unlink(missing_ok=True)
+    capture.unlink()
 
 
 def run(folder: Path) -> None:
@@ -65,3 +78,4 @@ def run(folder: Path) -> None:
         half = write_largest(write, trace, count / 2, ["export", trace, "--table", "passes", "-o", folder / "out.csv"])
         report_slowest(f"{half:,} of them", trace, heavy)
         report_slowest(f"{count * OVERSIZE:,} of them", write(trace, count * OVERSIZE), [light[0], heavy[-1]])
+    measure_captures(folder)
