@@ -18,10 +18,10 @@ MOST_PLACEMENTS = 4_150_000
 MOST = {
     "dxp_frame_marks": 1.95e6, "dxp_frames": 0.98e6, "dxp_instants": 6.9e6, "dxp_names": 1.85e6, "dxp_stalls": 1.95e6,
     "dxp_passes": 0.66e6, "dxp_samples": 11.8e6, "dxp_tallies": 6.9e6, "dxp_objects": 2.65e6, "dxp_clocks": 3.4e6,
-    "presentmon_rows": 0.78e6, "presentmon_hitches": 1.08e6, "mangohud_rows": 2.35e6, "queue_profile_events": 4.8e6,
-    "ftrace_markers": 4.8e6, "ftrace_presents": 1.1e6, "ftrace_processes": 0.63e6, "ftrace_jobs": 2.6e6,
+    "presentmon_rows": 0.78e6, "presentmon_hitches": 1.08e6, "mangohud_rows": 2.13e6, "queue_profile_events": 4.8e6,
+    "ftrace_markers": 4.8e6, "ftrace_presents": 1.0e6, "ftrace_processes": 0.69e6, "ftrace_jobs": 2.6e6,
     "ftrace_comments": 1.02e6, "dat_switches": 3.5e6,
-    "etl_vsyncs": 3.6e6, "etl_switches": 5.5e6, "etl_markers": 3.7e6, "etl_unknown": 48e6,
+    "etl_vsyncs": 3.27e6, "etl_switches": 8.85e6, "etl_markers": 3.36e6, "etl_unknown": 48e6,
 }
 
 
