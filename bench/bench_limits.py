@@ -59,10 +59,11 @@ def report_slowest(what: str, trace: Path, commands: list[Command]) -> None:
 
 def measure_captures(folder: Path) -> None:
     capture, output = folder / "flood.gfxr", folder / "out.gfxr"
+    commands: list[Command] = [["check", capture], ["fix", capture, "-o", output]]
     for one_heap, shape in ((False, "in many heaps"), (True, "in one heap")):
         for count in (MOST_PLACEMENTS, int(MOST_PLACEMENTS * STEP)):
             make_placements(capture, count, one_heap)
-            for command in (["check", capture], ["fix", capture, "-o", output]):
+            for command in commands:
                 report_slowest(f"{count:,} placements {shape}", capture, [command])
             output.unlink(missing_ok=True)
     capture.unlink()
