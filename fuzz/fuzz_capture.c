@@ -2,7 +2,7 @@
 #include "harness.h"
 
 #include "capture/notes.h"
-#include "capture/repair.h"
+#include "capture/repair/repair.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -43,17 +43,24 @@ def project_files() -> list[str]:
     return [name for name in listing.split("\0") if os.path.isfile(name)]
 
 
+def layer_of(folder: str) -> str:
+    """A folder belongs to the nearest listed one above it."""
+    while folder and folder not in ALLOWED:
+        folder = os.path.dirname(folder)
+    return folder
+
+
 def layering_faults(files: list[str]) -> list[str]:
     faults = []
     for name in files:
-        folder = os.path.dirname(name).removeprefix("src/")
+        folder = layer_of(os.path.dirname(name).removeprefix("src/"))
         if not name.startswith("src/"):
             continue
         if folder not in ALLOWED:
-            faults.append(f"{name}: scripts/lint.py does not say what src/{folder} may use")
+            faults.append(f"{name}: scripts/lint.py does not say what its folder may use")
             continue
         for used in re.findall(r'^#include "(.+)/[^/]+"', Path(name).read_text(), re.MULTILINE):
-            if used not in ("base", folder, *ALLOWED[folder].split()):
+            if layer_of(used) not in ("base", folder, *ALLOWED[folder].split()):
                 faults.append(f"{name}: src/{folder} may not use src/{used}")
     return faults
 

@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "base/intern.h"
-#include "capture/allowance.h"
-#include "capture/trouble.h"
+#include "capture/gfxr/allowance.h"
+#include "capture/hazard.h"
 #include "layout/profile.h"
 
 #define PLACEMENT_LIMIT 16000000     /* resources and tile mappings together */

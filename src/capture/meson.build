@@ -1,7 +1,10 @@
 capture_sources = files(
-  'annotation.c', 'calls.c', 'capture.c', 'check.c', 'notes.c', 'objects.c', 'overlaps.c', 'pack.c', 'pack_aliases.c',
-  'pack_groups.c', 'pack_sweep.c', 'parameters.c', 'reader.c', 'repair.c', 'repair_write.c', 'scan.c', 'scan_heaps.c',
-  'scan_limits.c', 'scan_resources.c', 'scan_setup.c', 'scan_tiles.c', 'sizes.c', 'skyline.c', 'tile_table.c',
+  'capture.c', 'check.c', 'notes.c', 'overlaps.c', 'sizes.c',
+  'gfxr/annotation.c', 'gfxr/parameters.c', 'gfxr/reader.c',
+  'repair/aliases.c', 'repair/groups.c', 'repair/pack.c', 'repair/repair.c', 'repair/skyline.c', 'repair/sweep.c',
+  'repair/write.c',
+  'scan/calls.c', 'scan/heaps.c', 'scan/limits.c', 'scan/objects.c', 'scan/resources.c', 'scan/scan.c', 'scan/setup.c',
+  'scan/tile_table.c', 'scan/tiles.c',
 )
 capture_lib = static_library('capture', capture_sources, dependencies: [layout_dep, tool_base_dep])
 capture_dep = declare_dependency(link_with: capture_lib, dependencies: [layout_dep, tool_base_dep])

@@ -1,6 +1,6 @@
 #include "base/console.h"
 #include "base/text.h"
-#include "capture/repair.h"
+#include "capture/repair/repair.h"
 #include "cli/capture_options.h"
 #include "cli/check_output.h"
 #include "cli/commands.h"

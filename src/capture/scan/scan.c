@@ -1,9 +1,9 @@
-#include "capture/scan.h"
+#include "capture/scan/scan.h"
 
 #include "base/console.h"
 #include "base/platform.h"
 #include "base/text.h"
-#include "capture/annotation.h"
+#include "capture/gfxr/annotation.h"
 
 #define PROGRESS_STEP (16 * MIB)
 

@@ -1,4 +1,4 @@
-#include "capture/packer.h"
+#include "capture/repair/packer.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Every call that creates an object, has a result worth knowing, or says something about the replay. */
-#include "capture/scan.h"
+#include "capture/scan/scan.h"
 
 #define RESULT CALL_HAS_RESULT
 #define MAKES CALL_CREATES

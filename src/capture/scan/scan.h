@@ -2,10 +2,10 @@
 #pragma once
 
 #include "capture/capture.h"
-#include "capture/objects.h"
-#include "capture/parameters.h"
-#include "capture/reader.h"
-#include "capture/tile_table.h"
+#include "capture/scan/objects.h"
+#include "capture/gfxr/parameters.h"
+#include "capture/gfxr/reader.h"
+#include "capture/scan/tile_table.h"
 
 struct scan;
 
@@ -66,18 +66,18 @@ struct scan {
 /* Counts a trouble, and keeps the current call and frame if it is the first. */
 void scan_trouble(struct scan *scan, enum trouble trouble, uint64_t detail);
 
-/* scan_limits.c. Each that can fail sets the error. */
+/* limits.c. Each that can fail sets the error. */
 struct allowance scan_allowance(const struct scan *scan);
 bool scan_require_size(struct scan *scan, uint64_t size, const char *what); /* up to HEAP_SIZE_LIMIT */
 bool scan_require_room(struct scan *scan);                                  /* for all that has been kept */
 bool scan_take_steps(struct scan *scan, uint64_t count);
 bool scan_require_modest_expansion(struct scan *scan);
 
-/* scan_resources.c */
+/* resources.c */
 call_reader scan_size_query, scan_committed, scan_reserved, scan_placed;
 uint32_t scan_description(struct scan *scan, const struct resource_desc *desc);
 
-/* scan_heaps.c */
+/* heaps.c */
 call_reader scan_heap, scan_external_heap, scan_query_interface, scan_release, scan_name, scan_private_data;
 struct heap_properties scan_heap_properties(struct scan *scan, struct cursor *in,
                                             uint64_t *alignment); /* may be NULL */
@@ -86,12 +86,12 @@ bool scan_place(struct scan *scan, uint32_t heap, struct placement placement, st
 struct placement *scan_placement(const struct scan *scan, struct object placed);
 void scan_release_placement(struct scan *scan, struct object placed);
 
-/* scan_tiles.c */
+/* tiles.c */
 call_reader scan_update_tiles, scan_copy_tiles;
 struct reserved_resource *scan_add_reserved(struct scan *scan, uint64_t object);
 void scan_unmap_all(struct scan *scan, struct reserved_resource *resource);
 
-/* scan_setup.c */
+/* setup.c */
 call_reader scan_swap_chain, scan_resize, scan_fullscreen, scan_adapter, scan_device, scan_query_heap,
     scan_structure_copy;
 bool scan_metadata(struct scan *scan);

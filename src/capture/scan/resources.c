@@ -1,5 +1,5 @@
 /* Resource descriptions: where they are created, and what size the capturing driver gave them. */
-#include "capture/scan.h"
+#include "capture/scan/scan.h"
 
 #define ALLOCATION_INFO1_SIZE 24
 

@@ -1,5 +1,5 @@
 /* Aliases that start apart share no data, and may slide along each other. This keeps them from sliding apart. */
-#include "capture/packer.h"
+#include "capture/repair/packer.h"
 
 #include "base/map.h"
 

@@ -1,4 +1,4 @@
-#include "capture/parameters.h"
+#include "capture/gfxr/parameters.h"
 
 enum pointer_attribute {
     POINTER_NULL = 0x1,

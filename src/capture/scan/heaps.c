@@ -1,5 +1,5 @@
 /* Heaps, and the names and lifetimes of what is in them. */
-#include "capture/scan.h"
+#include "capture/scan/scan.h"
 
 #include "base/text.h"
 #include "base/utf.h"

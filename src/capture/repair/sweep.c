@@ -1,5 +1,5 @@
 /* Finds the lowest offsets that keep the items' order: each rests on what lay wholly below it while both were alive. */
-#include "capture/packer.h"
+#include "capture/repair/packer.h"
 
 /* Added to an evicted item's place in the order: above any real offset and size. */
 #define EVICTED (UINT64_C(1) << 50)

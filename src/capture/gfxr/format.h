@@ -43,7 +43,7 @@ enum metadata_kind {
     METADATA_ACCELERATION_STRUCTURE = 38,
 };
 
-/* The calls whose parameters are read. src/capture/calls.c lists every call that matters. */
+/* The calls whose parameters are read. src/capture/scan/calls.c lists every call that matters. */
 enum call_id {
     CALL_PRESENT = 0x21021,
     CALL_SET_FULLSCREEN_STATE = 0x21023,

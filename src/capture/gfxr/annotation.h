@@ -2,7 +2,7 @@
  * Whatever overlaps at those sizes is meant to, so a later check or repair still tells aliases from faults. */
 #pragma once
 
-#include "capture/reader.h"
+#include "capture/gfxr/reader.h"
 #include "layout/profile.h"
 
 /* Of all our annotations in one capture together. */

@@ -1,4 +1,4 @@
-#include "capture/objects.h"
+#include "capture/scan/objects.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "capture/tile_table.h"
+#include "capture/scan/tile_table.h"
 
 #include <string.h>
 

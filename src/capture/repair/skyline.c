@@ -1,4 +1,4 @@
-#include "capture/skyline.h"
+#include "capture/repair/skyline.h"
 
 #include "base/alloc.h"
 

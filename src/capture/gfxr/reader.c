@@ -1,7 +1,7 @@
-#include "capture/reader.h"
+#include "capture/gfxr/reader.h"
 
 #include "base/text.h"
-#include "capture/allowance.h"
+#include "capture/gfxr/allowance.h"
 
 #define FILE_HEADER_SIZE 16
 #define OPTION_LIMIT 64

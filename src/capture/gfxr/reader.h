@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "base/expand.h"
 #include "base/window.h"
-#include "capture/gfxr.h"
+#include "capture/gfxr/format.h"
 
 #define BLOCK_SIZE_LIMIT (64 * GIB) /* resource contents, which are never read */
 #define CALL_SIZE_LIMIT GIB

@@ -1,4 +1,4 @@
-#include "capture/annotation.h"
+#include "capture/gfxr/annotation.h"
 
 #include "base/text.h"
 

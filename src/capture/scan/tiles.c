@@ -1,5 +1,5 @@
 /* Tile mappings. A heap's tile is a placement for as long as any reserved resource maps it. */
-#include "capture/scan.h"
+#include "capture/scan/scan.h"
 
 #include "base/text.h"
 

@@ -1,5 +1,5 @@
 /* Refuses a capture that would take too much memory or time. docs/portable-captures.md lists the limits. */
-#include "capture/scan.h"
+#include "capture/scan/scan.h"
 
 #include "base/text.h"
 

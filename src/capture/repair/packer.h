@@ -1,8 +1,8 @@
 /* The state of pack_items(), shared by the files that do its parts. */
 #pragma once
 
-#include "capture/pack.h"
-#include "capture/skyline.h"
+#include "capture/repair/pack.h"
+#include "capture/repair/skyline.h"
 
 #define NO_ITEM UINT32_MAX
 

@@ -1,11 +1,11 @@
 /* Copies a capture, changing the few blocks that a repair touches. They are stored plain, which the replayer accepts
  * in any file, so the result does not depend on a compressor's version. */
-#include "capture/repair.h"
+#include "capture/repair/repair.h"
 
 #include "base/console.h"
 #include "base/text.h"
-#include "capture/annotation.h"
-#include "capture/parameters.h"
+#include "capture/gfxr/annotation.h"
+#include "capture/gfxr/parameters.h"
 
 #define COPY_STEP (16 * MIB)
 #define SHORT_STRETCH (4 * KIB)

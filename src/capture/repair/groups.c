@@ -1,5 +1,5 @@
 /* Which items must move as one. */
-#include "capture/packer.h"
+#include "capture/repair/packer.h"
 
 #include "base/map.h"
 

@@ -1,5 +1,5 @@
 /* The program's set-up: its name, adapter and window, and features that show only in a call's parameters. */
-#include "capture/scan.h"
+#include "capture/scan/scan.h"
 
 #include "base/utf.h"
 

@@ -1,9 +1,9 @@
-#include "capture/repair.h"
+#include "capture/repair/repair.h"
 
 #include "base/text.h"
 #include "capture/check.h"
 #include "capture/notes.h"
-#include "capture/pack.h"
+#include "capture/repair/pack.h"
 #include "layout/describe.h"
 
 struct planner {
