@@ -21,11 +21,11 @@ static void require(bool holds, const char *what, const struct error *err)
 
 static enum verdict judge(const struct capture *capture, const struct target *target)
 {
-    struct meant *meant = sizes_meant(capture, NULL);
+    struct captured_size *captured = sizes_captured(capture, NULL);
     struct words notes = {0};
     struct check check;
 
-    check_run(&check, capture, meant, target, 3);
+    check_run(&check, capture, captured, target, 3);
     ARRAY_EACH (fault, &check.failures)
         free(fault_describe(capture, fault));
     ARRAY_EACH (fault, &check.collisions)
@@ -35,7 +35,7 @@ static enum verdict judge(const struct capture *capture, const struct target *ta
     enum verdict verdict = check.verdict;
     words_free(&notes);
     check_free(&check);
-    free(meant);
+    free(captured);
     return verdict;
 }
 

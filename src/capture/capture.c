@@ -12,8 +12,8 @@ uint64_t capture_peak_bytes(const struct capture *capture, const uint64_t *heap_
         uint64_t size = heap_sizes ? heap_sizes[i] : heap->size;
         alive += size - freed_before[i];
         peak = max_u64(peak, alive);
-        if (heap->died < count)
-            freed_before[heap->died] += size;
+        if (heap->released < count)
+            freed_before[heap->released] += size;
     }
     free(freed_before);
     return peak;

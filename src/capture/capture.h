@@ -1,4 +1,4 @@
-/* What one pass over a capture learns: its heaps, what is placed in them and when, and what else may trouble it. */
+/* What one pass over a capture learns: its heaps, what is placed in them and when, and the hazards to its replay. */
 #pragma once
 
 #include "base/error.h"
@@ -25,7 +25,7 @@ struct placement {
     uint64_t block;  /* where its call is in the file */
     uint64_t object; /* the resource; for a tile, the reserved resource that first mapped it */
     uint32_t description;
-    uint32_t died; /* how many placements its heap had when it ended, or NEVER. Its own index is its birth. */
+    uint32_t released; /* how many placements its heap had when it ended, or NEVER. Its own index is when it began. */
     uint32_t frame;
     uint32_t name;    /* in `strings` */
     uint32_t holders; /* interfaces or mappings that keep it alive */
@@ -46,8 +46,8 @@ struct heap {
     struct heap_properties properties;
     uint64_t block, object;
     uint32_t name, frame;
-    uint32_t died;    /* how many heaps the capture had when it ended, or NEVER */
-    uint32_t holders; /* interfaces and placements that keep it alive */
+    uint32_t released; /* how many heaps the capture had when it ended, or NEVER */
+    uint32_t holders;  /* interfaces and placements that keep it alive */
     ARRAY(struct placement) placements;
     ARRAY(uint64_t) tile_calls; /* where the calls that map its tiles are in the file */
 };
@@ -66,7 +66,7 @@ struct sighting {
     uint64_t count;   /* at least 1 if seen; exact for failed calls, early uses and unknown blocks */
     const char *call; /* or NULL */
     uint32_t frame;
-    uint64_t detail; /* an object, a result or an index, as its trouble needs */
+    uint64_t detail; /* an object, a result or an index, as its hazard needs */
 };
 
 struct capture {
@@ -77,13 +77,13 @@ struct capture {
     uint32_t exe_name, adapter_name;      /* in `strings` */
     uint32_t window_width, window_height; /* the largest of each */
     uint64_t identity;                    /* tells captures apart. A repair or another compression leaves it as it is */
-    struct sighting troubles[TROUBLE_COUNT];
+    struct sighting hazards[HAZARD_COUNT];
 
     ARRAY(struct description) descriptions;
     ARRAY(struct heap) heaps; /* in the order of their creation */
     ARRAY(struct creation) creations;
     uint64_t resource_count, tile_count; /* placements of each kind */
-    struct profile repaired_for;         /* the room that earlier repairs gave each description */
+    struct profile repaired_for;         /* the size that earlier repairs reserved for each description */
     uint64_t annotation_bytes;           /* of the texts that told that */
     uint64_t effort;                     /* that a repair may take */
     struct intern strings;

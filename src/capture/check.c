@@ -7,7 +7,7 @@
 struct checker {
     struct check *check;
     const struct capture *capture;
-    const struct meant *meant;
+    const struct captured_size *captured;
     size_t listed;
 };
 
@@ -109,7 +109,7 @@ static void check_overlaps(const struct checker *checker, const struct heap *hea
     struct check *check = checker->check;
     struct overlaps overlaps;
 
-    overlaps_count(&overlaps, heap, checker->meant, check->needs);
+    overlaps_count(&overlaps, heap, checker->captured, check->needs);
     for (uint32_t i = 0; i < heap->placements.count; i++) {
         if (!overlaps.reach[i].count)
             continue;
@@ -139,10 +139,10 @@ static void check_descriptions(const struct checker *checker)
     }
 }
 
-void check_run(struct check *check, const struct capture *capture, const struct meant *meant,
+void check_run(struct check *check, const struct capture *capture, const struct captured_size *captured,
                const struct target *target, size_t listed)
 {
-    struct checker checker = {check, capture, meant, listed};
+    struct checker checker = {check, capture, captured, listed};
 
     *check = (struct check){.target = target,
                             .needs = sizes_needed(capture, target),

@@ -42,7 +42,7 @@ struct check {
     struct need *needs;              /* one for each description */
 };
 
-void check_run(struct check *check, const struct capture *capture, const struct meant *meant,
+void check_run(struct check *check, const struct capture *capture, const struct captured_size *captured,
                const struct target *target, size_t listed);
 
 /* "ok", "may-fail" or "will-fail". */

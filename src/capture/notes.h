@@ -8,11 +8,11 @@ struct screen {
     uint32_t width, height; /* zeros if unknown */
 };
 
-/* What else will trouble the replay, with its remedy. The most harmful comes first. */
+/* The hazards to the replay, each with its remedy. The most harmful comes first. */
 void notes_on_replay(struct words *notes, const struct capture *capture, struct screen screen);
 
 /* Where the file leaves the capturing driver's sizes in doubt, or is cut short. */
-void notes_on_sizes(struct words *notes, const struct capture *capture, const struct meant *meant);
+void notes_on_sizes(struct words *notes, const struct capture *capture, const struct captured_size *captured);
 
 /* Where the target's sizes are guessed. */
 void notes_on_target(struct words *notes, const struct check *check);

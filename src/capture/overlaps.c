@@ -29,7 +29,7 @@ static uint32_t search_from(const struct keyed *by_offset, size_t count, size_t 
     return from + search_keyed(by_offset + from, min_u64(step, count - from), offset);
 }
 
-static bool find_reaches(struct overlaps *overlaps, const struct meant *meant, const struct need *needs,
+static bool find_reaches(struct overlaps *overlaps, const struct captured_size *captured, const struct need *needs,
                          uint32_t *position_of)
 {
     size_t count = overlaps->heap->placements.count;
@@ -41,45 +41,45 @@ static bool find_reaches(struct overlaps *overlaps, const struct meant *meant, c
         struct reach *reach = &overlaps->reach[at.index];
 
         position_of[at.index] = position;
-        if (needs[description].footprint.size <= meant[description].size)
+        if (needs[description].footprint.size <= captured[description].size)
             continue;
-        reach->first = search_from(overlaps->by_offset, count, position, at.key + meant[description].size);
+        reach->first = search_from(overlaps->by_offset, count, position, at.key + captured[description].size);
         reach->end = search_from(overlaps->by_offset, count, position, at.key + needs[description].footprint.size);
         any |= reach->end > reach->first;
     }
     return any;
 }
 
-/* Alive with a placement are those born before it died, less those that had died when it was born. */
+/* Alive with a placement are those created before it released, less those that had released when it was created. */
 static void count_alive(struct overlaps *overlaps, const uint32_t *position_of)
 {
     const struct placement *placements = overlaps->heap->placements.items;
     size_t count = overlaps->heap->placements.count;
-    uint32_t *born = xcalloc(count, sizeof(*born)), *dead = xcalloc(count, sizeof(*dead));
+    uint32_t *created = xcalloc(count, sizeof(*created)), *dead = xcalloc(count, sizeof(*dead));
     struct keyed *deaths = xcalloc(count, sizeof(*deaths));
 
     for (size_t i = 0; i < count; i++)
-        deaths[i] = (struct keyed){min_u64(placements[i].died, count), i};
+        deaths[i] = (struct keyed){min_u64(placements[i].released, count), i};
     sort_keyed(deaths, count);
 
     for (size_t now = 0, next = 0; now <= count; now++) {
         for (; next < count && deaths[next].key == now; next++) {
             struct reach *reach = &overlaps->reach[deaths[next].index];
-            reach->count += tally_within(born, reach);
+            reach->count += tally_within(created, reach);
             if (now < count)
                 tally_add(dead, count, position_of[deaths[next].index]);
         }
         if (now < count) {
             overlaps->reach[now].count -= tally_within(dead, &overlaps->reach[now]);
-            tally_add(born, count, position_of[now]);
+            tally_add(created, count, position_of[now]);
         }
     }
     free(deaths);
     free(dead);
-    free(born);
+    free(created);
 }
 
-void overlaps_count(struct overlaps *overlaps, const struct heap *heap, const struct meant *meant,
+void overlaps_count(struct overlaps *overlaps, const struct heap *heap, const struct captured_size *captured,
                     const struct need *needs)
 {
     size_t count = heap->placements.count;
@@ -89,7 +89,7 @@ void overlaps_count(struct overlaps *overlaps, const struct heap *heap, const st
     for (size_t i = 0; i < count; i++)
         overlaps->by_offset[i] = (struct keyed){heap->placements.items[i].offset, i};
     sort_keyed(overlaps->by_offset, count);
-    if (find_reaches(overlaps, meant, needs, position_of))
+    if (find_reaches(overlaps, captured, needs, position_of))
         count_alive(overlaps, position_of);
     free(position_of);
 }
@@ -100,7 +100,7 @@ const struct placement *overlaps_next(const struct overlaps *overlaps, uint32_t 
 
     while (*position < overlaps->reach[index].end) {
         uint32_t other = overlaps->by_offset[(*position)++].index;
-        if (other < placements[index].died && index < placements[other].died)
+        if (other < placements[index].released && index < placements[other].released)
             return &placements[other];
     }
     return NULL;

@@ -16,7 +16,7 @@ struct overlaps {
     struct reach *reach; /* one for each placement */
 };
 
-void overlaps_count(struct overlaps *overlaps, const struct heap *heap, const struct meant *meant,
+void overlaps_count(struct overlaps *overlaps, const struct heap *heap, const struct captured_size *captured,
                     const struct need *needs);
 
 /* The next placement that the one at `index` runs into, or NULL. `*position` starts at its reach's `first`. */

@@ -32,20 +32,20 @@ static struct footprint find_usable(const struct profile *profile, const struct 
     return row && row->size != PROFILE_REFUSED ? *row : (struct footprint){0};
 }
 
-struct meant *sizes_meant(const struct capture *capture, const struct profile *source)
+struct captured_size *sizes_captured(const struct capture *capture, const struct profile *source)
 {
-    struct meant *meant = xcalloc(capture->descriptions.count, sizeof(*meant));
+    struct captured_size *captured = xcalloc(capture->descriptions.count, sizeof(*captured));
     struct footprint *answers = answers_at_capture(capture);
 
     for (size_t i = 0; i < capture->descriptions.count; i++) {
         const struct resource_desc *desc = &capture->descriptions.items[i].desc;
         struct footprint answer = answers[i].size ? answers[i] : find_usable(source, desc);
         uint64_t size = answer.size ? answer.size : model_packed_size(desc);
-        meant[i].size = max_u64(max_u64(size, 1), find_usable(&capture->repaired_for, desc).size);
-        meant[i].alignment = answer.alignment;
+        captured[i].size = max_u64(max_u64(size, 1), find_usable(&capture->repaired_for, desc).size);
+        captured[i].alignment = answer.alignment;
     }
     free(answers);
-    return meant;
+    return captured;
 }
 
 static struct need need_of(const struct resource_desc *desc, struct footprint at_capture, const struct target *target)

@@ -4,14 +4,14 @@
 #include "capture/capture.h"
 #include "layout/target.h"
 
-/* Two placements that are alive together, and overlap at their meant sizes, are intended aliases. */
-struct meant {
+/* Two placements that are alive together, and overlap at their captured sizes, are intended aliases. */
+struct captured_size {
     uint64_t size;      /* never 0 */
     uint64_t alignment; /* the capturing driver's; 0 if neither the capture nor the source tells its answer */
 };
 
 /* One for each description, for free(). `source`, which may be NULL, is a profile of the capturing driver. */
-struct meant *sizes_meant(const struct capture *capture, const struct profile *source);
+struct captured_size *sizes_captured(const struct capture *capture, const struct profile *source);
 
 struct need {
     struct footprint footprint; /* for a refused or unknown description, only what the capture says */

@@ -136,14 +136,14 @@ static int check_capture(const struct arguments *arguments, const struct capture
 {
     size_t count = sizes->targets.count;
     struct check *checks = xcalloc(count, sizeof(*checks));
-    struct meant *meant = sizes_meant(capture, &sizes->source);
+    struct captured_size *captured = sizes_captured(capture, &sizes->source);
     struct words notes = {0};
     bool fails = false, by_model = false;
 
     notes_on_replay(&notes, capture, screen);
-    notes_on_sizes(&notes, capture, meant);
+    notes_on_sizes(&notes, capture, captured);
     for (size_t i = 0; i < count; i++) {
-        check_run(&checks[i], capture, meant, &sizes->targets.items[i], listed);
+        check_run(&checks[i], capture, captured, &sizes->targets.items[i], listed);
         notes_on_target(&notes, &checks[i]);
         fails |= checks[i].verdict != VERDICT_OK;
         by_model |= !checks[i].target->has_profile;
@@ -168,7 +168,7 @@ static int check_capture(const struct arguments *arguments, const struct capture
     for (size_t i = 0; i < count; i++)
         check_free(&checks[i]);
     words_free(&notes);
-    free(meant);
+    free(captured);
     free(checks);
     return fails ? STATUS_FOUND : STATUS_FINE;
 }

@@ -42,11 +42,11 @@ static bool print_verdict(const struct capture *capture, const struct probe *pro
 {
     struct target driver = {
         .name = "of this driver", .model = MODEL_ANY, .has_profile = true, .profile = probe->profile};
-    struct meant *meant = sizes_meant(capture, source);
+    struct captured_size *captured = sizes_captured(capture, source);
     struct words notes = {0};
     struct check check;
 
-    check_run(&check, capture, meant, &driver, FAULTS_SHOWN);
+    check_run(&check, capture, captured, &driver, FAULTS_SHOWN);
     if (check.failing_calls && !probe->failing_calls) {
         console_print("\nThe driver accepted %s placement%s that its own sizes do not allow:\n",
                       text_count(check.failing_calls).text, text_plural(check.failing_calls));
@@ -57,7 +57,7 @@ static bool print_verdict(const struct capture *capture, const struct probe *pro
                       check.overlaps == 1 ? "is" : "are", text_count(check.overlaps).text, text_plural(check.overlaps));
         print_faults(capture, &check.collisions, check.overlaps, "overlap");
     }
-    notes_on_sizes(&notes, capture, meant);
+    notes_on_sizes(&notes, capture, captured);
     print_list("Notes", &notes);
 
     bool passes = !probe->failing_calls && check.verdict == VERDICT_OK;
@@ -66,7 +66,7 @@ static bool print_verdict(const struct capture *capture, const struct probe *pro
                                    : "The capture will not replay correctly on this driver.");
     words_free(&notes);
     check_free(&check);
-    free(meant);
+    free(captured);
     return passes;
 }
 

@@ -159,11 +159,11 @@ static int print_result(const struct arguments *arguments, const struct replay *
 {
     struct replay_report report = {replay, options};
     struct capture remaining = *replay->capture;
-    struct meant *meant = sizes_meant(replay->capture, options->source);
+    struct captured_size *captured = sizes_captured(replay->capture, options->source);
 
-    remaining.troubles[TROUBLE_EXE_NAME].count = 0; /* that has been seen to */
+    remaining.hazards[HAZARD_EXE_NAME].count = 0; /* that has been seen to */
     notes_on_replay(&report.notes, &remaining, (struct screen){0});
-    notes_on_sizes(&report.notes, replay->capture, meant);
+    notes_on_sizes(&report.notes, replay->capture, captured);
     offer_repair(&report, arguments);
     if (arguments_get(arguments, &json_option))
         replay_print_json(&report);
@@ -171,7 +171,7 @@ static int print_result(const struct arguments *arguments, const struct replay *
         replay_print_text(&report);
     words_free(&report.commands);
     words_free(&report.notes);
-    free(meant);
+    free(captured);
     return replay_verdict(&report) == REPLAY_OK ? STATUS_FINE : STATUS_FOUND;
 }
 

@@ -16,7 +16,7 @@ struct replay_options {
     uint32_t adapter;
 
     const struct target *target;  /* NULL to ask this machine's driver */
-    const struct profile *source; /* as for sizes_meant() */
+    const struct profile *source; /* as for sizes_captured() */
     size_t listed_faults;
     bool force; /* go on although the check, or a replay that reached its end, found errors */
 

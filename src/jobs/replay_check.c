@@ -86,9 +86,9 @@ bool replay_check(struct replay *replay, const struct replay_options *options, s
     if (!target)
         return !interrupt_pending() || error_set(err, "interrupted");
 
-    struct meant *meant = sizes_meant(capture, options->source);
-    check_run(&replay->check, capture, meant, target, options->listed_faults);
-    free(meant);
+    struct captured_size *captured = sizes_captured(capture, options->source);
+    check_run(&replay->check, capture, captured, target, options->listed_faults);
+    free(captured);
     diagnose_overlaps(replay);
     for (size_t i = 0; i < capture->heaps.count; i++)
         replay->is_repairable |= replay->check.heap_is_faulty[i];

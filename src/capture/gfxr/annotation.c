@@ -35,7 +35,7 @@ bool annotation_read(struct reader *reader, const struct block *block, struct bu
     return true;
 }
 
-size_t annotation_encode(struct buffer *out, const struct profile_row *rooms, size_t count)
+size_t annotation_encode(struct buffer *out, const struct profile_row *reserved, size_t count)
 {
     struct buffer text = {0};
 
@@ -43,7 +43,7 @@ size_t annotation_encode(struct buffer *out, const struct profile_row *rooms, si
                   profile_setting_line("holds", "the room that dxparity fix gave each resource").text,
                   profile_header_line().text);
     for (size_t i = 0; i < count; i++)
-        buffer_format(&text, "%s", profile_row_line(&rooms[i]).text);
+        buffer_format(&text, "%s", profile_row_line(&reserved[i]).text);
 
     buffer_add_u64(out, 4 + LENGTHS_SIZE + LABEL_LENGTH + text.count);
     buffer_add_u32(out, BLOCK_ANNOTATION);

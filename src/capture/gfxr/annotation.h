@@ -1,5 +1,5 @@
-/* The block that a repair adds: a profile of the room that each description was given.
- * Whatever overlaps at those sizes is meant to, so a later check or repair still tells aliases from faults. */
+/* The block that a repair adds: a profile of the size reserved for each description.
+ * Whatever overlaps at those sizes is an alias, so a later check or repair still tells aliases from faults. */
 #pragma once
 
 #include "capture/gfxr/reader.h"
@@ -12,4 +12,4 @@
 bool annotation_read(struct reader *reader, const struct block *block, struct buffer *texts, struct error *err);
 
 /* Appends the whole block, and returns what annotation_read() will append for it. */
-size_t annotation_encode(struct buffer *out, const struct profile_row *rooms, size_t count);
+size_t annotation_encode(struct buffer *out, const struct profile_row *reserved, size_t count);

@@ -20,8 +20,8 @@ static void mark_overlapping(struct packer *packer, const struct keyed *order, e
     for (size_t i = 0; i < packer->count; i++) {
         uint32_t index = order[i].index;
         const struct item *item = &packer->items[index];
-        marks[index] = skyline_height(skyline, index, item->died) > order[i].key;
-        skyline_raise(skyline, index, item->died, order[i].key + item->size[size]);
+        marks[index] = skyline_height(skyline, index, item->released) > order[i].key;
+        skyline_raise(skyline, index, item->released, order[i].key + item->size[size]);
     }
 
     /* From the top down, with offsets inverted so that the nearest start above is the highest value. */
@@ -29,8 +29,8 @@ static void mark_overlapping(struct packer *packer, const struct keyed *order, e
     for (size_t i = packer->count; i--;) {
         uint32_t index = order[i].index;
         const struct item *item = &packer->items[index];
-        marks[index] |= ~skyline_height(skyline, index, item->died) < order[i].key + item->size[size];
-        skyline_raise(skyline, index, item->died, ~order[i].key);
+        marks[index] |= ~skyline_height(skyline, index, item->released) < order[i].key + item->size[size];
+        skyline_raise(skyline, index, item->released, ~order[i].key);
     }
 }
 
@@ -38,7 +38,7 @@ struct keeper {
     struct packer *packer;
     enum item_size size; /* at which aliases should overlap */
     uint64_t ceiling;    /* which no item may pass for that */
-    uint64_t widest;     /* the largest meant size */
+    uint64_t widest;     /* the largest captured size */
     bool *aliased, *overlapping;
     struct keyed *order;
     struct map refused; /* pairs that cannot be tethered; and for each item, with NO_ITEM, how many */
@@ -65,12 +65,13 @@ static uint32_t nearest_partner(struct keeper *keeper, uint32_t index)
     uint32_t nearest = NO_ITEM;
 
     for (size_t i = search_keyed(order, packer->count, from);
-         least && packer->effort > 0 && i < packer->count && order[i].key < item->old_offset + item->size[SIZE_MEANT];
+         least && packer->effort > 0 && i < packer->count &&
+         order[i].key < item->old_offset + item->size[SIZE_CAPTURED];
          i++) {
         uint32_t other = order[i].index;
         packer->effort -= i % 16 == 0; /* a step here costs a small part of one in a sweep */
-        if (other == index || other >= item->died || index >= packer->items[other].died ||
-            order[i].key + packer->items[other].size[SIZE_MEANT] <= item->old_offset)
+        if (other == index || other >= item->released || index >= packer->items[other].released ||
+            order[i].key + packer->items[other].size[SIZE_CAPTURED] <= item->old_offset)
             continue;
         uint64_t gap = gap_between(keeper, index, other);
         if (gap < least && (!gap || !map_get(&keeper->refused, index, other))) {
@@ -178,7 +179,7 @@ static uint32_t keep_at_every_size(struct keeper *keeper, uint64_t heap_size)
     uint32_t lost = keep_at(keeper, SIZE_LARGEST, UINT64_MAX);
     uint64_t end = packer_end(packer), ceiling = max_u64(heap_size, end + max_u64(end / SPARE_FRACTION, SPARE_BYTES));
 
-    for (int size = SIZE_NEEDED; size >= SIZE_MEANT && lost == NO_ITEM; size--) {
+    for (int size = SIZE_NEEDED; size >= SIZE_CAPTURED && lost == NO_ITEM; size--) {
         struct snapshot before = snapshot_take(packer);
         bool all_kept = keep_at(keeper, size, ceiling) == NO_ITEM;
         snapshot_finish(packer, before, all_kept || keep_at(keeper, SIZE_LARGEST, ceiling) == NO_ITEM);
@@ -195,14 +196,14 @@ uint32_t packer_keep_aliases(struct packer *packer, uint64_t heap_size)
     /* Most heaps have no item that starts inside another, whatever their lifetimes. */
     for (size_t i = 0, reach = 0; i < packer->count; i++) {
         struct keyed at = packer->by_old_offset[i];
-        keeper.widest = max_u64(keeper.widest, packer->items[at.index].size[SIZE_MEANT]);
+        keeper.widest = max_u64(keeper.widest, packer->items[at.index].size[SIZE_CAPTURED]);
         any_slides |= i && at.key < reach && at.key != packer->by_old_offset[i - 1].key;
-        reach = max_u64(reach, at.key + packer->items[at.index].size[SIZE_MEANT]);
+        reach = max_u64(reach, at.key + packer->items[at.index].size[SIZE_CAPTURED]);
     }
     if (any_slides) {
         keeper.overlapping = xcalloc(packer->count, sizeof(bool));
         keeper.order = xcalloc(packer->count, sizeof(struct keyed));
-        mark_overlapping(packer, packer->by_old_offset, SIZE_MEANT, keeper.aliased);
+        mark_overlapping(packer, packer->by_old_offset, SIZE_CAPTURED, keeper.aliased);
         if (memchr(keeper.aliased, true, packer->count))
             lost = keep_at_every_size(&keeper, heap_size);
     }

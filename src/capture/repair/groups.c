@@ -30,7 +30,7 @@ static void join_same_start(struct packer *packer, const struct keyed *run, size
         const struct item *item = &packer->items[index];
         if (index < alive_until)
             join(packer, run[i - 1].index, index);
-        alive_until = max_u64(alive_until, item->died);
+        alive_until = max_u64(alive_until, item->released);
 
         uint64_t earlier = packer->keeps_heirs ? map_put(last_alike, item->description, 0, index + 1) : 0;
         if (earlier && packer->items[earlier - 1].old_offset == item->old_offset &&
@@ -74,7 +74,7 @@ static void join_tiles(struct packer *packer)
 
 static uint64_t extent_end(const struct packer *packer, struct keyed at, bool in_time)
 {
-    return in_time ? packer->items[at.index].died : at.key + packer->items[at.index].size[SIZE_MEANT];
+    return in_time ? packer->items[at.index].released : at.key + packer->items[at.index].size[SIZE_CAPTURED];
 }
 
 /* Splits buffers wherever there is a gap in space, then each part wherever there is one in time, and so on in turn.

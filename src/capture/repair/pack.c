@@ -28,13 +28,13 @@ static void keep_gaps(struct packer *packer, struct item *items, uint64_t heap_s
     for (size_t i = packer->count, above = packer->count; i--;) {
         for (; packer->by_start[above - 1].key >= packer->by_end[i].key; above--) {
             struct keyed next = packer->by_start[above - 1];
-            skyline_raise(&packer->skyline, next.index, items[next.index].died, ~next.key);
+            skyline_raise(&packer->skyline, next.index, items[next.index].released, ~next.key);
         }
         uint32_t index = packer->by_end[i].index;
         struct item *item = &items[index];
         if (!item->keeps_gap)
             continue;
-        uint64_t limit = min_u64(~skyline_height(&packer->skyline, index, item->died), heap_size);
+        uint64_t limit = min_u64(~skyline_height(&packer->skyline, index, item->released), heap_size);
         uint64_t gap = limit - min_u64(limit, item->old_offset);
         item->size[SIZE_NEEDED] = max_u64(item->size[SIZE_NEEDED], min_u64(gap, item->size[SIZE_LARGEST]));
     }
@@ -89,7 +89,7 @@ static uint32_t evict_enclosed(struct packer *packer, bool parts_buffers)
                 skyline_raise(&packer->skyline, member, items[member].held, items[highest[leader]].old_offset + 1);
         }
         const struct item *item = &items[at.index];
-        bool moves = item->size[SIZE_NEEDED] > item->size[SIZE_MEANT] || item->old_offset % item->alignment;
+        bool moves = item->size[SIZE_NEEDED] > item->size[SIZE_CAPTURED] || item->old_offset % item->alignment;
         uint64_t top = parts_buffers ? skyline_height(&packer->skyline, 0, packer->count)
                                      : skyline_height(&packer->skyline, at.index, item->held);
         if (item->kind == ITEM_TEXTURE && (moves || parts_buffers) && top > at.key)

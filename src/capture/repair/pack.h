@@ -11,18 +11,18 @@ enum item_kind {
 
 /* Three sizes of one placement, each at least the one before. */
 enum item_size {
-    SIZE_MEANT,   /* to the game: what overlaps at this size is an alias */
-    SIZE_NEEDED,  /* the room to leave */
-    SIZE_LARGEST, /* on any known driver: an alias is lost if it does not overlap even at this size */
+    SIZE_CAPTURED, /* to the game: what overlaps at this size is an alias */
+    SIZE_NEEDED,   /* the room to leave */
+    SIZE_LARGEST,  /* on any known driver: an alias is lost if it does not overlap even at this size */
     SIZE_COUNT,
 };
 
-/* Items are in the order of their birth, and time is counted in births: item i is alive from i until `died`. */
+/* Items are in the order of their birth, and time is counted in births: item i is alive from i until `released`. */
 struct item {
     uint64_t old_offset;
     uint64_t size[SIZE_COUNT];
     uint32_t alignment;
-    uint32_t died;
+    uint32_t released;
     uint32_t held; /* until when nothing new may cover it: a tile keeps its data from one mapping to the next */
     uint32_t description;
     uint8_t kind;

@@ -28,7 +28,7 @@ struct packer {
     bool keeps_heirs; /* lifetimes do not part what could inherit data */
     bool *evicted;    /* it gives up its place in the order, and goes above everything */
     struct keyed *by_old_offset;
-    struct keyed *by_start, *by_end; /* at meant sizes, with the evicted last */
+    struct keyed *by_start, *by_end; /* at captured sizes, with the evicted last */
     struct group *groups;
     ARRAY(struct tether) tethers;
     struct skyline skyline;

@@ -10,9 +10,9 @@ struct planner {
     struct repair *repair;
     const struct capture *capture;
     const struct repair_options *options;
-    struct meant *meant;
-    struct footprint *rooms; /* for each description: enough for every target, and for the capturing driver */
-    uint64_t *largest;       /* for each description: its size on any known driver */
+    struct captured_size *captured;
+    struct footprint *reserved; /* for each description: enough for every target, and for the capturing driver */
+    uint64_t *largest;          /* for each description: its size on any known driver */
     struct effort effort;
     bool *heap_is_faulty;
     bool *is_unrepaired; /* for each description: it is placed in a heap that could not be repaired */
@@ -36,26 +36,26 @@ static void add_target(struct planner *planner, const struct target *target)
     const struct capture *capture = planner->capture;
     struct check check;
 
-    check_run(&check, capture, planner->meant, target, 0);
+    check_run(&check, capture, planner->captured, target, 0);
     for (size_t i = 0; i < capture->heaps.count; i++)
         planner->heap_is_faulty[i] |= check.heap_is_faulty[i];
     for (size_t i = 0; i < capture->descriptions.count; i++)
-        planner->rooms[i] = footprint_max(planner->rooms[i], check.needs[i].footprint);
+        planner->reserved[i] = footprint_max(planner->reserved[i], check.needs[i].footprint);
 
     add_refusals(planner, &check);
     notes_on_target(&planner->repair->notes, &check);
     check_free(&check);
 }
 
-static void find_rooms(struct planner *planner)
+static void find_reserved_sizes(struct planner *planner)
 {
     const struct capture *capture = planner->capture;
 
     for (size_t i = 0; i < capture->descriptions.count; i++) {
         const struct resource_desc *desc = &capture->descriptions.items[i].desc;
         const struct footprint *earlier = profile_find(&capture->repaired_for, desc);
-        planner->rooms[i] = (struct footprint){planner->meant[i].size,
-                                               max_u64(planner->meant[i].alignment, earlier ? earlier->alignment : 1)};
+        planner->reserved[i] = (struct footprint){
+            planner->captured[i].size, max_u64(planner->captured[i].alignment, earlier ? earlier->alignment : 1)};
     }
     for (size_t i = 0; i < planner->options->target_count; i++)
         add_target(planner, &planner->options->targets[i]);
@@ -63,7 +63,7 @@ static void find_rooms(struct planner *planner)
         struct footprint bound = {HEAP_SIZE_LIMIT, 0};
         if (capture->descriptions.items[i].placed)
             model_bound(MODEL_ANY, &capture->descriptions.items[i].desc, &bound);
-        planner->largest[i] = max_u64(planner->rooms[i].size, bound.size);
+        planner->largest[i] = max_u64(planner->reserved[i].size, bound.size);
     }
 }
 
@@ -84,26 +84,26 @@ static struct item *make_items(const struct planner *planner, const struct heap 
 
     for (size_t i = count; i--;) {
         const struct placement *placement = &heap->placements.items[i];
-        uint32_t d = placement->description, died = min_u64(placement->died, count);
+        uint32_t d = placement->description, released = min_u64(placement->released, count);
         const struct resource_desc *desc = &planner->capture->descriptions.items[d].desc;
-        bool known = planner->meant[d].alignment;
+        bool known = planner->captured[d].alignment;
 
         items[i] = (struct item){
             .old_offset = placement->offset,
-            .size = {planner->meant[d].size, planner->rooms[d].size, planner->largest[d]},
+            .size = {planner->captured[d].size, planner->reserved[d].size, planner->largest[d]},
             .alignment =
-                max_u64(planner->rooms[d].alignment, known ? 1 : likely_alignment(desc, heap, placement->offset)),
-            .died = died,
-            .held = died,
+                max_u64(planner->reserved[d].alignment, known ? 1 : likely_alignment(desc, heap, placement->offset)),
+            .released = released,
+            .held = released,
             .description = d,
             .kind = placement->is_tile                   ? ITEM_TILE
                     : desc->dimension == RESOURCE_BUFFER ? ITEM_BUFFER
                                                          : ITEM_TEXTURE,
             .follows_tile = placement->follows_tile,
-            .keeps_gap = !known && planner->largest[d] > planner->rooms[d].size,
+            .keeps_gap = !known && planner->largest[d] > planner->reserved[d].size,
         };
         if (placement->is_tile) {
-            items[i].held = max_u64(died, map_get(&tile_ends, placement->offset, 0));
+            items[i].held = max_u64(released, map_get(&tile_ends, placement->offset, 0));
             map_put(&tile_ends, placement->offset, 0, items[i].held);
         }
     }
@@ -201,12 +201,12 @@ static void repair_heap(struct planner *planner, const struct heap *heap, struct
 /* Without --source a later check would take aliases for faults, so what the source told is kept too. */
 static bool source_told_more(const struct planner *planner)
 {
-    struct meant *unaided = sizes_meant(planner->capture, NULL);
+    struct captured_size *unaided = sizes_captured(planner->capture, NULL);
     bool more = false;
 
     for (size_t i = 0; i < planner->capture->descriptions.count; i++)
         more |= planner->capture->descriptions.items[i].placed && !planner->is_unrepaired[i] &&
-                planner->meant[i].size > unaided[i].size;
+                planner->captured[i].size > unaided[i].size;
     free(unaided);
     return more;
 }
@@ -226,8 +226,8 @@ static void summarise(struct planner *planner)
     repair->changes_file = repair->heaps_changed || source_told_more(planner);
     for (size_t i = 0; repair->changes_file && i < capture->descriptions.count; i++) {
         const struct description *description = &capture->descriptions.items[i];
-        if (description->placed && !planner->is_unrepaired[i] && planner->rooms[i].size <= HEAP_SIZE_LIMIT)
-            array_add(&repair->rooms, (struct profile_row){description->desc, planner->rooms[i]});
+        if (description->placed && !planner->is_unrepaired[i] && planner->reserved[i].size <= HEAP_SIZE_LIMIT)
+            array_add(&repair->reserved, (struct profile_row){description->desc, planner->reserved[i]});
     }
 }
 
@@ -239,16 +239,16 @@ void repair_plan(struct repair *repair, const struct capture *capture, const str
         .capture = capture,
         .options = options,
         .effort = {(int64_t)capture->effort, (int64_t)capture->effort},
-        .meant = sizes_meant(capture, options->source),
-        .rooms = xcalloc(descriptions, sizeof(struct footprint)),
+        .captured = sizes_captured(capture, options->source),
+        .reserved = xcalloc(descriptions, sizeof(struct footprint)),
         .largest = xcalloc(descriptions, sizeof(uint64_t)),
         .heap_is_faulty = xcalloc(capture->heaps.count, sizeof(bool)),
         .is_unrepaired = xcalloc(descriptions, sizeof(bool)),
     };
 
     *repair = (struct repair){.heaps = xcalloc(capture->heaps.count, sizeof(struct heap_repair))};
-    notes_on_sizes(&repair->notes, capture, planner.meant);
-    find_rooms(&planner);
+    notes_on_sizes(&repair->notes, capture, planner.captured);
+    find_reserved_sizes(&planner);
     for (size_t i = 0; i < capture->heaps.count; i++) {
         const struct heap *heap = &capture->heaps.items[i];
         repair->heaps[i] = (struct heap_repair){heap->size, heap->alignment, NULL};
@@ -260,8 +260,8 @@ void repair_plan(struct repair *repair, const struct capture *capture, const str
     free(planner.is_unrepaired);
     free(planner.heap_is_faulty);
     free(planner.largest);
-    free(planner.rooms);
-    free(planner.meant);
+    free(planner.reserved);
+    free(planner.captured);
 }
 
 void repair_free(struct repair *repair, const struct capture *capture)
@@ -269,7 +269,7 @@ void repair_free(struct repair *repair, const struct capture *capture)
     for (size_t i = 0; repair->heaps && i < capture->heaps.count; i++)
         free(repair->heaps[i].offsets);
     free(repair->heaps);
-    array_free(&repair->rooms);
+    array_free(&repair->reserved);
     words_free(&repair->obstacles);
     words_free(&repair->notes);
 }

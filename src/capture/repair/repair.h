@@ -23,8 +23,8 @@ struct heap_repair {
 
 struct repair {
     bool changes_file;
-    struct heap_repair *heaps;       /* one for each */
-    ARRAY(struct profile_row) rooms; /* for the annotation */
+    struct heap_repair *heaps;          /* one for each */
+    ARRAY(struct profile_row) reserved; /* for the annotation */
     uint64_t heaps_changed, resources_moved, tiles_moved;
     uint64_t peak_before, peak_after; /* heap bytes alive at once */
     struct words obstacles;           /* what cannot be repaired */

@@ -18,7 +18,7 @@ void packer_order(struct packer *packer)
                 continue;
             at.key += evicted * EVICTED;
             packer->by_start[count] = at;
-            at.key += packer->items[at.index].size[SIZE_MEANT];
+            at.key += packer->items[at.index].size[SIZE_CAPTURED];
             packer->by_end[count++] = at;
         }
     }

@@ -134,7 +134,8 @@ static bool write_patched(struct writer *writer, struct keyed patch)
 
 static bool make_annotation(const struct writer *writer, struct buffer *out)
 {
-    size_t count = writer->repair->rooms.count, length = annotation_encode(out, writer->repair->rooms.items, count);
+    size_t count = writer->repair->reserved.count,
+           length = annotation_encode(out, writer->repair->reserved.items, count);
 
     if (writer->capture->annotation_bytes + length > ANNOTATION_TEXT_LIMIT)
         return error_set(writer->err, "%s places %s distinct descriptions, whose annotation would pass the limit of %s",

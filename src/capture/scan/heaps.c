@@ -20,7 +20,7 @@ static uint32_t add_heap(struct scan *scan, uint64_t object, struct heap heap)
     heap.object = object;
     heap.block = scan->block.offset;
     heap.frame = scan->frame;
-    heap.died = NEVER;
+    heap.released = NEVER;
     heap.holders = 1;
     array_add(&scan->capture->heaps, heap);
     objects_set(&scan->objects, object, (struct object){.kind = OBJECT_HEAP, .heap = index});
@@ -40,13 +40,13 @@ struct heap_properties scan_heap_properties(struct scan *scan, struct cursor *in
     properties.flags = cursor_u32(in);
 
     if (properties.type == HEAP_TYPE_CUSTOM)
-        scan_trouble(scan, TROUBLE_CUSTOM_HEAPS, 0);
+        scan_hazard(scan, HAZARD_CUSTOM_HEAPS, 0);
     if (properties.type == HEAP_TYPE_GPU_UPLOAD)
-        scan_trouble(scan, TROUBLE_GPU_UPLOAD_HEAPS, 0);
+        scan_hazard(scan, HAZARD_GPU_UPLOAD_HEAPS, 0);
     if (properties.flags & HEAP_FLAG_SHARED_CROSS_ADAPTER)
-        scan_trouble(scan, TROUBLE_CROSS_ADAPTER, 0);
+        scan_hazard(scan, HAZARD_CROSS_ADAPTER, 0);
     else if (properties.flags & HEAP_FLAG_SHARED)
-        scan_trouble(scan, TROUBLE_SHARED_OBJECTS, 0);
+        scan_hazard(scan, HAZARD_SHARED_OBJECTS, 0);
     return properties;
 }
 
@@ -70,7 +70,7 @@ void scan_external_heap(struct scan *scan, struct cursor *in)
     uint64_t size = map_put(&scan->external_memory, cursor_u64(in), 0, 0);
 
     if (!size)
-        scan_trouble(scan, TROUBLE_UNRECORDED_MEMORY, 0);
+        scan_hazard(scan, HAZARD_UNRECORDED_MEMORY, 0);
     if (scan->block.id == CALL_HEAP_FROM_ADDRESS_1)
         size = cursor_u64(in);
     if (scan_require_size(scan, size, "a heap"))
@@ -88,7 +88,7 @@ uint32_t scan_find_heap(struct scan *scan, uint64_t object)
     /* Only OpenSharedHandle makes an object that turns out to be a heap. Its size and alignment are not told. */
     bool exists = objects_mark(&scan->objects, object);
     if (!exists)
-        scan_trouble(scan, TROUBLE_EARLY_USE, object);
+        scan_hazard(scan, HAZARD_EARLY_USE, object);
     return add_heap(scan, object,
                     (struct heap){.origin = exists ? HEAP_EXTERNAL : HEAP_MISSING, .alignment = ALIGNMENT_MSAA});
 }
@@ -111,7 +111,7 @@ bool scan_place(struct scan *scan, uint32_t heap_index, struct placement placeme
 
     placement.block = scan->block.offset;
     placement.frame = scan->frame;
-    placement.died = NEVER;
+    placement.released = NEVER;
     placement.holders = 1;
     *placed = (struct object){.kind = OBJECT_PLACED, .heap = heap_index, .index = heap->placements.count};
     array_add(&heap->placements, placement);
@@ -127,7 +127,7 @@ struct placement *scan_placement(const struct scan *scan, struct object placed)
 static void release_heap(struct scan *scan, struct heap *heap)
 {
     if (!--heap->holders)
-        heap->died = scan->capture->heaps.count;
+        heap->released = scan->capture->heaps.count;
 }
 
 void scan_release_placement(struct scan *scan, struct object placed)
@@ -136,7 +136,7 @@ void scan_release_placement(struct scan *scan, struct object placed)
     struct placement *placement = scan_placement(scan, placed);
 
     if (!--placement->holders) {
-        placement->died = heap->placements.count;
+        placement->released = heap->placements.count;
         release_heap(scan, heap);
     }
 }

@@ -27,13 +27,13 @@ static uint32_t add_description(struct scan *scan, struct resource_desc desc, st
 static void note_traits(struct scan *scan, const struct resource_desc *desc)
 {
     if (desc->layout == RESOURCE_LAYOUT_64K_STANDARD)
-        scan_trouble(scan, TROUBLE_STANDARD_SWIZZLE, 0);
+        scan_hazard(scan, HAZARD_STANDARD_SWIZZLE, 0);
     if (desc->layout == RESOURCE_LAYOUT_ROW_MAJOR && desc->dimension != RESOURCE_BUFFER)
-        scan_trouble(scan, TROUBLE_ROW_MAJOR_TEXTURES, 0);
+        scan_hazard(scan, HAZARD_ROW_MAJOR_TEXTURES, 0);
     if (desc->flags & RESOURCE_CROSS_ADAPTER)
-        scan_trouble(scan, TROUBLE_CROSS_ADAPTER, 0);
+        scan_hazard(scan, HAZARD_CROSS_ADAPTER, 0);
     if (desc->flags & RESOURCE_TIGHT_ALIGNMENT)
-        scan_trouble(scan, TROUBLE_TIGHT_ALIGNMENT, 0);
+        scan_hazard(scan, HAZARD_TIGHT_ALIGNMENT, 0);
 }
 
 /* Every creator goes on alike: a description, a state, a clear value, and in the newest ones castable formats. */
@@ -101,7 +101,7 @@ void scan_reserved(struct scan *scan, struct cursor *in)
     uint32_t description = read_created_description(scan, in);
 
     if (scan->capture->descriptions.items[description].desc.dimension != RESOURCE_BUFFER)
-        scan_trouble(scan, TROUBLE_TILED_TEXTURES, 0);
+        scan_hazard(scan, HAZARD_TILED_TEXTURES, 0);
     add_creation(scan, (struct creation){.description = description, .reserved = true});
     scan_add_reserved(scan, scan->created);
 }

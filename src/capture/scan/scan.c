@@ -7,9 +7,9 @@
 
 #define PROGRESS_STEP (16 * MIB)
 
-void scan_trouble(struct scan *scan, enum trouble trouble, uint64_t detail)
+void scan_hazard(struct scan *scan, enum hazard hazard, uint64_t detail)
 {
-    struct sighting *sighting = &scan->capture->troubles[trouble];
+    struct sighting *sighting = &scan->capture->hazards[hazard];
 
     if (!sighting->count++)
         *sighting = (struct sighting){1, scan->call ? scan->call->name : NULL, scan->frame, detail};
@@ -34,7 +34,7 @@ static void note_use(struct scan *scan)
 
     if (!objects_mark(&scan->objects, scan->block.object) && call >= FIRST_CORE_CALL && call <= LAST_CORE_CALL &&
         !scan->families[FAMILY_AGS] && !scan->families[FAMILY_D3D11_ON_12])
-        scan_trouble(scan, TROUBLE_EARLY_USE, scan->block.object);
+        scan_hazard(scan, HAZARD_EARLY_USE, scan->block.object);
 }
 
 static void note_family(struct scan *scan, uint32_t family)
@@ -42,9 +42,9 @@ static void note_family(struct scan *scan, uint32_t family)
     if (family < FAMILY_COUNT)
         scan->families[family] = true;
     if (family == FAMILY_AGS)
-        scan_trouble(scan, TROUBLE_VENDOR_CALLS, 0);
+        scan_hazard(scan, HAZARD_VENDOR_CALLS, 0);
     if (family == FAMILY_D3D11 || family == FAMILY_D3D11_ON_12)
-        scan_trouble(scan, TROUBLE_SHARED_OBJECTS, 0);
+        scan_hazard(scan, HAZARD_SHARED_OBJECTS, 0);
 }
 
 static bool read_parameters(struct scan *scan)
@@ -57,7 +57,7 @@ static bool read_parameters(struct scan *scan)
     int32_t result = call->traits & CALL_HAS_RESULT ? parameter_result(&in) : 0;
     if (result < 0) {
         if (!(call->traits & CALL_MAY_FAIL))
-            scan_trouble(scan, TROUBLE_FAILED_CALLS, (uint32_t)result);
+            scan_hazard(scan, HAZARD_FAILED_CALLS, (uint32_t)result);
         return true;
     }
 
@@ -95,8 +95,8 @@ static bool read_call(struct scan *scan)
     note_family(scan, id >> 16);
     if (scan->block.type == BLOCK_METHOD)
         note_use(scan);
-    if (call && call->trouble)
-        scan_trouble(scan, call->trouble, 0);
+    if (call && call->hazard)
+        scan_hazard(scan, call->hazard, 0);
     if (call && (call->traits || call->read)) {
         bool ok = read_parameters(scan);
         count_present(scan);
@@ -162,7 +162,7 @@ static bool read_block(struct scan *scan)
     case BLOCK_ANNOTATION:
         return read_annotation(scan);
     default:
-        scan_trouble(scan, TROUBLE_UNKNOWN_BLOCKS, scan->block.type);
+        scan_hazard(scan, HAZARD_UNKNOWN_BLOCKS, scan->block.type);
         return true;
     }
 }

@@ -23,7 +23,7 @@ struct call {
     uint32_t id;
     const char *name;
     uint32_t traits;
-    enum trouble trouble; /* that its mere use brings */
+    enum hazard hazard; /* that its mere use brings */
     call_reader *read;
 };
 
@@ -63,8 +63,8 @@ struct scan {
     uint64_t texture_kinds; /* descriptions of textures that are placed */
 };
 
-/* Counts a trouble, and keeps the current call and frame if it is the first. */
-void scan_trouble(struct scan *scan, enum trouble trouble, uint64_t detail);
+/* Counts a hazard, and keeps the current call and frame if it is the first. */
+void scan_hazard(struct scan *scan, enum hazard hazard, uint64_t detail);
 
 /* limits.c. Each that can fail sets the error. */
 struct allowance scan_allowance(const struct scan *scan);

@@ -32,7 +32,7 @@ void scan_swap_chain(struct scan *scan, struct cursor *in)
         windowed = !fullscreen.size || cursor_u32(&fullscreen);
     }
     if (!windowed)
-        scan_trouble(scan, TROUBLE_FULLSCREEN, 0);
+        scan_hazard(scan, HAZARD_FULLSCREEN, 0);
 }
 
 void scan_resize(struct scan *scan, struct cursor *in)
@@ -44,7 +44,7 @@ void scan_resize(struct scan *scan, struct cursor *in)
 void scan_fullscreen(struct scan *scan, struct cursor *in)
 {
     if (cursor_u32(in))
-        scan_trouble(scan, TROUBLE_FULLSCREEN, 0);
+        scan_hazard(scan, HAZARD_FULLSCREEN, 0);
 }
 
 void scan_adapter(struct scan *scan, struct cursor *in)
@@ -57,7 +57,7 @@ void scan_device(struct scan *scan, struct cursor *in)
     const struct object *adapter = objects_find(&scan->objects, cursor_u64(in));
 
     if (adapter && adapter->kind == OBJECT_ADAPTER && adapter->index)
-        scan_trouble(scan, TROUBLE_ADAPTER_INDEX, adapter->index);
+        scan_hazard(scan, HAZARD_ADAPTER_INDEX, adapter->index);
 }
 
 void scan_query_heap(struct scan *scan, struct cursor *in)
@@ -68,7 +68,7 @@ void scan_query_heap(struct scan *scan, struct cursor *in)
 
     parameter_enter_struct(in);
     if (cursor_u32(in) == PIPELINE_STATISTICS_1)
-        scan_trouble(scan, TROUBLE_MESH_STATISTICS, 0);
+        scan_hazard(scan, HAZARD_MESH_STATISTICS, 0);
 }
 
 void scan_structure_copy(struct scan *scan, struct cursor *in)
@@ -79,7 +79,7 @@ void scan_structure_copy(struct scan *scan, struct cursor *in)
 
     cursor_skip(in, 16);
     if (cursor_u32(in) > COPY_MODE_COMPACT)
-        scan_trouble(scan, TROUBLE_SERIALIZED_STRUCTURES, 0);
+        scan_hazard(scan, HAZARD_SERIALIZED_STRUCTURES, 0);
 }
 
 static void read_exe(struct scan *scan, struct cursor *in)
@@ -89,7 +89,7 @@ static void read_exe(struct scan *scan, struct cursor *in)
     const char *name = (const char *)cursor_bytes(in, METADATA_TEXT_SIZE);
     if (name && *name) {
         scan->capture->exe_name = intern_add(&scan->capture->strings, name, strnlen(name, METADATA_TEXT_SIZE));
-        scan_trouble(scan, TROUBLE_EXE_NAME, 0);
+        scan_hazard(scan, HAZARD_EXE_NAME, 0);
     }
 }
 
@@ -135,7 +135,7 @@ bool scan_metadata(struct scan *scan)
         return true;
     case METADATA_OLD_ACCELERATION_STRUCTURE:
     case METADATA_ACCELERATION_STRUCTURE:
-        scan_trouble(scan, TROUBLE_ACCELERATION_STRUCTURES, 0);
+        scan_hazard(scan, HAZARD_ACCELERATION_STRUCTURES, 0);
         return true;
     default:
         return true;

@@ -150,7 +150,7 @@ static struct reserved_resource *find_reserved(struct scan *scan, uint64_t id)
     if (object && object->kind == OBJECT_RESERVED)
         return &scan->reserved.items[object->index];
     if (!objects_mark(&scan->objects, id))
-        scan_trouble(scan, TROUBLE_EARLY_USE, id);
+        scan_hazard(scan, HAZARD_EARLY_USE, id);
     return scan_add_reserved(scan, id);
 }
 
