@@ -85,7 +85,6 @@ struct capture {
     uint64_t resource_count, tile_count; /* placements of each kind */
     struct profile repaired_for;         /* the size that earlier repairs reserved for each description */
     uint64_t annotation_bytes;           /* of the texts that told that */
-    uint64_t effort;                     /* that a repair may take */
     struct intern strings;
 };
 

@@ -1,8 +1,8 @@
 capture_sources = files(
   'capture.c', 'check.c', 'notes.c', 'overlaps.c', 'sizes.c',
   'gfxr/annotation.c', 'gfxr/parameters.c', 'gfxr/reader.c',
-  'repair/aliases.c', 'repair/groups.c', 'repair/pack.c', 'repair/repair.c', 'repair/skyline.c', 'repair/sweep.c',
-  'repair/write.c',
+  'repair/first_fit.c', 'repair/groups.c', 'repair/inheritance.c', 'repair/pack.c', 'repair/repair.c',
+  'repair/skyline.c', 'repair/sweep.c', 'repair/write.c',
   'scan/calls.c', 'scan/heaps.c', 'scan/limits.c', 'scan/objects.c', 'scan/resources.c', 'scan/scan.c', 'scan/setup.c',
   'scan/tile_table.c', 'scan/tiles.c',
 )

@@ -11,8 +11,8 @@ static const struct option output_option = {
     .name = "--output", .alias = "-o", .value = "OUT", .help = "the repaired capture"};
 static const struct option max_heap_option = {
     .name = "--max-heap", .value = "BYTES", .help = "the size that no heap may grow past (default: just under 4 GiB)"};
-static const struct option split_option = {.name = "--split-aliases",
-                                           .help = "where there is no other way, part textures from what they alias"};
+static const struct option split_option = {
+    .name = "--split-aliases", .help = "where there is no other way, move resources off contents that they inherit"};
 static const struct option keep_going_option = {
     .name = "--keep-going", .help = "write what can be repaired even if something cannot, and exit with 1"};
 
@@ -48,6 +48,13 @@ static void print_repair(const struct capture *capture, const struct repair *rep
                   text_count(repair->peak_after).text,
                   repair->peak_before ? (double)repair->peak_after / (double)repair->peak_before : 1.0);
     console_print("Wrote %s%s\n", path, repair->changes_file ? "" : ", an exact copy");
+    if (repair->losses.count)
+        console_print("\nInherited contents that were given up. That matters only if the game reads them:\n");
+    ARRAY_EACH (loss, &repair->losses)
+        console_print("  frame %u, %s: %s no longer starts with what %s left\n", loss->successor->frame,
+                      capture_heap_label(capture, loss->heap).text,
+                      capture_placement_label(capture, loss->successor).text,
+                      capture_placement_label(capture, loss->predecessor).text);
     print_list("Notes", &repair->notes);
 }
 

@@ -14,7 +14,6 @@ struct allowance {
     uint64_t records;  /* placements, heaps, descriptions, names and the like */
     uint64_t steps;    /* tiles and descriptions named by calls */
     uint64_t expanded; /* bytes that calls expand to, beyond an ordinary ratio */
-    uint64_t effort;   /* items swept by a repair */
 };
 
 /* `weight` is the bytes of the blocks that have been read. */
@@ -22,6 +21,5 @@ static inline struct allowance allowance_for(uint64_t head_start, uint64_t weigh
 {
     return (struct allowance){.records = (head_start + weight) / 64,
                               .steps = head_start / 8 + weight / 2,
-                              .expanded = (head_start + weight) * 4,
-                              .effort = head_start / 8 + weight * 2};
+                              .expanded = (head_start + weight) * 4};
 }

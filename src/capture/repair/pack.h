@@ -1,4 +1,4 @@
-/* Gives the placements of one heap new offsets, so that each has the room it needs. docs/architecture.md explains. */
+/* Gives the placements of one heap new offsets, so that each has the size it needs. docs/architecture.md explains. */
 #pragma once
 
 #include "base/array.h"
@@ -9,48 +9,43 @@ enum item_kind {
     ITEM_TILE,
 };
 
-/* Three sizes of one placement, each at least the one before. */
-enum item_size {
-    SIZE_CAPTURED, /* to the game: what overlaps at this size is an alias */
-    SIZE_NEEDED,   /* the room to leave */
-    SIZE_LARGEST,  /* on any known driver: an alias is lost if it does not overlap even at this size */
-    SIZE_COUNT,
-};
-
-/* Items are in the order of their birth, and time is counted in births: item i is alive from i until `released`. */
+/* A placement. Items are numbered in order of creation. A lifetime runs from an item's own number to that of the first
+ * one created after its release. */
 struct item {
     uint64_t old_offset;
-    uint64_t size[SIZE_COUNT];
+    uint64_t written_size;  /* what it certainly covered at capture: at least 1 */
+    uint64_t captured_size; /* what the game was told. Items that overlap at this size are aliases */
+    uint64_t reserved_size; /* at least that, and enough for every target */
     uint32_t alignment;
     uint32_t released;
-    uint32_t held; /* until when nothing new may cover it: a tile keeps its data from one mapping to the next */
+    uint32_t held; /* until when its contents matter: past its release, if a later item inherits them */
     uint32_t description;
     uint8_t kind;
     bool follows_tile;
-    bool keeps_gap; /* its size at capture is unknown, so it keeps the space after it, up to SIZE_LARGEST */
+    bool is_exclusive; /* some of its bytes keep their data while an alias is in use, so no alias may move onto them */
 };
 
-enum pack_outcome {
-    PACK_FAITHFUL,
-    PACK_SPLITS_ALIAS, /* sound, but `culprit` is parted from what it aliased */
-    PACK_IMPOSSIBLE,   /* `culprit` shares data with buffers, at a distance that their alignment forbids */
-    PACK_EXHAUSTED,    /* the effort ran out before any layout was found */
+/* `successor` starts with what `predecessor` left in the heap. */
+struct inheritance {
+    uint32_t predecessor, successor;
 };
+
+typedef ARRAY(struct inheritance) inheritance_list;
+
+/* Also sets `held` and `is_exclusive` of the predecessors. */
+inheritance_list inheritance_find(struct item *items, size_t count);
+
+/* For each item, how many bytes lie between its start and the next item above that is alive with it, or the heap's end.
+ * For free(). */
+uint64_t *pack_find_gaps(const struct item *items, size_t count, uint64_t heap_size);
 
 struct packing {
-    enum pack_outcome outcome;
-    uint32_t culprit;
-    bool parts_heirs;  /* some resource no longer starts where the released one lay, whose data it might inherit */
-    uint64_t end;      /* of the highest item */
-    uint64_t *offsets; /* one for each item, for free() */
+    uint64_t *offsets;   /* one for each item, for free(). NULL if there is no layout */
+    uint32_t misaligned; /* then: an item that is tied to another at a distance which their alignments forbid */
+    uint64_t end;        /* of the highest item */
 };
 
-/* How many more items may be swept. All heaps of a repair share it. */
-struct effort {
-    int64_t layouts; /* to find a sound layout */
-    int64_t aliases; /* to keep aliases together in it */
-};
-
-/* Items keep their offsets where they can, and move down only if that keeps the heap smaller.
- * Raises SIZE_NEEDED of those that keep their gap. */
-struct packing pack_items(struct item *items, size_t count, uint64_t heap_size, struct effort *effort);
+/* Items keep their offsets where the heap has space for that. The pairs in `inherited` keep their distance.
+ * `*steps` is what the search for a smaller heap may still spend. */
+struct packing pack_items(const struct item *items, size_t count, const inheritance_list *inherited, uint64_t heap_size,
+                          int64_t *steps);

@@ -6,6 +6,10 @@
 #include "capture/repair/pack.h"
 #include "layout/describe.h"
 
+/* What all heaps together may spend on first fit: a second or so, and more for a longer capture. */
+#define FIT_STEPS (1 << 27)
+#define FIT_STEPS_PER_RESOURCE 1024
+
 struct planner {
     struct repair *repair;
     const struct capture *capture;
@@ -13,7 +17,7 @@ struct planner {
     struct captured_size *captured;
     struct footprint *reserved; /* for each description: enough for every target, and for the capturing driver */
     uint64_t *largest;          /* for each description: its size on any known driver */
-    struct effort effort;
+    int64_t fit_steps;
     bool *heap_is_faulty;
     bool *is_unrepaired; /* for each description: it is placed in a heap that could not be repaired */
 };
@@ -76,63 +80,86 @@ static uint64_t likely_alignment(const struct resource_desc *desc, const struct 
     return honoured & -honoured;
 }
 
-static struct item *make_items(const struct planner *planner, const struct heap *heap)
+static struct item make_item(const struct planner *planner, const struct heap *heap, const struct placement *placement)
 {
-    size_t count = heap->placements.count;
-    struct item *items = xcalloc(count, sizeof(*items));
-    struct map tile_ends = {0};
+    uint32_t d = placement->description;
+    const struct description *description = &planner->capture->descriptions.items[d];
+    const struct resource_desc *desc = &description->desc;
+    struct item item = {
+        .old_offset = placement->offset,
+        .written_size = max_u64(description->asked.size, 1),
+        .captured_size = planner->captured[d].size,
+        .reserved_size = planner->reserved[d].size,
+        .alignment = planner->reserved[d].alignment,
+        .released = min_u64(placement->released, heap->placements.count),
+        .description = d,
+        .kind = ITEM_TEXTURE,
+        .follows_tile = placement->follows_tile,
+    };
+
+    item.held = item.released;
+    if (!planner->captured[d].alignment)
+        item.alignment = max_u64(item.alignment, likely_alignment(desc, heap, placement->offset));
+    if (desc->dimension == RESOURCE_BUFFER) {
+        item.kind = placement->is_tile ? ITEM_TILE : ITEM_BUFFER;
+        item.written_size = max_u64(desc->width, 1);
+        /* A game lays a buffer over a whole heap to hand out its ranges, between the textures in that heap. */
+        item.is_exclusive = !placement->is_tile && heap->size && item.captured_size >= heap->size;
+    }
+    return item;
+}
+
+/* A tile keeps its data from one mapping to the next. */
+static void hold_tiles(struct item *items, size_t count)
+{
+    struct map last_release = {0};
 
     for (size_t i = count; i--;) {
-        const struct placement *placement = &heap->placements.items[i];
-        uint32_t d = placement->description, released = min_u64(placement->released, count);
-        const struct resource_desc *desc = &planner->capture->descriptions.items[d].desc;
-        bool known = planner->captured[d].alignment;
-
-        items[i] = (struct item){
-            .old_offset = placement->offset,
-            .size = {planner->captured[d].size, planner->reserved[d].size, planner->largest[d]},
-            .alignment =
-                max_u64(planner->reserved[d].alignment, known ? 1 : likely_alignment(desc, heap, placement->offset)),
-            .released = released,
-            .held = released,
-            .description = d,
-            .kind = placement->is_tile                   ? ITEM_TILE
-                    : desc->dimension == RESOURCE_BUFFER ? ITEM_BUFFER
-                                                         : ITEM_TEXTURE,
-            .follows_tile = placement->follows_tile,
-            .keeps_gap = !known && planner->largest[d] > planner->reserved[d].size,
-        };
-        if (placement->is_tile) {
-            items[i].held = max_u64(released, map_get(&tile_ends, placement->offset, 0));
-            map_put(&tile_ends, placement->offset, 0, items[i].held);
+        if (items[i].kind == ITEM_TILE) {
+            items[i].held = max_u64(items[i].held, map_get(&last_release, items[i].old_offset, 0));
+            map_put(&last_release, items[i].old_offset, 0, items[i].held);
         }
     }
-    map_free(&tile_ends);
+    map_free(&last_release);
+}
+
+/* A texture whose captured size is unknown may have filled the gap above it, up to the most that any driver needs. */
+static void keep_gaps(const struct planner *planner, const struct heap *heap, struct item *items)
+{
+    uint64_t *gaps = NULL;
+
+    for (size_t i = 0; i < heap->placements.count; i++) {
+        uint32_t d = items[i].description;
+        if (planner->captured[d].alignment || planner->largest[d] <= items[i].reserved_size)
+            continue;
+        gaps = gaps ? gaps : pack_find_gaps(items, heap->placements.count, heap->size);
+        items[i].reserved_size = max_u64(items[i].reserved_size, min_u64(gaps[i], planner->largest[d]));
+    }
+    free(gaps);
+}
+
+static struct item *make_items(const struct planner *planner, const struct heap *heap)
+{
+    struct item *items = xcalloc(heap->placements.count, sizeof(*items));
+
+    for (size_t i = 0; i < heap->placements.count; i++)
+        items[i] = make_item(planner, heap, &heap->placements.items[i]);
+    hold_tiles(items, heap->placements.count);
+    keep_gaps(planner, heap, items);
     return items;
 }
 
-/* Why the heap cannot take this packing, for free(); or NULL. */
-static char *find_obstacle(const struct planner *planner, const struct heap *heap, const struct packing *packing,
-                           const struct heap_repair *wanted)
+/* Why the heap cannot become `wanted`, for free(); or NULL. */
+static char *find_obstacle(const struct planner *planner, const struct heap *heap, const struct heap_repair *wanted)
 {
-    const struct repair_options *options = planner->options;
-    struct label name = capture_heap_label(planner->capture, heap), culprit = {0};
-    uint64_t limit = options->heap_limit              ? options->heap_limit
-                     : heap->size > HEAP_GROWTH_LIMIT ? HEAP_SIZE_LIMIT
-                                                      : HEAP_GROWTH_LIMIT;
-    bool changes = wanted->size > heap->size || wanted->alignment > heap->alignment;
+    struct label name = capture_heap_label(planner->capture, heap);
+    uint64_t limit = planner->options->heap_limit;
 
-    if (packing->outcome != PACK_FAITHFUL)
-        culprit = capture_placement_label(planner->capture, &heap->placements.items[packing->culprit]);
+    if (!limit)
+        limit = heap->size > HEAP_GROWTH_LIMIT ? HEAP_SIZE_LIMIT : HEAP_GROWTH_LIMIT;
     if (heap->origin == HEAP_MISSING)
         return xformat("%s is used but never created before, so its size cannot be changed", name.text);
-    if (packing->outcome == PACK_EXHAUSTED)
-        return xformat("%s: no layout of its %s placements and tiles was found within the limit on work", name.text,
-                       text_count(heap->placements.count).text);
-    if (packing->outcome == PACK_IMPOSSIBLE)
-        return xformat("%s: %s shares data with a buffer, at a distance that the target's alignment forbids", name.text,
-                       culprit.text);
-    if (heap->origin == HEAP_EXTERNAL && changes)
+    if (heap->origin == HEAP_EXTERNAL && (wanted->size > heap->size || wanted->alignment > heap->alignment))
         return xformat("%s is an external heap, whose memory belongs to the game or to another process. It cannot grow "
                        "to the %s bytes, aligned to %s, that it needs",
                        name.text, text_count(wanted->size).text, text_bytes(wanted->alignment).text);
@@ -143,40 +170,20 @@ static char *find_obstacle(const struct planner *planner, const struct heap *hea
         return xformat("%s would grow from %s to %s bytes, past the limit of %s. Name a closer target, or raise "
                        "--max-heap if the driver allows more",
                        name.text, text_count(heap->size).text, text_count(wanted->size).text, text_count(limit).text);
-    if (packing->outcome == PACK_SPLITS_ALIAS && !options->splits_aliases)
-        return xformat("%s: %s has no room unless it stops aliasing what it overlaps. Such aliases save memory and "
-                       "share no data, so --split-aliases allows that",
-                       name.text, culprit.text);
     return NULL;
 }
 
-static void accept_packing(struct planner *planner, const struct heap *heap, const struct packing *packing)
+/* Sets `*result` and returns NULL, or returns the obstacle, for free(). */
+static char *lay_out(struct planner *planner, const struct heap *heap, const struct item *items,
+                     const inheritance_list *inherited, struct heap_repair *result)
 {
-    struct repair *repair = planner->repair;
-    struct label name = capture_heap_label(planner->capture, heap);
-
-    repair->heaps_changed++;
-    for (size_t i = 0; i < heap->placements.count; i++) {
-        const struct placement *placement = &heap->placements.items[i];
-        *(placement->is_tile ? &repair->tiles_moved : &repair->resources_moved) +=
-            packing->offsets[i] != placement->offset;
-    }
-    if (packing->outcome == PACK_SPLITS_ALIAS)
-        words_take(&repair->notes,
-                   xformat("In %s, aliases were split, %s among them.", name.text,
-                           capture_placement_label(planner->capture, &heap->placements.items[packing->culprit]).text));
-    if (packing->parts_heirs)
-        words_take(&repair->notes, xformat("In %s, a resource may no longer lie exactly where a released one lay. That "
-                                           "matters only if the game reads what the released one left behind.",
-                                           name.text));
-}
-
-static void repair_heap(struct planner *planner, const struct heap *heap, struct heap_repair *result)
-{
-    struct item *items = make_items(planner, heap);
-    struct packing packing = pack_items(items, heap->placements.count, heap->size, &planner->effort);
+    struct packing packing = pack_items(items, heap->placements.count, inherited, heap->size, &planner->fit_steps);
     struct heap_repair wanted = {heap->size, heap->alignment, packing.offsets};
 
+    if (!packing.offsets)
+        return xformat("%s: %s shares data with a buffer, at a distance that the target's alignment forbids",
+                       capture_heap_label(planner->capture, heap).text,
+                       capture_placement_label(planner->capture, &heap->placements.items[packing.misaligned]).text);
     if (packing.end > heap->size)
         wanted.size = round_up(packing.end, ALIGNMENT_DEFAULT);
     for (size_t i = 0; i < heap->placements.count; i++) {
@@ -184,18 +191,70 @@ static void repair_heap(struct planner *planner, const struct heap *heap, struct
             wanted.alignment = max_u64(items[i].alignment,
                                        items[i].alignment > ALIGNMENT_DEFAULT ? ALIGNMENT_MSAA : ALIGNMENT_DEFAULT);
     }
+
+    char *obstacle = find_obstacle(planner, heap, &wanted);
+    if (obstacle)
+        free(packing.offsets);
+    else
+        *result = wanted;
+    return obstacle;
+}
+
+/* The last resort, where keeping inherited contents leads to `obstacle`. Returns what still stands in the way. */
+static char *lay_out_without_inheritance(struct planner *planner, const struct heap *heap, const struct item *items,
+                                         const inheritance_list *inherited, char *obstacle, struct heap_repair *result)
+{
+    const struct placement *placements = heap->placements.items;
+    struct heap_repair loose;
+    char *other = lay_out(planner, heap, items, &(inheritance_list){0}, &loose);
+
+    if (other) {
+        free(obstacle);
+        return other;
+    }
+    ARRAY_EACH (pair, inherited) {
+        const struct placement *old = &placements[pair->predecessor], *new = &placements[pair->successor];
+        if (loose.offsets[pair->successor] - loose.offsets[pair->predecessor] == new->offset - old->offset)
+            continue;
+        if (planner->options->splits_aliases)
+            array_add(&planner->repair->losses, (struct lost_contents){heap, old, new});
+        else if (!other)
+            other = xformat("%s. --split-aliases repairs it, but then %s no longer starts with what %s left", obstacle,
+                            capture_placement_label(planner->capture, new).text,
+                            capture_placement_label(planner->capture, old).text);
+    }
+    if (other)
+        free(loose.offsets);
+    else
+        *result = loose;
+    free(obstacle);
+    return other;
+}
+
+static void repair_heap(struct planner *planner, const struct heap *heap, struct heap_repair *result)
+{
+    struct repair *repair = planner->repair;
+    struct item *items = make_items(planner, heap);
+    inheritance_list inherited = inheritance_find(items, heap->placements.count);
+    char *obstacle = lay_out(planner, heap, items, &inherited, result);
+
+    if (obstacle && inherited.count)
+        obstacle = lay_out_without_inheritance(planner, heap, items, &inherited, obstacle, result);
+    array_free(&inherited);
     free(items);
 
-    char *obstacle = find_obstacle(planner, heap, &packing, &wanted);
-    if (!obstacle) {
-        accept_packing(planner, heap, &packing);
-        *result = wanted;
+    if (obstacle) {
+        words_take(&repair->obstacles, obstacle);
+        ARRAY_EACH (placement, &heap->placements)
+            planner->is_unrepaired[placement->description] = true;
         return;
     }
-    words_take(&planner->repair->obstacles, obstacle);
-    ARRAY_EACH (placement, &heap->placements)
-        planner->is_unrepaired[placement->description] = true;
-    free(packing.offsets);
+    repair->heaps_changed++;
+    for (size_t i = 0; i < heap->placements.count; i++) {
+        const struct placement *placement = &heap->placements.items[i];
+        *(placement->is_tile ? &repair->tiles_moved : &repair->resources_moved) +=
+            result->offsets[i] != placement->offset;
+    }
 }
 
 /* Without --source a later check would take aliases for faults, so what the source told is kept too. */
@@ -238,7 +297,7 @@ void repair_plan(struct repair *repair, const struct capture *capture, const str
         .repair = repair,
         .capture = capture,
         .options = options,
-        .effort = {(int64_t)capture->effort, (int64_t)capture->effort},
+        .fit_steps = FIT_STEPS + FIT_STEPS_PER_RESOURCE * (int64_t)capture->resource_count,
         .captured = sizes_captured(capture, options->source),
         .reserved = xcalloc(descriptions, sizeof(struct footprint)),
         .largest = xcalloc(descriptions, sizeof(uint64_t)),
@@ -270,6 +329,7 @@ void repair_free(struct repair *repair, const struct capture *capture)
         free(repair->heaps[i].offsets);
     free(repair->heaps);
     array_free(&repair->reserved);
+    array_free(&repair->losses);
     words_free(&repair->obstacles);
     words_free(&repair->notes);
 }

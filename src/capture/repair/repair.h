@@ -13,7 +13,7 @@ struct repair_options {
     size_t target_count;
     const struct profile *source; /* of the capturing driver, or NULL */
     uint64_t heap_limit;          /* 0 for HEAP_GROWTH_LIMIT, which spares heaps that were already larger */
-    bool splits_aliases;
+    bool splits_aliases;          /* a heap that cannot be repaired otherwise may lose inherited contents */
 };
 
 struct heap_repair {
@@ -21,13 +21,20 @@ struct heap_repair {
     uint64_t *offsets; /* one for each placement, or NULL if the heap stays as it is */
 };
 
+/* `successor` no longer starts with what `predecessor` left in the heap. */
+struct lost_contents {
+    const struct heap *heap;
+    const struct placement *predecessor, *successor;
+};
+
 struct repair {
     bool changes_file;
     struct heap_repair *heaps;          /* one for each */
     ARRAY(struct profile_row) reserved; /* for the annotation */
     uint64_t heaps_changed, resources_moved, tiles_moved;
-    uint64_t peak_before, peak_after; /* heap bytes alive at once */
-    struct words obstacles;           /* what cannot be repaired */
+    uint64_t peak_before, peak_after;   /* heap bytes alive at once */
+    struct words obstacles;             /* what cannot be repaired */
+    ARRAY(struct lost_contents) losses; /* only with `splits_aliases` */
     struct words notes;
 };
 

@@ -2,17 +2,9 @@
 
 #include "base/alloc.h"
 
-#include <string.h>
-
 void skyline_init(struct skyline *skyline, size_t size)
 {
     *skyline = (struct skyline){size, xcalloc(2 * size, sizeof(uint64_t)), xcalloc(2 * size, sizeof(uint64_t))};
-}
-
-void skyline_clear(struct skyline *skyline)
-{
-    memset(skyline->covering, 0, 2 * skyline->size * sizeof(uint64_t));
-    memset(skyline->starting, 0, 2 * skyline->size * sizeof(uint64_t));
 }
 
 void skyline_raise(struct skyline *skyline, size_t start, size_t end, uint64_t value)

@@ -209,7 +209,6 @@ static bool read_blocks(struct scan *scan)
     progress_end(&progress);
     scan->capture->file_size = reader->input.size;
     scan->capture->whole_size = reader->next;
-    scan->capture->effort = scan_allowance(scan).effort;
     return !error_is_set(scan->err) && require_direct3d(scan) && read_earlier_repairs(scan);
 }
 
