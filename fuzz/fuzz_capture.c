@@ -3,6 +3,7 @@
 
 #include "capture/notes.h"
 #include "capture/repair/repair.h"
+#include "capture/support.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -32,7 +33,12 @@ static enum verdict judge(const struct capture *capture, const struct target *ta
         free(fault_describe(capture, fault));
     notes_on_replay(&notes, capture, (struct screen){1280, 800});
 
-    enum verdict verdict = check.verdict;
+    for (enum feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        if (check.features[feature] != VERDICT_OK)
+            free(check_describe_feature(capture, &check, feature));
+    }
+
+    enum verdict verdict = check.placements;
     words_free(&notes);
     check_free(&check);
     free(captured);
@@ -49,7 +55,7 @@ static void write_and_read_again(const struct repair *repair, const struct captu
     struct capture again;
 
     snprintf(path, sizeof(path), "/proc/self/fd/%d", descriptor);
-    if (!repair_write(repair, capture, &output, &err) || fflush(output.stream)) {
+    if (!repair_write(repair, capture, NULL, &output, &err) || fflush(output.stream)) {
         /* The one obstacle that shows only while writing, in a capture this short. */
         require(strstr(err.text, "gives no heap offset") != NULL, "not written", &err);
         fclose(output.stream);

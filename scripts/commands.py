@@ -8,6 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 
 PAGES = {
+    "capture": "portable-captures",
     "check": "portable-captures", "fix": "portable-captures", "probe": "portable-captures", "replay": "replay",
     "run": "launching", "install": "launching", "uninstall": "launching", "trigger": "recording", "report": "reports",
     "view": "timeline", "export": "export", "diff": "comparing", "doctor": "doctor", "trace-kernel": "kernel-tracing",

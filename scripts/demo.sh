@@ -9,7 +9,7 @@ PATH=$root/build/stage/bin:$PATH
 rm -rf "$root/build/demo"
 mkdir -p "$root/build/demo"
 cd "$root/build/demo"
-cp "$root/examples/captures/aliasing.gfxr" game.gfxr
+cp "$root/examples/captures/render_graph.gfxr" game.gfxr
 cp "$root"/build/stage/lib/dxparity/examples/*.{exe,man} .
 
 say() {
@@ -33,7 +33,7 @@ on_other_driver() {
     VK_LAYER_PATH=$root/build/native/examples VK_INSTANCE_LAYERS=VK_LAYER_DXPARITY_wide step "$@"
 }
 
-say "Will this capture replay on other drivers?"
+say "Will this capture of a render graph, with buffers and textures over one another, replay on other drivers?"
 step 1 dxparity check game.gfxr --limit 2
 
 say "Ask a real one, under Wine."

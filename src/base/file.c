@@ -147,6 +147,16 @@ static char *read_whole(const char *path, uint64_t limit, size_t *size, bool is_
     return data;
 }
 
+uint64_t file_size(const char *path)
+{
+    struct input input = {0};
+    struct error absent = {0};
+
+    input_open(&input, path, &absent);
+    input_close(&input);
+    return input.size;
+}
+
 char *file_read(const char *path, uint64_t limit, size_t *size, struct error *err)
 {
     return read_whole(path, limit, size, false, err);

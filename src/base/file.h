@@ -21,6 +21,9 @@ bool input_read(const struct input *input, uint64_t offset, void *data, size_t s
 
 void input_close(struct input *input);
 
+/* 0 if there is no such file. */
+uint64_t file_size(const char *path);
+
 /* The whole file with a zero byte after it, for free(). Refuses a file of more than `limit` bytes. */
 char *file_read(const char *path, uint64_t limit, size_t *size, struct error *err);
 

@@ -39,21 +39,35 @@ static bool make_folder(struct scratch *scratch, const char *parent)
 }
 #endif
 
-bool scratch_open(struct scratch *scratch, struct error *err)
+/* Frees `parent`. */
+static bool open_in(struct scratch *scratch, char *parent, struct error *err)
 {
-    char *parent = find_parent(err);
-
     if (!parent)
         return error_prefix(err, "no folder for temporary files");
     interrupt_hold();
     if (!make_folder(scratch, parent)) {
         error_write_errno(err, "cannot create a temporary folder in %s", parent);
-        free(scratch->path);
-        scratch->path = NULL;
-        interrupt_release();
+        scratch_abandon(scratch);
     }
     free(parent);
     return scratch->path != NULL;
+}
+
+bool scratch_open(struct scratch *scratch, struct error *err)
+{
+    return open_in(scratch, find_parent(err), err);
+}
+
+bool scratch_open_in(struct scratch *scratch, const char *folder, struct error *err)
+{
+    return open_in(scratch, path_resolve(folder, err), err);
+}
+
+void scratch_abandon(struct scratch *scratch)
+{
+    free(scratch->path);
+    scratch->path = NULL;
+    interrupt_release();
 }
 
 void scratch_close(struct scratch *scratch)
@@ -61,7 +75,5 @@ void scratch_close(struct scratch *scratch)
     if (!scratch->path)
         return;
     folder_remove_all(scratch->path);
-    free(scratch->path);
-    scratch->path = NULL;
-    interrupt_release();
+    scratch_abandon(scratch);
 }

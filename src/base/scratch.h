@@ -10,5 +10,11 @@ struct scratch {
 
 bool scratch_open(struct scratch *scratch, struct error *err);
 
+/* The same inside `folder`, for files that are too large for a temporary disk. */
+bool scratch_open_in(struct scratch *scratch, const char *folder, struct error *err);
+
+/* Ends the hold on Ctrl-C, but leaves the folder and what it holds. */
+void scratch_abandon(struct scratch *scratch);
+
 /* Does nothing to a zeroed or closed one. */
 void scratch_close(struct scratch *scratch);

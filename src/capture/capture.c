@@ -2,18 +2,27 @@
 
 #include "layout/describe.h"
 
-uint64_t capture_peak_bytes(const struct capture *capture, const uint64_t *heap_sizes)
+struct memory_peak capture_memory_peak(const struct capture *capture, const uint64_t *heap_sizes,
+                                       const uint64_t *committed_sizes, uint64_t limit)
 {
-    size_t count = capture->heaps.count;
-    uint64_t *freed_before = xcalloc(count, sizeof(*freed_before)), alive = 0, peak = 0;
+    size_t count = capture->allocations.count;
+    uint64_t *freed_before = xcalloc(count, sizeof(*freed_before)), alive = 0;
+    struct memory_peak peak = {.first_over = NEVER};
 
     for (size_t i = 0; i < count; i++) {
-        const struct heap *heap = &capture->heaps.items[i];
-        uint64_t size = heap_sizes ? heap_sizes[i] : heap->size;
+        const struct allocation *allocation = &capture->allocations.items[i];
+        uint64_t size = 0;
+        if (allocation->is_heap)
+            size = heap_sizes ? heap_sizes[allocation->index] : capture->heaps.items[allocation->index].size;
+        else if (committed_sizes)
+            size = committed_sizes[allocation->index];
+
         alive += size - freed_before[i];
-        peak = max_u64(peak, alive);
-        if (heap->released < count)
-            freed_before[heap->released] += size;
+        if (alive > limit && peak.bytes <= limit)
+            peak.first_over = allocation->frame;
+        peak.bytes = max_u64(peak.bytes, alive);
+        if (allocation->released < count)
+            freed_before[allocation->released] += size;
     }
     free(freed_before);
     return peak;
@@ -53,7 +62,9 @@ void capture_free(struct capture *capture)
     }
     array_free(&capture->heaps);
     array_free(&capture->descriptions);
+    array_free(&capture->allocations);
     array_free(&capture->creations);
+    profile_free(&capture->source);
     profile_free(&capture->repaired_for);
     intern_free(&capture->strings);
     *capture = (struct capture){0};

@@ -46,10 +46,26 @@ struct heap {
     struct heap_properties properties;
     uint64_t block, object;
     uint32_t name, frame;
-    uint32_t released; /* how many heaps the capture had when it ended, or NEVER */
-    uint32_t holders;  /* interfaces and placements that keep it alive */
+    uint32_t allocation;
     ARRAY(struct placement) placements;
     ARRAY(uint64_t) tile_calls; /* where the calls that map its tiles are in the file */
+};
+
+/* Memory that the game took: a heap, or a committed resource. They are numbered in order of creation. */
+struct allocation {
+    uint32_t index; /* of the heap, or of the resource's description */
+    uint32_t frame;
+    uint32_t released; /* how many allocations there were by then, or NEVER */
+    uint32_t holders;  /* interfaces and placements that keep it alive */
+    bool is_heap;
+};
+
+/* The first use of the highest level of a feature. */
+struct feature_use {
+    uint32_t level; /* 0 if the capture needs no more than the baseline */
+    uint32_t frame;
+    const char *by;        /* a call's name, or words such as "the replayer's upload of the trimmed state" */
+    bool is_replayers_own; /* hiding the feature from the game would not help */
 };
 
 /* A distinct way in which committed or reserved resources are made. */
@@ -74,16 +90,21 @@ struct capture {
     uint64_t file_size, whole_size; /* they differ by a partial last block */
     bool trimmed, optimized;
     uint32_t first_frame, frames;
+    uint32_t opening_submissions;         /* of a trimmed capture: those between its state and its first Present */
     uint32_t exe_name, adapter_name;      /* in `strings` */
     uint32_t window_width, window_height; /* the largest of each */
     uint64_t identity;                    /* tells captures apart. A repair or another compression leaves it as it is */
     struct sighting hazards[HAZARD_COUNT];
+    struct feature_use uses[FEATURE_COUNT];
 
     ARRAY(struct description) descriptions;
     ARRAY(struct heap) heaps; /* in the order of their creation */
+    ARRAY(struct allocation) allocations;
     ARRAY(struct creation) creations;
     uint64_t resource_count, tile_count; /* placements of each kind */
     struct profile repaired_for;         /* the size that earlier repairs reserved for each description */
+    struct profile source;               /* the sizes that the game was told, if `capture` made the file */
+    bool has_padded_structures;          /* and then whether acceleration structures were padded */
     uint64_t annotation_bytes;           /* of the texts that told that */
     struct intern strings;
 };
@@ -99,8 +120,20 @@ static inline const char *capture_text(const struct capture *capture, uint32_t i
     return intern_get(&capture->strings, id);
 }
 
-/* The most heap bytes that are alive at once, if the heaps have these sizes; or their own, for NULL. */
-uint64_t capture_peak_bytes(const struct capture *capture, const uint64_t *heap_sizes);
+struct memory_peak {
+    uint64_t bytes;      /* the most that are alive at once */
+    uint32_t first_over; /* the frame in which they first pass the limit, or NEVER */
+};
+
+/* Heaps have `heap_sizes`, or their own for NULL. Committed resources have the size of their description in
+ * `committed_sizes`, or are left out for NULL. */
+struct memory_peak capture_memory_peak(const struct capture *capture, const uint64_t *heap_sizes,
+                                       const uint64_t *committed_sizes, uint64_t limit);
+
+static inline uint64_t capture_peak_heap_bytes(const struct capture *capture, const uint64_t *heap_sizes)
+{
+    return capture_memory_peak(capture, heap_sizes, NULL, UINT64_MAX).bytes;
+}
 
 /* For people: `"Depth" (2D 1280x540 D32_FLOAT, depth-stencil)`, and `heap "Pool"` or `heap 12`. */
 struct label {

@@ -2,18 +2,23 @@
 
 #include "base/text.h"
 #include "capture/overlaps.h"
+#include "capture/support.h"
 #include "layout/describe.h"
+
+#include <string.h>
 
 struct checker {
     struct check *check;
     const struct capture *capture;
     const struct captured_size *captured;
     size_t listed;
+    uint64_t *captured_sizes, *needed_sizes, *one_byte; /* for each description */
+    bool has_doubt_only;
 };
 
 static void raise_verdict(struct check *check, bool certain)
 {
-    check->verdict = max_u64(check->verdict, certain ? VERDICT_WILL_FAIL : VERDICT_MAY_FAIL);
+    check->placements = max_u64(check->placements, certain ? VERDICT_WILL_FAIL : VERDICT_MAY_FAIL);
 }
 
 static int compare_failures(const void *left, const void *right)
@@ -96,6 +101,7 @@ static void list_collisions(const struct checker *checker, const struct overlaps
     size_t position = overlaps->reach[index].first;
 
     fault.kind = FAULT_OVERLAP;
+    fault.may_be_alias = !checker->captured[fault.description].alignment;
     while (checker->check->collisions.count < checker->listed &&
            (fault.other = overlaps_next(overlaps, index, &position))) {
         fault.frame = max_u64(fault.placement->frame, fault.other->frame);
@@ -104,20 +110,52 @@ static void list_collisions(const struct checker *checker, const struct overlaps
     }
 }
 
-static void check_overlaps(const struct checker *checker, const struct heap *heap)
+static bool holds_aliases(const struct checker *checker, const struct heap *heap)
+{
+    struct overlaps overlaps;
+    bool any = false;
+
+    overlaps_count(&overlaps, heap, checker->one_byte, checker->captured_sizes);
+    for (size_t i = 0; i < heap->placements.count; i++)
+        any |= overlaps.reach[i].count > 0;
+    overlaps_free(&overlaps);
+    return any;
+}
+
+static void check_overlaps(struct checker *checker, const struct heap *heap)
 {
     struct check *check = checker->check;
+    uint64_t before = check->overlaps;
     struct overlaps overlaps;
 
-    overlaps_count(&overlaps, heap, checker->captured, check->needs);
+    overlaps_count(&overlaps, heap, checker->captured_sizes, checker->needed_sizes);
     for (uint32_t i = 0; i < heap->placements.count; i++) {
         if (!overlaps.reach[i].count)
             continue;
+        uint32_t description = heap->placements.items[i].description;
+        bool is_new = checker->captured[description].alignment;
         check->overlaps += overlaps.reach[i].count;
-        raise_verdict(check, check->needs[heap->placements.items[i].description].answer == TARGET_MEASURED);
+        raise_verdict(check, is_new && check->needs[description].answer == TARGET_MEASURED);
         list_collisions(checker, &overlaps, i);
     }
     overlaps_free(&overlaps);
+    if (check->overlaps > before && checker->has_doubt_only)
+        checker->has_doubt_only = holds_aliases(checker, heap);
+}
+
+static void compare_sizes(struct checker *checker)
+{
+    for (size_t i = 0; i < checker->capture->descriptions.count; i++) {
+        const struct need *need = &checker->check->needs[i];
+        checker->one_byte[i] = 1;
+        checker->captured_sizes[i] = checker->captured[i].size;
+        checker->needed_sizes[i] = need->footprint.size;
+        if (checker->captured[i].alignment && need->footprint.size &&
+            checker->capture->descriptions.items[i].desc.dimension != RESOURCE_BUFFER) {
+            checker->check->has_compared_sizes = true;
+            checker->has_doubt_only &= need->footprint.size <= checker->captured[i].size;
+        }
+    }
 }
 
 static void check_descriptions(const struct checker *checker)
@@ -139,14 +177,23 @@ static void check_descriptions(const struct checker *checker)
     }
 }
 
-void check_run(struct check *check, const struct capture *capture, const struct captured_size *captured,
-               const struct target *target, size_t listed)
+static void check_placements(struct check *check, const struct capture *capture, const struct captured_size *captured,
+                             size_t listed)
 {
-    struct checker checker = {check, capture, captured, listed};
+    size_t count = capture->descriptions.count;
+    uint64_t *sizes = xcalloc(3 * count, sizeof(*sizes));
+    struct checker checker = {
+        .check = check,
+        .capture = capture,
+        .captured = captured,
+        .listed = listed,
+        .captured_sizes = sizes,
+        .needed_sizes = sizes + count,
+        .one_byte = sizes + 2 * count,
+        .has_doubt_only = true,
+    };
 
-    *check = (struct check){.target = target,
-                            .needs = sizes_needed(capture, target),
-                            .heap_is_faulty = xcalloc(capture->heaps.count, sizeof(bool))};
+    compare_sizes(&checker);
     for (size_t i = 0; i < capture->heaps.count; i++) {
         uint64_t before = check->failing_calls + check->overlaps;
         check_calls(&checker, &capture->heaps.items[i]);
@@ -155,6 +202,24 @@ void check_run(struct check *check, const struct capture *capture, const struct 
     }
     check_descriptions(&checker);
     keep_earliest_failures(&checker);
+    check->overlaps_may_be_aliases = check->overlaps && !check->failing_calls && checker.has_doubt_only;
+    free(sizes);
+}
+
+void check_run(struct check *check, const struct capture *capture, const struct captured_size *captured,
+               const struct target *target, size_t listed)
+{
+    *check = (struct check){.target = target,
+                            .needs = sizes_needed(capture, target),
+                            .heap_is_faulty = xcalloc(capture->heaps.count, sizeof(bool))};
+    check_placements(check, capture, captured, listed);
+    check_support(check, capture);
+    check->verdict = max_u64(check->placements, check_support_verdict(check));
+}
+
+bool check_is_repairable(const struct check *check, const struct capture *capture)
+{
+    return check->heap_is_faulty && memchr(check->heap_is_faulty, true, capture->heaps.count);
 }
 
 const char *verdict_name(enum verdict verdict)
@@ -185,9 +250,9 @@ char *fault_describe(const struct capture *capture, const struct fault *fault)
         return xformat("%s is misaligned: it %s an alignment of %s, but %s has %s", what.text, needs, alignment.text,
                        heap.text, text_bytes(fault->heap->alignment).text);
     case FAULT_OVERLAP:
-        return xformat("%s %s %s bytes at offset %s of %s, and overlaps %s: %s bytes short", what.text, needs,
+        return xformat("%s %s %s bytes at offset %s of %s, and overlaps %s: %s bytes short%s", what.text, needs,
                        size.text, offset.text, heap.text, capture_placement_label(capture, fault->other).text,
-                       lack.text);
+                       lack.text, fault->may_be_alias ? ", unless the two were aliases at capture" : "");
     default:
         return xformat("the driver refuses %s, wherever it is placed", what.text);
     }

@@ -1,4 +1,5 @@
-/* What in a capture, apart from its heaps' layout, can spoil a replay. The most harmful comes first. */
+/* What in a capture, apart from its heaps' layout and its features, can spoil a replay. The most harmful comes first.
+ */
 #pragma once
 
 enum hazard {
@@ -11,12 +12,8 @@ enum hazard {
     HAZARD_MESH_STATISTICS,
     HAZARD_STANDARD_SWIZZLE,
     HAZARD_CROSS_ADAPTER,
-    HAZARD_WORK_GRAPHS,
-    HAZARD_DEVICE_FEATURES,
-    HAZARD_GPU_UPLOAD_HEAPS,
     HAZARD_STORED_ADDRESSES,
     HAZARD_ACCELERATION_STRUCTURES,
-    HAZARD_TIGHT_ALIGNMENT,
     HAZARD_WINDOW_SIZE,
     HAZARD_FULLSCREEN,
     HAZARD_SWAP_CHAIN_KIND,

@@ -1,6 +1,7 @@
 #include "capture/notes.h"
 
 #include "base/text.h"
+#include "capture/support.h"
 
 #define TURN_OFF "Turn that feature off in the game's settings, and capture again."
 
@@ -15,18 +16,11 @@ static const char *const explanations[HAZARD_COUNT] = {
     [HAZARD_MESH_STATISTICS] = "vkd3d-proton lacks mesh shader pipeline statistics. " TURN_OFF,
     [HAZARD_STANDARD_SWIZZLE] = "vkd3d-proton refuses textures in the standard swizzle. " TURN_OFF,
     [HAZARD_CROSS_ADAPTER] = "vkd3d-proton lacks cross-adapter resources. Capture again with one GPU.",
-    [HAZARD_WORK_GRAPHS] = "work graphs are experimental in vkd3d-proton. " TURN_OFF,
-    [HAZARD_DEVICE_FEATURES] = "vkd3d-proton has this feature only on some GPUs, and a replay does not fall back. If "
-                               "the target lacks it, turn it off in the game and capture again.",
-    [HAZARD_GPU_UPLOAD_HEAPS] =
-        "GPU upload heaps need resizable BAR. Turn it on in the target's firmware, or capture with it off.",
     [HAZARD_STORED_ADDRESSES] = "buffers may hold GPU addresses, which differ at replay. Run `gfxrecon-optimize "
                                 "--dxr` on the machine that captured, and then `fix`.",
     [HAZARD_ACCELERATION_STRUCTURES] =
         "acceleration structures and their scratch space differ in size between drivers, and `fix` does not grow them. "
-        "Capture with GFXRECON_ACCEL_STRUCT_PADDING=100.",
-    [HAZARD_TIGHT_ALIGNMENT] = "the game uses tight alignment, which older runtimes lack. Use `probe` on the target, "
-                               "or hide the feature from the game.",
+        "This capture does not show whether they were padded, as `dxparity capture` does.",
     [HAZARD_FULLSCREEN] = "the game asks for exclusive fullscreen, which needs the same display mode at replay. "
                           "Capture in a window, or replay in a virtual desktop of that size.",
     [HAZARD_SWAP_CHAIN_KIND] =
@@ -52,6 +46,11 @@ static const char *const explanations[HAZARD_COUNT] = {
     [HAZARD_SERIALIZED_STRUCTURES] = "vkd3d-proton cannot serialize acceleration structures. Delete the game's cache "
                                      "of them or turn it off, and capture again.",
 };
+
+struct screen screen_of_target(const struct target *target)
+{
+    return target->model == MODEL_STEAM_DECK ? (struct screen){1280, 800} : (struct screen){0};
+}
 
 static char *note_on_window(const struct capture *capture, struct screen screen)
 {
@@ -97,6 +96,8 @@ static char *note_on(const struct capture *capture, enum hazard hazard)
                        count.text, seen->count == 1 ? " is" : "s are", seen->detail);
     default:
         if (capture->optimized && (hazard == HAZARD_STORED_ADDRESSES || hazard == HAZARD_SHADER_TABLES))
+            return NULL;
+        if (capture->has_padded_structures && hazard == HAZARD_ACCELERATION_STRUCTURES)
             return NULL;
         return xformat("%s%sirst in frame %u: %s", seen->call ? seen->call : "", seen->call ? ", f" : "F", seen->frame,
                        explanations[hazard]);
@@ -148,4 +149,15 @@ void notes_on_target(struct words *notes, const struct check *check)
         words_take(notes, xformat("For %s, %s of the placed descriptions are of a kind that no model knows, and keep "
                                   "the size that the capture gives. `probe` on the target measures them.",
                                   check->target->name, text_count(check->unknown).text));
+}
+
+void notes_on_support(struct words *notes, const struct capture *capture, const struct check *check)
+{
+    for (enum feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        if (check->features[feature] == VERDICT_OK)
+            continue;
+        char *fault = check_describe_feature(capture, check, feature);
+        words_take(notes, xformat("For %s, no repair changes this: %s.", check->target->name, fault));
+        free(fault);
+    }
 }

@@ -4,9 +4,13 @@
 #include "base/words.h"
 #include "capture/check.h"
 
+#define NOTE_NO_FRAMES "The capture has no frames, so there is nothing to time: the program never presented one."
+
 struct screen {
     uint32_t width, height; /* zeros if unknown */
 };
+
+struct screen screen_of_target(const struct target *target);
 
 /* The hazards to the replay, each with its remedy. The most harmful comes first. */
 void notes_on_replay(struct words *notes, const struct capture *capture, struct screen screen);
@@ -16,3 +20,6 @@ void notes_on_sizes(struct words *notes, const struct capture *capture, const st
 
 /* Where the target's sizes are guessed. */
 void notes_on_target(struct words *notes, const struct check *check);
+
+/* What a repair leaves as it is: the features and the memory that the target lacks. */
+void notes_on_support(struct words *notes, const struct capture *capture, const struct check *check);

@@ -29,7 +29,7 @@ static uint32_t search_from(const struct keyed *by_offset, size_t count, size_t 
     return from + search_keyed(by_offset + from, min_u64(step, count - from), offset);
 }
 
-static bool find_reaches(struct overlaps *overlaps, const struct captured_size *captured, const struct need *needs,
+static bool find_reaches(struct overlaps *overlaps, const uint64_t *before, const uint64_t *after,
                          uint32_t *position_of)
 {
     size_t count = overlaps->heap->placements.count;
@@ -41,10 +41,10 @@ static bool find_reaches(struct overlaps *overlaps, const struct captured_size *
         struct reach *reach = &overlaps->reach[at.index];
 
         position_of[at.index] = position;
-        if (needs[description].footprint.size <= captured[description].size)
+        if (after[description] <= before[description])
             continue;
-        reach->first = search_from(overlaps->by_offset, count, position, at.key + captured[description].size);
-        reach->end = search_from(overlaps->by_offset, count, position, at.key + needs[description].footprint.size);
+        reach->first = search_from(overlaps->by_offset, count, position, at.key + before[description]);
+        reach->end = search_from(overlaps->by_offset, count, position, at.key + after[description]);
         any |= reach->end > reach->first;
     }
     return any;
@@ -79,8 +79,7 @@ static void count_alive(struct overlaps *overlaps, const uint32_t *position_of)
     free(created);
 }
 
-void overlaps_count(struct overlaps *overlaps, const struct heap *heap, const struct captured_size *captured,
-                    const struct need *needs)
+void overlaps_count(struct overlaps *overlaps, const struct heap *heap, const uint64_t *before, const uint64_t *after)
 {
     size_t count = heap->placements.count;
     uint32_t *position_of = xcalloc(count, sizeof(*position_of));
@@ -89,7 +88,7 @@ void overlaps_count(struct overlaps *overlaps, const struct heap *heap, const st
     for (size_t i = 0; i < count; i++)
         overlaps->by_offset[i] = (struct keyed){heap->placements.items[i].offset, i};
     sort_keyed(overlaps->by_offset, count);
-    if (find_reaches(overlaps, captured, needs, position_of))
+    if (find_reaches(overlaps, before, after, position_of))
         count_alive(overlaps, position_of);
     free(position_of);
 }

@@ -2,7 +2,7 @@
  * as many as the square of the placements. */
 #pragma once
 
-#include "capture/sizes.h"
+#include "capture/capture.h"
 
 /* What one placement grows over. */
 struct reach {
@@ -16,8 +16,8 @@ struct overlaps {
     struct reach *reach; /* one for each placement */
 };
 
-void overlaps_count(struct overlaps *overlaps, const struct heap *heap, const struct captured_size *captured,
-                    const struct need *needs);
+/* Counts those that come when each description grows from its size in `before` to that in `after`. */
+void overlaps_count(struct overlaps *overlaps, const struct heap *heap, const uint64_t *before, const uint64_t *after);
 
 /* The next placement that the one at `index` runs into, or NULL. `*position` starts at its reach's `first`. */
 const struct placement *overlaps_next(const struct overlaps *overlaps, uint32_t index, size_t *position);

@@ -1,35 +1,42 @@
 #include "capture/sizes.h"
 
-static uint64_t hash_as_placed(struct resource_desc desc)
-{
-    desc.alignment = desc.alignment ? desc.alignment : resource_default_alignment(&desc);
-    return hash_bytes(&desc, sizeof(desc));
-}
-
-/* Allocators ask with an alignment of 0, and then create the resource with the alignment that they were told. */
-static struct footprint *answers_at_capture(const struct capture *capture)
-{
-    const struct description *descriptions = capture->descriptions.items;
-    struct footprint *answers = xcalloc(capture->descriptions.count, sizeof(*answers));
-    struct map asked = {0};
-
-    for (size_t i = 0; i < capture->descriptions.count; i++) {
-        if (descriptions[i].asked.size)
-            map_put(&asked, hash_as_placed(descriptions[i].desc), 0, i + 1);
-    }
-    for (size_t i = 0; i < capture->descriptions.count; i++) {
-        uint64_t twin = descriptions[i].asked.size ? i + 1 : map_get(&asked, hash_as_placed(descriptions[i].desc), 0);
-        if (twin)
-            answers[i] = descriptions[twin - 1].asked;
-    }
-    map_free(&asked);
-    return answers;
-}
-
 static struct footprint find_usable(const struct profile *profile, const struct resource_desc *desc)
 {
     const struct footprint *row = profile ? profile_find(profile, desc) : NULL;
     return row && row->size != PROFILE_REFUSED ? *row : (struct footprint){0};
+}
+
+struct footprint sizes_find(const struct profile *profile, struct resource_desc desc)
+{
+    struct footprint own = find_usable(profile, &desc);
+    uint64_t usual = resource_default_alignment(&desc);
+
+    if (own.size || (desc.alignment && desc.alignment != usual))
+        return own;
+    desc.alignment = desc.alignment ? 0 : usual;
+    return find_usable(profile, &desc);
+}
+
+/* By the capture's own size queries, else by the annotation of `capture`. */
+static struct footprint *answers_at_capture(const struct capture *capture)
+{
+    size_t count = capture->descriptions.count;
+    struct footprint *answers = xcalloc(count, sizeof(*answers));
+    struct profile asked = {.rows = xcalloc(count, sizeof(struct profile_row))};
+
+    ARRAY_EACH (description, &capture->descriptions) {
+        if (description->asked.size)
+            asked.rows[asked.count++] = (struct profile_row){description->desc, description->asked};
+    }
+    profile_sort(&asked);
+    for (size_t i = 0; i < count; i++) {
+        const struct description *description = &capture->descriptions.items[i];
+        answers[i] = description->asked.size ? description->asked : sizes_find(&asked, description->desc);
+        if (!answers[i].size)
+            answers[i] = sizes_find(&capture->source, description->desc);
+    }
+    profile_free(&asked);
+    return answers;
 }
 
 struct captured_size *sizes_captured(const struct capture *capture, const struct profile *source)
@@ -46,6 +53,17 @@ struct captured_size *sizes_captured(const struct capture *capture, const struct
     }
     free(answers);
     return captured;
+}
+
+uint64_t sizes_peak_bytes(const struct capture *capture, const struct captured_size *captured)
+{
+    uint64_t *sizes = xcalloc(capture->descriptions.count, sizeof(*sizes));
+
+    for (size_t i = 0; i < capture->descriptions.count; i++)
+        sizes[i] = min_u64(captured[i].size, HEAP_SIZE_LIMIT);
+    uint64_t peak = capture_memory_peak(capture, NULL, sizes, UINT64_MAX).bytes;
+    free(sizes);
+    return peak;
 }
 
 static struct need need_of(const struct resource_desc *desc, struct footprint at_capture, const struct target *target)

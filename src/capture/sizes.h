@@ -13,6 +13,13 @@ struct captured_size {
 /* One for each description, for free(). `source`, which may be NULL, is a profile of the capturing driver. */
 struct captured_size *sizes_captured(const struct capture *capture, const struct profile *source);
 
+/* Zeros if the profile has no size. Allocators ask with an alignment of 0 and then create the resource with the one
+ * that they were told, so either description stands for the other. */
+struct footprint sizes_find(const struct profile *profile, struct resource_desc desc);
+
+/* The most bytes of heaps and committed resources that were alive at once. */
+uint64_t sizes_peak_bytes(const struct capture *capture, const struct captured_size *captured);
+
 struct need {
     struct footprint footprint; /* for a refused or unknown description, only what the capture says */
     enum target_answer answer;

@@ -8,8 +8,6 @@
 
 #define FAULTS_IN_JSON 1000
 
-static const struct screen steam_deck_screen = {1280, 800};
-
 static const struct option screen_option = {
     .name = "--screen",
     .value = "WxH",
@@ -23,8 +21,8 @@ static bool parse_screen(const struct arguments *arguments, const struct size_op
     const char *text = arguments_get(arguments, &screen_option);
 
     ARRAY_EACH (target, &sizes->targets) {
-        if (target->model == MODEL_STEAM_DECK)
-            *screen = steam_deck_screen;
+        if (screen_of_target(target).width)
+            *screen = screen_of_target(target);
     }
     return !text || screen_parse(screen, text) ||
            error_set(err, "--screen takes a size such as 1280x800, not %s", text);
@@ -64,7 +62,7 @@ static void write_faults(struct json *json, const char *key, const struct captur
 }
 
 static void write_json(const struct capture *capture, const struct check *checks, size_t count,
-                       const struct words *notes)
+                       const struct captured_size *captured, const struct words *notes)
 {
     struct json json = {stdout};
 
@@ -77,7 +75,8 @@ static void write_json(const struct capture *capture, const struct check *checks
     json_uint(&json, "heaps", capture->heaps.count);
     json_uint(&json, "placements", capture->resource_count);
     json_uint(&json, "tiles", capture->tile_count);
-    json_uint(&json, "peak_heap_bytes", capture_peak_bytes(capture, NULL));
+    json_uint(&json, "peak_heap_bytes", capture_peak_heap_bytes(capture, NULL));
+    json_uint(&json, "peak_bytes", sizes_peak_bytes(capture, captured));
     json_open_array(&json, "targets");
     for (const struct check *check = checks; check < checks + count; check++) {
         json_open_object(&json, NULL);
@@ -87,6 +86,7 @@ static void write_json(const struct capture *capture, const struct check *checks
         json_uint(&json, "overlaps", check->overlaps);
         write_faults(&json, "failures", capture, &check->failures);
         write_faults(&json, "overlapping", capture, &check->collisions);
+        write_missing_support(&json, capture, check);
         json_close_object(&json);
     }
     json_close_array(&json);
@@ -95,25 +95,6 @@ static void write_json(const struct capture *capture, const struct check *checks
         json_string(&json, NULL, *note);
     json_close_array(&json);
     json_close_object(&json);
-}
-
-static void print_check(const struct capture *capture, const struct check *check)
-{
-    const char *name = check->target->name;
-
-    if (check->verdict == VERDICT_OK) {
-        console_print("\n%s: ok. The placements fit, and none overlaps by accident.\n", name);
-        return;
-    }
-    console_print("\n%s: %s. %s failing call%s, %s new overlap%s.\n", name,
-                  check->verdict == VERDICT_WILL_FAIL ? "will fail, by the driver's measured sizes"
-                                                      : "may fail, by the model's upper bounds",
-                  text_count(check->failing_calls).text, text_plural(check->failing_calls),
-                  text_count(check->overlaps).text, text_plural(check->overlaps));
-    print_faults(capture, &check->failures, check->failing_calls, "failing call");
-    print_faults(capture, &check->collisions, check->overlaps, "overlap");
-    if (check->overlaps)
-        console_print("  An overlap gives no error at replay, only wrong images.\n");
 }
 
 static void print_fix_command(const struct arguments *arguments)
@@ -138,30 +119,36 @@ static int check_capture(const struct arguments *arguments, const struct capture
     struct check *checks = xcalloc(count, sizeof(*checks));
     struct captured_size *captured = sizes_captured(capture, &sizes->source);
     struct words notes = {0};
-    bool fails = false, by_model = false;
+    bool fails = false, needs_repair = false, by_model = false;
 
+    if (!capture->frames && arguments_get(arguments, &json_option))
+        words_add(&notes, NOTE_NO_FRAMES);
     notes_on_replay(&notes, capture, screen);
     notes_on_sizes(&notes, capture, captured);
     for (size_t i = 0; i < count; i++) {
         check_run(&checks[i], capture, captured, &sizes->targets.items[i], listed);
         notes_on_target(&notes, &checks[i]);
         fails |= checks[i].verdict != VERDICT_OK;
+        needs_repair |= check_is_repairable(&checks[i], capture);
         by_model |= !checks[i].target->has_profile;
     }
 
     if (arguments_get(arguments, &json_option)) {
-        write_json(capture, checks, count, &notes);
+        write_json(capture, checks, count, captured, &notes);
     } else {
+        if (!capture->frames)
+            console_print(NOTE_NO_FRAMES "\n");
         print_capture_summary(capture);
         for (size_t i = 0; i < count; i++)
             print_check(capture, &checks[i]);
         print_list("Notes, the most harmful first", &notes);
-        console_print("\nNot checked: shaders, the target's other features and limits, addresses stored in buffers, "
-                      "and NVAPI, DLSS or XeSS, which a capture does not hold.\n");
+        console_print(
+            "\nNot checked: shaders but for their model, the target's other limits, addresses stored in buffers, "
+            "and NVAPI, DLSS or XeSS, which a capture does not hold.\n");
         if (by_model)
-            console_print("The models bound Mesa's drivers. Windows' drivers and NVIDIA's own are unmeasured: `probe` "
-                          "asks a real one.\n");
-        if (fails)
+            console_print("The models stand for Mesa's drivers under vkd3d-proton 3.0.1. Wine's own d3d12 has fewer "
+                          "features, and Windows' drivers and NVIDIA's own are unmeasured: `probe` asks a real one.\n");
+        if (needs_repair)
             print_fix_command(arguments);
     }
 

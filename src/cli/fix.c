@@ -69,7 +69,7 @@ static bool write_repair(const struct arguments *arguments, const struct capture
         console_warn("... and %s more", text_count(obstacles - OBSTACLES_SHOWN).text);
     if (obstacles && !arguments_get(arguments, &keep_going_option))
         return error_set(err, "nothing was written. --keep-going repairs the rest");
-    return repair_write(repair, capture, output, err) && output_commit(output, err);
+    return repair_write(repair, capture, NULL, output, err) && output_commit(output, err);
 }
 
 /* A full disk is found before the long read. */

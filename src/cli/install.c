@@ -74,8 +74,8 @@ const struct command install_command = {
     .name = "install",
     .usage = "FOLDER [--pad T] [--record FILE] [OPTIONS]",
     .summary = "Leave the proxy beside a game that a launcher starts.",
-    .options = (const struct option *const[]){&pad_option, RECORD_OPTIONS, &exe_option, &chain_option, &log_option,
-                                              &steam_option, NULL},
+    .options = (const struct option *const[]){&pad_option, &hide_nothing_option, RECORD_OPTIONS, &exe_option,
+                                              &chain_option, &log_option, &steam_option, NULL},
     .most_operands = 1,
     .run = install,
 };

@@ -33,6 +33,11 @@ const struct option pad_option = {
     .help = "pad for any, steam-deck, amd, intel, nvidia or a profile, or by a factor such as 6x",
 };
 
+const struct option hide_nothing_option = {
+    .name = "--hide-nothing",
+    .help = "let the game see the features that the target lacks",
+};
+
 const struct option chain_option = {
     .name = "--chain",
     .help = "forward to a d3d12.dll or d3d9.dll that is already there, as NAME_real.dll",
@@ -60,6 +65,7 @@ bool arguments_setup(const struct arguments *arguments, struct setup_request *re
     *request = (struct setup_request){
         .pad = pad,
         .pad_is_profile = padding_names_file(pad),
+        .hides_nothing = arguments_get(arguments, &hide_nothing_option) != NULL,
         .log = arguments_get(arguments, &log_option),
         .chain = arguments_get(arguments, &chain_option) != NULL,
     };

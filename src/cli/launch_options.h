@@ -5,8 +5,8 @@
 #include "launch/runner.h"
 #include "launch/setup.h"
 
-extern const struct option runner_option, steam_option, replayer_option, exe_option, pad_option, chain_option,
-    log_option;
+extern const struct option runner_option, steam_option, replayer_option, exe_option, pad_option, hide_nothing_option,
+    chain_option, log_option;
 
 struct runner_choice arguments_runner(const struct arguments *arguments);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
+    &capture_command,
     &check_command,
     &fix_command,
     &probe_command,

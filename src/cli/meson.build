@@ -1,4 +1,5 @@
 cli_sources = files(
+  'capture.c',
   'capture_options.c',
   'check.c',
   'check_output.c',

@@ -1,40 +1,37 @@
 #include "base/console.h"
 #include "base/text.h"
+#include "capture/support.h"
 #include "cli/capture_options.h"
 #include "cli/check_output.h"
 #include "cli/commands.h"
 #include "cli/launch_options.h"
 #include "jobs/probe.h"
 
-static const struct option output_option = {.name = "--output",
-                                            .alias = "-o",
-                                            .value = "PROFILE",
-                                            .help = "keep the driver's sizes, for --target, --source and --pad"};
+static const struct option output_option = {
+    .name = "--output",
+    .alias = "-o",
+    .value = "PROFILE",
+    .help = "keep the driver's sizes and features, for --target, --source and --pad"};
 
 static void print_steps(const struct probe *probe)
 {
     static const char *const steps[] = {"size", "heap", "placement", "committed resource", "reserved resource"};
     const uint64_t *tried = probe->tried;
-    uint64_t shown_calls = 0;
 
     console_print("Driver: %s, through %s. Run by %s, as %s\n", probe->device.adapter, probe->device.runtime,
                   probe->runner_name, probe->exe_name);
     console_print("Tried once each:");
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         console_print(" %s %s%s%s", text_count(tried[i]).text, steps[i], text_plural(tried[i]),
-                      i + 1 < COUNT_OF(steps) ? "," : ".\n");
+                      i + 1 < COUNT_OF(steps) ? "," : ".");
+    console_print("\n");
     if (probe->untried)
         console_print("Not tried: %s placement%s in heaps that are external or could not be made.\n",
                       text_count(probe->untried).text, text_plural(probe->untried));
     if (probe->failing_calls)
         console_print("\nThe driver refused %s call%s:\n", text_count(probe->failing_calls).text,
                       text_plural(probe->failing_calls));
-    for (size_t i = 0; i < min_u64(probe->failures.count, FAULTS_SHOWN); i++) {
-        console_print("  frame %u: %s\n", probe->failures.items[i].frame, probe->failures.items[i].text);
-        shown_calls += probe->failures.items[i].calls;
-    }
-    if (probe->failures.count > FAULTS_SHOWN)
-        console_print("  ... and %s more\n", text_count(probe->failing_calls - shown_calls).text);
+    print_probe_failures(probe);
 }
 
 /* A driver refuses only what passes a heap's end, and not always that. Its sizes show the rest. */
@@ -47,23 +44,31 @@ static bool print_verdict(const struct capture *capture, const struct probe *pro
     struct check check;
 
     check_run(&check, capture, captured, &driver, FAULTS_SHOWN);
+    if (check_support_verdict(&check) != VERDICT_OK) {
+        console_print("\nThis driver lacks what the capture uses:\n");
+        print_missing_support(capture, &check);
+    }
     if (check.failing_calls && !probe->failing_calls) {
         console_print("\nThe driver accepted %s placement%s that its own sizes do not allow:\n",
                       text_count(check.failing_calls).text, text_plural(check.failing_calls));
         print_faults(capture, &check.failures, check.failing_calls, "placement");
     }
     if (check.overlaps) {
-        console_print("\nAt this driver's sizes there %s %s new overlap%s. They give no error, only wrong images:\n",
-                      check.overlaps == 1 ? "is" : "are", text_count(check.overlaps).text, text_plural(check.overlaps));
+        console_print("\nAt this driver's sizes there %s %s %s overlap%s. They give no error, only wrong images:\n",
+                      check.overlaps == 1 ? "is" : "are", text_count(check.overlaps).text,
+                      check.placements == VERDICT_WILL_FAIL ? "new" : "possibly new", text_plural(check.overlaps));
         print_faults(capture, &check.collisions, check.overlaps, "overlap");
     }
     notes_on_sizes(&notes, capture, captured);
     print_list("Notes", &notes);
 
     bool passes = !probe->failing_calls && check.verdict == VERDICT_OK;
-    console_print("\n%s\n", passes ? "ok: the driver accepts every call that was tried, and no placement overlaps by "
-                                     "accident. Nothing was drawn."
-                                   : "The capture will not replay correctly on this driver.");
+    if (passes)
+        console_print("\nok: the driver has the features that the capture uses and accepts every call that was tried, "
+                      "and no placement overlaps by accident. Nothing was drawn.\n");
+    else
+        console_print("\nThe capture %s not replay correctly on this driver.\n",
+                      probe->failing_calls || check.verdict == VERDICT_WILL_FAIL ? "will" : "may");
     words_free(&notes);
     check_free(&check);
     free(captured);

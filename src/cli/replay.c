@@ -1,5 +1,6 @@
 #include "base/folder.h"
 #include "base/text.h"
+#include "capture/support.h"
 #include "cli/capture_options.h"
 #include "cli/check_output.h"
 #include "cli/commands.h"
@@ -23,6 +24,8 @@ static const struct option check_target_option = {
     .help = "check against a model or a profile (default: ask this machine's driver)"};
 static const struct option force_option = {.name = "--force",
                                            .help = "replay and record although the check or a run finds errors"};
+static const struct option fix_option = {
+    .name = "--fix", .help = "if the capture does not fit, repair it into STEM-fixed.gfxr beside it, and replay that"};
 static const struct option screenshots_option = {
     .name = "--screenshots", .value = "FOLDER", .help = "keep screenshots, taken in the warm-up"};
 static const struct option compare_option = {
@@ -92,6 +95,7 @@ static bool take_options(const struct arguments *arguments, struct replay_option
         .exe_name = arguments_get(arguments, &exe_name_option),
         .has_adapter = arguments_get(arguments, &adapter_option),
         .listed_faults = FAULTS_SHOWN,
+        .fixes = arguments_get(arguments, &fix_option),
         .force = arguments_get(arguments, &force_option),
         .warm_ups = 1,
         .runs = 3,
@@ -161,10 +165,12 @@ static int print_result(const struct arguments *arguments, const struct replay *
     struct capture remaining = *replay->capture;
     struct captured_size *captured = sizes_captured(replay->capture, options->source);
 
-    remaining.hazards[HAZARD_EXE_NAME].count = 0; /* that has been seen to */
+    remaining.hazards[HAZARD_EXE_NAME].count = 0;     /* that has been seen to */
+    remaining.hazards[HAZARD_FAILED_CALLS].count = 0; /* the diagnosis says what became of them */
     notes_on_replay(&report.notes, &remaining, (struct screen){0});
     notes_on_sizes(&report.notes, replay->capture, captured);
-    offer_repair(&report, arguments);
+    if (!replay->obstacles.count && check_support_verdict(&replay->check) != VERDICT_WILL_FAIL)
+        offer_repair(&report, arguments);
     if (arguments_get(arguments, &json_option))
         replay_print_json(&report);
     else
@@ -205,17 +211,29 @@ const struct command replay_command = {
     .name = "replay",
     .usage = "CAPTURE --replayer EXE --record FILE [OPTIONS] [-- REPLAYER OPTIONS]",
     .summary = "Check a capture, then replay and record it several times, alike on every system.",
-    .options = (const struct option *const[]){&replayer_option,     &record_option,
-                                              &runs_option,         &warm_ups_option,
-                                              &timeout_option,      &gpu_times_option,
-                                              &per_pipeline_option, &check_target_option,
-                                              &source_option,       &force_option,
-                                              &screenshots_option,  &compare_option,
-                                              &frames_option,       &tolerance_option,
-                                              &runner_option,       &proton_option,
-                                              &adapter_option,      &exe_name_option,
-                                              &desktop_option,      &replay_log_option,
-                                              &json_option,         NULL},
+    .options = (const struct option *const[]){&replayer_option,
+                                              &record_option,
+                                              &runs_option,
+                                              &warm_ups_option,
+                                              &timeout_option,
+                                              &gpu_times_option,
+                                              &per_pipeline_option,
+                                              &check_target_option,
+                                              &source_option,
+                                              &fix_option,
+                                              &force_option,
+                                              &screenshots_option,
+                                              &compare_option,
+                                              &frames_option,
+                                              &tolerance_option,
+                                              &runner_option,
+                                              &proton_option,
+                                              &adapter_option,
+                                              &exe_name_option,
+                                              &desktop_option,
+                                              &replay_log_option,
+                                              &json_option,
+                                              NULL},
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .run = run,

@@ -11,7 +11,7 @@ enum replay_verdict replay_verdict(const struct replay_report *report)
 {
     const struct replay *replay = report->replay;
 
-    if (!replay->has_started && replay->check.verdict != VERDICT_OK)
+    if (!replay->has_started && replay->is_refused)
         return REPLAY_REFUSED;
     return diagnosis_first_error(&replay->diagnosis) == SYMPTOM_COUNT ? REPLAY_OK : REPLAY_FAILED;
 }
@@ -33,7 +33,12 @@ static uint64_t captured_frame(const struct replay *replay, const struct screens
     return (uint64_t)replay->capture->first_frame + shot->number - 1;
 }
 
-static void print_check(const struct replay *replay)
+static enum verdict checked_verdict(const struct replay *replay)
+{
+    return replay->probe.failing_calls ? VERDICT_WILL_FAIL : replay->check.verdict;
+}
+
+static void print_precheck(const struct replay *replay)
 {
     const struct check *check = &replay->check;
 
@@ -42,12 +47,15 @@ static void print_check(const struct replay *replay)
         return;
     }
     console_print("Checked against %s%s: %s", check->target == &replay->driver ? "this machine's driver, " : "",
-                  check->target->name, verdict_name(check->verdict));
-    if (check->verdict != VERDICT_OK)
+                  check->target->name, verdict_name(checked_verdict(replay)));
+    if (check->placements != VERDICT_OK)
         console_print(", with %s failing call%s and %s new overlap%s", text_count(check->failing_calls).text,
                       text_plural(check->failing_calls), text_count(check->overlaps).text,
                       text_plural(check->overlaps));
     console_print(".\n");
+    print_missing_support(replay->capture, check);
+    if (!check->failing_calls)
+        print_probe_failures(&replay->probe);
     print_faults(replay->capture, &check->failures, check->failing_calls, "failing call");
     print_faults(replay->capture, &check->collisions, check->overlaps, "overlap");
 }
@@ -95,7 +103,7 @@ static void print_diagnosis(const struct replay *replay)
         const struct finding *finding = &replay->diagnosis.findings[*symptom];
         size_t shown = 0;
 
-        console_print("  %s: %s\n", severity_name(kind->severity), kind->text);
+        console_print("  %s: %s\n", severity_name(kind->severity), diagnosis_text(&replay->diagnosis, *symptom));
         for (; shown < EVIDENCE_LIMIT && finding->evidence[shown]; shown++)
             console_print("      %s\n", finding->evidence[shown]);
         if (finding->count > shown)
@@ -111,7 +119,8 @@ static void print_verdict(const struct replay_report *report)
 
     switch (replay_verdict(report)) {
     case REPLAY_REFUSED:
-        console_print("\nNot replayed: it would fail, or draw wrong images. --force replays it all the same.\n");
+        console_print("\nNot replayed: it %s fail, or draw wrong images. --force replays it all the same.\n",
+                      checked_verdict(replay) == VERDICT_WILL_FAIL ? "would" : "might");
         break;
     case REPLAY_FAILED:
         console_print("\nThe replay is not sound%s%s.\n", replay->failed_run ? ": the first error came in " : "",
@@ -129,8 +138,14 @@ void replay_print_text(const struct replay_report *report)
 {
     const struct replay *replay = report->replay;
 
+    if (!replay->capture->frames)
+        console_print(NOTE_NO_FRAMES "\n");
     print_capture_summary(replay->capture);
-    print_check(replay);
+    if (replay->repaired_path)
+        console_print("This is %s repair of the capture, which both systems should replay.\n",
+                      replay->is_earlier_repair ? "an earlier" : "a new");
+    print_precheck(replay);
+    print_list("It cannot be repaired", &replay->obstacles);
     if (replay->has_started)
         console_print("Replayed by %s, as %s, on a %s of %" PRIu32 "x%" PRIu32 ".\n", replay->runner_name,
                       replay->exe_name, replay->ending.is_virtual ? "virtual desktop" : "screen",
@@ -143,7 +158,7 @@ void replay_print_text(const struct replay_report *report)
     if (replay->log_path)
         console_print("The whole log is in %s\n", replay->log_path);
     if (report->commands.count)
-        console_print("To repair it, in a copy of about %s that both systems should then replay:\n",
+        console_print("To repair it, in a copy of about %s that both systems should then replay, add --fix or run:\n",
                       text_bytes(replay->capture->file_size).text);
     ARRAY_EACH (command, &report->commands)
         console_print("  %s\n", *command);
@@ -163,10 +178,11 @@ static void write_check(struct json *json, const struct replay *replay)
 
     json_open_object(json, "check");
     json_string(json, "target", check->target ? check->target->name : NULL);
-    json_string(json, "verdict", check->target ? verdict_name(check->verdict) : "unchecked");
+    json_string(json, "verdict", check->target ? verdict_name(checked_verdict(replay)) : "unchecked");
     json_string(json, "why_unchecked", replay->unchecked);
-    json_uint(json, "failing_calls", check->failing_calls);
+    json_uint(json, "failing_calls", max_u64(check->failing_calls, replay->probe.failing_calls));
     json_uint(json, "overlaps", check->overlaps);
+    write_missing_support(json, replay->capture, check);
     json_string(json, "profile", replay->profile_path);
     json_close_object(json);
 }
@@ -183,7 +199,7 @@ static void write_diagnosis(struct json *json, const struct replay *replay)
         json_open_object(json, NULL);
         json_string(json, "id", kind->id);
         json_string(json, "severity", severity_name(kind->severity));
-        json_string(json, "text", kind->text);
+        json_string(json, "text", diagnosis_text(&replay->diagnosis, *symptom));
         json_uint(json, "count", finding->count);
         json_open_array(json, "evidence");
         for (size_t i = 0; i < EVIDENCE_LIMIT && finding->evidence[i]; i++)
@@ -243,6 +259,8 @@ void replay_print_json(const struct replay_report *report)
     json_string(&json, "failed_run", replay->failed_run);
     write_diagnosis(&json, replay);
     write_screenshots(&json, replay);
+    json_string(&json, "repaired", replay->repaired_path);
+    write_words(&json, "obstacles", &replay->obstacles);
     write_words(&json, "repair", &report->commands);
     json_string(&json, "log", replay->log_path);
     write_words(&json, "notes", &report->notes);

@@ -48,7 +48,7 @@ static bool list_providers(const struct arguments *arguments, struct words *prov
 }
 
 static void run_traced(const struct arguments *arguments, struct invocation *invocation,
-                       const struct setup_request *request, int *status, struct error *err)
+                       const struct setup_request *request, struct launch_result *result, struct error *err)
 {
     struct words providers = {0};
     struct kernel_trace trace;
@@ -59,7 +59,7 @@ static void run_traced(const struct arguments *arguments, struct invocation *inv
                            &(struct kernel_request){request->record, arguments_get(arguments, &program_only_option),
                                                     words_list(&providers)},
                            err)) {
-        bool has_run = launch_run(invocation, request, status, err);
+        bool has_run = launch_run(invocation, request, NULL, result, err);
         kernel_trace_stop(&trace, has_run ? err : &later);
     }
     words_free(&providers);
@@ -70,28 +70,30 @@ static int run(const struct arguments *arguments, struct error *err)
     const struct runner_choice choice = arguments_runner(arguments);
     struct setup_request request;
     struct invocation invocation;
-    int status = STATUS_UNABLE;
+    struct launch_result result = {.status = STATUS_UNABLE};
 
     if (!arguments_setup(arguments, &request, err) || !check_kernel_options(arguments, &request, err))
-        return status;
+        return STATUS_UNABLE;
     if (invocation_open(&invocation, arguments->operands.items, arguments_get(arguments, &exe_option), request.record,
                         &choice, err)) {
         if (arguments_get(arguments, &kernel_option))
-            run_traced(arguments, &invocation, &request, &status, err);
+            run_traced(arguments, &invocation, &request, &result, err);
         else
-            launch_run(&invocation, &request, &status, err);
+            launch_run(&invocation, &request, NULL, &result, err);
     }
     invocation_close(&invocation);
-    return status;
+    words_free(&result.vendor_libraries);
+    return result.status;
 }
 
 const struct command run_command = {
     .name = "run",
     .usage = "[--pad T] [--record FILE] [OPTIONS] -- PROGRAM [ARGUMENTS]",
     .summary = "Start a program under the proxy, and put its folder back afterwards.",
-    .options = (const struct option *const[]){&pad_option, RECORD_OPTIONS, &exe_option, &chain_option, &log_option,
-                                              &steam_option, &runner_option, &kernel_option, &program_only_option,
-                                              &trace_provider_option, &trace_manifest_option, NULL},
+    .options =
+        (const struct option *const[]){&pad_option, &hide_nothing_option, RECORD_OPTIONS, &exe_option, &chain_option,
+                                       &log_option, &steam_option, &runner_option, &kernel_option, &program_only_option,
+                                       &trace_provider_option, &trace_manifest_option, NULL},
     .most_operands = SIZE_MAX,
     .operands_end_options = true,
     .run = run,

@@ -179,7 +179,7 @@ bool traces_load(struct loaded_traces *traces, const struct arguments *arguments
                          time_ms(timeline->end - timeline->start));
 
     options.swap_chain = min_u64(swap_chain, UINT32_MAX);
-    options.range.start = from == TIME_UNKNOWN ? options.range.start : timeline->start + from;
+    options.range.start = from == TIME_UNKNOWN ? timeline->loaded_at : timeline->start + from;
     options.range.end = to == TIME_UNKNOWN ? options.range.end : time_min(timeline->start + to, TIME_LIMIT);
     return analysis_run(&traces->analysis, timeline, &options, err) && require_swap_chain(&traces->analysis, err);
 }

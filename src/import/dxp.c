@@ -176,8 +176,14 @@ static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, in
         timeline_add_sample(timeline, reader->process, COUNTER_BUDGET, "bytes",
                             (struct sample){time, (double)record->memory.budget});
         return true;
+    case DXP_LOADED:
+        timeline->loaded_at = time;
+        timeline_note(timeline, "The upload of the trimmed capture's state is loading, and is left out. `--from 0` "
+                                "takes it in.");
+        return true;
     case DXP_FINISH:
-        return reader->finished = true;
+        reader->finished = true;
+        return true;
     default:
         return record->head.type == DXP_CLOCK || record->head.type == DXP_OBJECT_NAME || record->head.type == DXP_QUEUE;
     }

@@ -45,6 +45,8 @@ static void move_timeline(struct timeline *timeline, const struct clock_map *map
     }
     ARRAY_EACH (point, &timeline->sync_points)
         move_time(&point->time, map);
+    if (timeline->loaded_at > -TIME_LIMIT)
+        move_time(&timeline->loaded_at, map);
     if (timeline->complete_from > -TIME_LIMIT)
         move_time(&timeline->complete_from, map);
     move_time(&timeline->start, map);

@@ -263,6 +263,7 @@ static void add_totals(struct timeline *merged, const struct timeline *timeline)
     }
     merged->events += timeline->events;
     merged->lost += timeline->lost;
+    merged->loaded_at = time_max(merged->loaded_at, timeline->loaded_at);
     merged->complete_from = time_max(merged->complete_from, timeline->complete_from);
     merged->clock_error = time_max(merged->clock_error, timeline->clock_error);
     merged->clock_conflict = time_max(merged->clock_conflict, timeline->clock_conflict);

@@ -146,14 +146,21 @@ bool probe_run(struct probe *probe, const struct capture *capture, const struct 
 
 bool probe_save_profile(const struct probe *probe, struct output *output, struct error *err)
 {
+    const struct features *features = &probe->profile.features;
+    struct short_text memory = text_decimal(features->memory, 0);
     const char *const settings[][2] = {{"adapter", probe->device.adapter},
                                        {"runtime", probe->device.runtime},
                                        {"runner", probe->runner_name},
-                                       {"exe", probe->exe_name}};
+                                       {"exe", probe->exe_name},
+                                       {PROFILE_MEMORY_KEY, memory.text}};
 
-    fputs(profile_version_line().text, output->stream);
+    fputs(profile_version_line(PROFILE_VERSION).text, output->stream);
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         fputs(profile_setting_line(settings[i][0], settings[i][1]).text, output->stream);
+    for (enum feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        if (features->is_known[feature])
+            fputs(profile_feature_line(feature, features->levels[feature]).text, output->stream);
+    }
     fputs(profile_header_line().text, output->stream);
     for (size_t i = 0; i < probe->profile.count; i++)
         fputs(profile_row_line(&probe->profile.rows[i]).text, output->stream);

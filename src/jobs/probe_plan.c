@@ -174,6 +174,7 @@ static void fill_profile(const struct probe_plan *plan, struct profile *profile)
 void probe_plan_conclude(const struct probe_plan *plan, struct probe *probe)
 {
     fill_profile(plan, &probe->profile);
+    probe->profile.features = probe->device.features;
     probe->untried = plan->untried;
     ARRAY_EACH (planned, &plan->steps) {
         if (planned->result.skipped) {

@@ -6,6 +6,9 @@
 #include "jobs/replay_recording.h"
 #include "jobs/replay_stage.h"
 
+#include <string.h>
+
+#define PROXY_LOG_DEVICE "] a device was created"
 #define SHOTS_NAME "screenshots" /* in the replayer's working folder */
 
 struct session {
@@ -16,6 +19,7 @@ struct session {
     struct replay_stage stage;
     struct replay_job job;
     struct buffer log; /* of all runs */
+    bool has_device;   /* the latest run made one */
     bool has_ended;    /* no further run is of use */
 };
 
@@ -120,8 +124,11 @@ static bool run_once(struct session *session, const char *name, const char *cons
     if (ok) {
         replay->has_started = true;
         keep_desktop(session);
-        diagnosis_read_log(found, buffer_text(&log), replay->capture->trimmed);
+        session->has_device = strstr(buffer_text(&log), PROXY_LOG_DEVICE);
+        diagnosis_read_log(found, buffer_text(&log), replay->capture);
         session->has_ended = !diagnosis_read_ending(found, &replay->ending);
+        if (!replay->capture->frames && (options->runs || options->screenshots || options->compare))
+            diagnosis_add(found, SYMPTOM_NO_FRAMES, "0 frames");
     }
     array_free(&log);
     words_free(&arguments);
@@ -149,8 +156,13 @@ static bool warm_up(struct session *session, uint32_t index, uint32_t count)
     char *name = xformat("warm-up %" PRIu32 " of %" PRIu32, index + 1, count);
     char *folder = path_join(session->stage.game.folder, SHOTS_NAME), *ranges = screenshots_ranges(shots);
     const char *const extra[] = {"--screenshots", ranges, "--screenshot-dir", SHOTS_NAME, NULL};
-    bool ok = folder_create(folder, session->err) && run_once(session, name, takes_shots ? extra : NULL, &found);
+    bool ok = (index || replay_stage_add_proxy(&session->stage, NULL, session->err)) &&
+              folder_create(folder, session->err) && run_once(session, name, takes_shots ? extra : NULL, &found);
 
+    if (ok && !session->has_ended && !session->has_device) {
+        diagnosis_add(&found, SYMPTOM_NO_DIRECT3D, "the replayer exited with 0");
+        session->has_ended = true;
+    }
     for (size_t i = 0; ok && takes_shots && !session->has_ended && i < shots->count; i++)
         ok = examine_screenshot(session, &shots->items[i], folder, &found);
     replay->finished_warm_ups += ok && !session->has_ended;
@@ -177,6 +189,10 @@ static void describe_replay(const struct session *session, struct raw_recording 
                            "This is a replay. CPU time between calls, waits and the frame rate are the replayer's, "
                            "which reads a file on one thread and adds waits of its own. The GPU's time in each pass, "
                            "and the time of each call, carry over to the game.");
+    if (replay->capture->trimmed)
+        raw_recording_mark_loading(recording, replay->capture->frames, replay->capture->opening_submissions);
+    if (found->findings[SYMPTOM_SYSTEM_MEMORY].count || replay->diagnosis.findings[SYMPTOM_SYSTEM_MEMORY].count)
+        raw_recording_add_note(recording, symptom_kind(SYMPTOM_SYSTEM_MEMORY)->text);
     if (error != SYMPTOM_COUNT) {
         char *note = xformat("The replay was forced on after an error. %s", symptom_kind(error)->text);
         raw_recording_add_setting(recording, "replay_error", symptom_kind(error)->id);
@@ -197,8 +213,8 @@ static bool keep_recording(struct session *session, struct diagnosis *found)
         return true;
     }
     bool ok = raw_recording_read(&recording, session->stage.recording, session->err);
-    if (ok && !recording.lost && recording.presents < replay->capture->frames)
-        diagnosis_add(found, SYMPTOM_STOPPED_EARLY, "%s of %s frames", text_count(recording.presents).text,
+    if (ok && !recording.lost && recording.presents.count < replay->capture->frames)
+        diagnosis_add(found, SYMPTOM_STOPPED_EARLY, "%s of %s frames", text_count(recording.presents.count).text,
                       text_count(replay->capture->frames).text);
     if (ok && (session->options->force || diagnosis_first_error(found) == SYMPTOM_COUNT)) {
         char *path = path_unused(session->options->recording.record, ".dxp", NULL);
@@ -217,7 +233,10 @@ static bool record_run(struct session *session, uint32_t index)
 {
     struct diagnosis found = {0};
     char *name = xformat("run %" PRIu32 " of %" PRIu32, index + 1, session->options->runs);
-    bool ok = (index || replay_stage_add_recorder(&session->stage, &session->options->recording, session->err)) &&
+
+    /* Logging costs time, so the runtime's warnings are read in the warm-ups, or else in the first run. */
+    session->stage.wants_warnings = !index && !session->replay->finished_warm_ups;
+    bool ok = (index || replay_stage_add_proxy(&session->stage, &session->options->recording, session->err)) &&
               run_once(session, name, NULL, &found) && (session->has_ended || keep_recording(session, &found));
 
     conclude_run(session, name, &found);
@@ -249,6 +268,7 @@ static bool run_all(struct session *session)
     uint32_t warm_ups = max_u64(options->warm_ups, session->replay->screenshots.count > 0);
     bool ok = true;
 
+    session->stage.wants_warnings = true;
     for (uint32_t i = 0; ok && !session->has_ended && i < warm_ups; i++)
         ok = warm_up(session, i, warm_ups);
     for (uint32_t i = 0; ok && !session->has_ended && i < options->runs; i++)
@@ -271,7 +291,7 @@ bool replay_run(struct replay *replay, const struct capture *capture, const stru
               replay_stage_open(&session.stage, options->replayer, replay->exe_name, err) &&
               prepare_outputs(replay, options, err) &&
               replay_check(replay, options, &session.runner, session.stage.scratch.path, err) &&
-              ((replay->check.verdict != VERDICT_OK && !options->force) || run_all(&session));
+              ((replay->is_refused && !options->force) || run_all(&session));
     if (ok)
         replay->runner_name = xstrdup(session.runner.name);
 
@@ -285,6 +305,9 @@ void replay_free(struct replay *replay)
 {
     free(replay->exe_name);
     free(replay->runner_name);
+    capture_free(&replay->repaired);
+    free(replay->repaired_path);
+    words_free(&replay->obstacles);
     probe_free(&replay->probe);
     check_free(&replay->check);
     free(replay->unchecked);

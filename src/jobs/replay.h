@@ -18,6 +18,7 @@ struct replay_options {
     const struct target *target;  /* NULL to ask this machine's driver */
     const struct profile *source; /* as for sizes_captured() */
     size_t listed_faults;
+    bool fixes; /* a capture that does not fit is repaired, and the repair is replayed */
     bool force; /* go on although the check, or a replay that reached its end, found errors */
 
     uint32_t warm_ups, runs;
@@ -31,7 +32,11 @@ struct replay_options {
 };
 
 struct replay {
-    const struct capture *capture;
+    const struct capture *capture; /* what is replayed: the given one, or `repaired` */
+    struct capture repaired;
+    char *repaired_path;    /* NULL if there is no repair */
+    bool is_earlier_repair; /* that file was there already */
+    struct words obstacles; /* to a repair */
     char *exe_name, *runner_name;
 
     struct probe probe;
@@ -39,6 +44,7 @@ struct replay {
     struct check check;   /* zeroed if none was made */
     char *unchecked;      /* why not */
     bool is_repairable;   /* the check found what `fix` repairs */
+    bool is_refused;      /* by the check */
     char *profile_path;   /* of the driver, if it was asked and a repair is needed */
 
     uint32_t finished_warm_ups;

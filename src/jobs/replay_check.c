@@ -4,6 +4,8 @@
 #include "base/folder.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "capture/support.h"
+#include "jobs/replay_fix.h"
 
 #include <string.h>
 
@@ -45,11 +47,13 @@ static const struct target *ask_driver(struct replay *replay, const struct repla
                                        struct runner *runner)
 {
     const struct probe_options asked = {.exe_name = replay->exe_name, .adapter = options->adapter};
-    struct error trouble = {0};
+    struct error problem = {0};
 
+    probe_free(&replay->probe);
+    replay->probe = (struct probe){0};
     console_warn("checking the capture against this machine's driver");
-    if (!probe_run_on(&replay->probe, replay->capture, runner, &asked, &trouble)) {
-        replay->unchecked = xstrdup(trouble.text);
+    if (!probe_run_on(&replay->probe, replay->capture, runner, &asked, &problem)) {
+        replay->unchecked = xstrdup(problem.text);
         return NULL;
     }
     replay->driver = (struct target){.name = replay->probe.device.adapter,
@@ -66,31 +70,82 @@ static void diagnose_overlaps(struct replay *replay)
     bool is_certain = false;
 
     ARRAY_EACH (fault, &check->collisions)
-        is_certain |= fault->certain;
+        is_certain |= fault->certain && !fault->may_be_alias;
     if (check->overlaps)
         diagnosis_add(&replay->diagnosis, is_certain ? SYMPTOM_OVERLAP : SYMPTOM_POSSIBLE_OVERLAP,
                       "the check found %s new overlap%s", text_count(check->overlaps).text,
                       text_plural(check->overlaps));
 }
 
-bool replay_check(struct replay *replay, const struct replay_options *options, struct runner *runner,
-                  const char *scratch, struct error *err)
+static bool needs_anything(const struct capture *capture)
+{
+    bool needs = capture->allocations.count || capture->creations.count;
+
+    for (enum feature feature = 0; feature < FEATURE_COUNT; feature++)
+        needs |= capture->uses[feature].level > 0;
+    return needs;
+}
+
+static void run_check(struct replay *replay, const struct replay_options *options, struct runner *runner)
 {
     const struct capture *capture = replay->capture;
     const struct target *target = options->target;
 
-    if (!target && !capture->resource_count && !capture->tile_count)
-        replay->unchecked = xstrdup("the capture places nothing in heaps");
+    check_free(&replay->check);
+    replay->check = (struct check){0};
+    if (!target && !needs_anything(capture))
+        replay->unchecked = xstrdup("the capture makes no resource, and uses no optional feature");
     else if (!target)
         target = ask_driver(replay, options, runner);
-    if (!target)
+    if (target) {
+        struct captured_size *captured = sizes_captured(capture, options->source);
+        check_run(&replay->check, capture, captured, target, options->listed_faults);
+        free(captured);
+    }
+    replay->is_repairable = check_is_repairable(&replay->check, capture);
+}
+
+/* A trimmed capture does not tell its textures' sizes, so on the very driver that made it some aliases look like new
+ * overlaps. They pass where nothing shows this driver to be another. */
+static bool passes_in_doubt(const struct replay *replay)
+{
+    const struct check *check = &replay->check;
+    const char *adapter = capture_text(replay->capture, replay->capture->adapter_name);
+    bool is_other_adapter = *adapter && check->target == &replay->driver && strcmp(adapter, replay->driver.name) != 0;
+
+    return check->overlaps_may_be_aliases && check->target->has_profile &&
+           (check->has_compared_sizes || !is_other_adapter);
+}
+
+static void diagnose_support(struct replay *replay)
+{
+    const struct check *check = &replay->check;
+
+    for (enum feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        if (check->features[feature] == VERDICT_WILL_FAIL)
+            diagnosis_add(&replay->diagnosis, SYMPTOM_MISSING_FEATURE, "%s",
+                          feature_describe(feature, replay->capture->uses[feature].level).text);
+    }
+}
+
+bool replay_check(struct replay *replay, const struct replay_options *options, struct runner *runner,
+                  const char *scratch, struct error *err)
+{
+    const struct check *check = &replay->check;
+
+    run_check(replay, options, runner);
+    if (options->fixes && replay->is_repairable && (options->force || check_support_verdict(check) == VERDICT_OK)) {
+        if (!replay_fix(replay, check->target, options->source, err))
+            return false;
+        if (replay->repaired_path)
+            run_check(replay, options, runner); /* the larger heaps must be possible too */
+    }
+    if (!check->target)
         return !interrupt_pending() || error_set(err, "interrupted");
 
-    struct captured_size *captured = sizes_captured(capture, options->source);
-    check_run(&replay->check, capture, captured, target, options->listed_faults);
-    free(captured);
     diagnose_overlaps(replay);
-    for (size_t i = 0; i < capture->heaps.count; i++)
-        replay->is_repairable |= replay->check.heap_is_faulty[i];
+    diagnose_support(replay);
+    replay->is_refused = replay->probe.failing_calls || check_support_verdict(check) != VERDICT_OK ||
+                         (check->placements != VERDICT_OK && !passes_in_doubt(replay));
     return options->target || !replay->is_repairable || keep_profile(replay, options->recording.record, scratch, err);
 }

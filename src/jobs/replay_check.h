@@ -3,6 +3,7 @@
 
 #include "jobs/replay.h"
 
-/* Fills the check's part of `replay`, and adds its overlaps to the diagnosis. `scratch` is a folder for drafts. */
+/* Fills the check's part of `replay`, repairs the capture if it may, and adds to the diagnosis what
+ * no log will show. `scratch` is a folder for drafts. */
 bool replay_check(struct replay *replay, const struct replay_options *options, struct runner *runner,
                   const char *scratch, struct error *err);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define EVIDENCE_LENGTH 400
+#define RETURNED " returned "
 #define MISMATCH "which does not match the value returned at capture"
 
 #define ANY_OF(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -46,6 +47,9 @@ static const struct rule rules[SYMPTOM_COUNT] = {
                            ANY_OF("Failed to create a window", "Window creation failed",
                                   "Surface is not supported for presentation"),
                            ANY_OF("CreateSwapChain")},
+    [SYMPTOM_MISSING_FEATURE] =
+        {{"missing-feature", SEVERITY_ERROR,
+          "The capture uses what this driver lacks, so the replay leaves that work out or crashes."}},
     [SYMPTOM_TRIMMED_STATE] = {{"trimmed-state", SEVERITY_ERROR,
                                 "This runtime is too old for the replayer to load the resources that a trimmed "
                                 "capture starts with. Replay it on vkd3d-proton."}},
@@ -62,9 +66,10 @@ static const struct rule rules[SYMPTOM_COUNT] = {
     [SYMPTOM_OVERLAP] = {{"overlap", SEVERITY_ERROR,
                           "At this driver's sizes, resources overlap that did not in the game. That gives no error, "
                           "only wrong images. Repair the capture with `dxparity fix`."}},
-    [SYMPTOM_POSSIBLE_OVERLAP] = {{"possible-overlap", SEVERITY_WARNING,
-                                   "By the model's upper bounds, resources may overlap that did not in the game. That "
-                                   "would give no error, only wrong images."}},
+    [SYMPTOM_POSSIBLE_OVERLAP] =
+        {{"possible-overlap", SEVERITY_WARNING,
+          "By a model's upper bounds, or where the capture lacks sizes, resources may overlap that did not in the "
+          "game. That would give no error, only wrong images. --fix rules it out."}},
     [SYMPTOM_RESOURCE] = {{"resource", SEVERITY_ERROR,
                            "The runtime refused a resource or a heap, so the work that uses it is missing. `dxparity "
                            "probe` names it."},
@@ -89,7 +94,7 @@ static const struct rule rules[SYMPTOM_COUNT] = {
                              ANY_OF("E_NOTIMPL", "DXGI_ERROR_UNSUPPORTED")},
     [SYMPTOM_ACCELERATION_STRUCTURE] = {{"acceleration-structure", SEVERITY_WARNING,
                                          "This driver's acceleration structures have other sizes, and may overrun "
-                                         "their buffers. Capture with GFXRECON_ACCEL_STRUCT_PADDING=100."},
+                                         "their buffers unless they were padded, as `dxparity capture` does."},
                                         ANY_OF("different Acceleration Structure size requirements")},
     [SYMPTOM_ADDRESS] = {{"address", SEVERITY_WARNING,
                           "GPU addresses, descriptors or shader identifiers could not be mapped. If the game stores "
@@ -107,6 +112,10 @@ static const struct rule rules[SYMPTOM_COUNT] = {
                         "The replayer gave up a wait for the GPU: nothing signals that fence, or the GPU hangs."},
                        ANY_OF("Wait operation timed out", "Wait operation failed",
                               "Failed to wait for all command queues")},
+    [SYMPTOM_SYSTEM_MEMORY] = {{"system-memory", SEVERITY_WARNING,
+                                "Video memory ran out, and vkd3d-proton fell back to system memory. That is far "
+                                "slower, so these times are not the game's."},
+                               ANY_OF("falling back to system memory")},
     [SYMPTOM_SMALL_SCREEN] = {{"small-screen", SEVERITY_WARNING,
                                "The window is larger than the screen. Use a larger screen, or under Wine --desktop."},
                               ANY_OF("exceeds current screen size")},
@@ -121,15 +130,21 @@ static const struct rule rules[SYMPTOM_COUNT] = {
                              ANY_OF("[gfxrecon] ERROR", "[gfxrecon] FATAL", "err:vkd3d", "vkd3d:err:", "err:d3d12_",
                                     "err:dxgi_vk_", "Replay has encountered a fatal error"),
                              .is_fallback = true},
-    [SYMPTOM_RECORDER] = {{"recorder", SEVERITY_WARNING, "The recorder had trouble."},
+    [SYMPTOM_RECORDER] = {{"recorder", SEVERITY_WARNING, "The proxy or the recorder had a problem."},
                           ANY_OF("] error: ", "] warning: "),
                           .is_fallback = true},
     [SYMPTOM_TIMEOUT] = {{"timeout", SEVERITY_ERROR,
                           "The replay did not end in time. Raise --timeout, unless it hangs: the replayer waits "
                           "without end for a fence that nothing signals."}},
-    [SYMPTOM_CRASH] = {{"crash", SEVERITY_ERROR,
-                        "The replayer crashed. It does that when it uses an object whose creation failed."}},
+    [SYMPTOM_CRASH] = {{"crash", SEVERITY_ERROR, "The replayer crashed."}},
     [SYMPTOM_EXIT_CODE] = {{"exit-code", SEVERITY_ERROR, "The replayer gave up."}},
+    [SYMPTOM_NO_DIRECT3D] =
+        {{"no-direct3d", SEVERITY_ERROR,
+          "Nothing was replayed, since no Direct3D 12 device was made. Unless a cause stands above, this replayer was "
+          "built without Direct3D 12, or Wine's runner does not pass WINEDLLOVERRIDES on."}},
+    [SYMPTOM_NO_FRAMES] = {{"no-frames", SEVERITY_ERROR,
+                            "The capture has no frames, so there is nothing to time or to take screenshots of: the "
+                            "program never presented one."}},
     [SYMPTOM_STOPPED_EARLY] = {{"stopped-early", SEVERITY_ERROR,
                                 "Not every frame was presented: the window was closed, or an option ended the "
                                 "replay."}},
@@ -158,11 +173,20 @@ static const struct rule rules[SYMPTOM_COUNT] = {
                                "Calls succeed with another result than in the capture. That is usually harmless."},
                               ANY_OF(MISMATCH),
                               .is_fallback = true},
+    [SYMPTOM_FAILED_AT_CAPTURE] = {{"failed-at-capture", SEVERITY_NOTE,
+                                    "Calls that failed in the game fail here too, which is no fault."}},
 };
 
 const struct symptom_kind *symptom_kind(enum symptom symptom)
 {
     return &rules[symptom].kind;
+}
+
+const char *diagnosis_text(const struct diagnosis *diagnosis, enum symptom symptom)
+{
+    if (symptom == SYMPTOM_CRASH && diagnosis->has_used_missing_object)
+        return "The replayer crashed. It does that when it uses an object whose creation failed.";
+    return rules[symptom].kind.text;
 }
 
 const char *severity_name(enum severity severity)
@@ -201,11 +225,42 @@ static bool holds_any(const char *line, const char *const *phrases)
     return phrases && *phrases;
 }
 
+static bool is_success(const char *result)
+{
+    return text_starts_with(result, "S_") || text_starts_with(result, "DXGI_STATUS_");
+}
+
+/* "CALL returned RESULT, which does not match the value returned at capture RESULT." */
+enum mismatch {
+    MISMATCH_NONE,
+    MISMATCH_SUCCEEDS,
+    MISMATCH_FAILS_AGAIN,
+    MISMATCH_FAILS_NOW,
+};
+
+static enum mismatch find_mismatch(const char *line)
+{
+    const char *mismatch = strstr(line, MISMATCH " "), *result = strstr(line, RETURNED);
+
+    if (!mismatch)
+        return MISMATCH_NONE;
+    if (is_success(result + strlen(RETURNED)))
+        return MISMATCH_SUCCEEDS;
+    /* A lost device is no answer to the call itself. */
+    if (!is_success(mismatch + strlen(MISMATCH " ")) &&
+        !text_starts_with(result + strlen(RETURNED), "DXGI_ERROR_DEVICE_"))
+        return MISMATCH_FAILS_AGAIN;
+    return MISMATCH_FAILS_NOW;
+}
+
 static enum symptom classify(char *line)
 {
-    /* "CALL returned RESULT, which does not match ...": what follows is the capture's result, and tells nothing. */
+    if (find_mismatch(line) == MISMATCH_FAILS_AGAIN)
+        return SYMPTOM_FAILED_AT_CAPTURE;
+
+    /* What follows the phrase is the capture's result, which no rule is about. */
     const char *mismatch = strstr(line, MISMATCH);
-    bool has_failed = mismatch && !strstr(line, " returned S_") && !strstr(line, " returned DXGI_STATUS_");
+    bool has_failed = find_mismatch(line) == MISMATCH_FAILS_NOW;
     char *head = xstrndup(line, mismatch ? mismatch - line + strlen(MISMATCH) : strlen(line));
     enum symptom found = SYMPTOM_COUNT;
 
@@ -228,33 +283,76 @@ static bool is_detail(const char *line)
     return text && !strncmp(text, ":  ", 3);
 }
 
-void diagnosis_read_log(struct diagnosis *diagnosis, char *log, bool is_trimmed)
+/* The runtime's own complaint about a creation. It makes the same one about a call that failed in the game. */
+static bool is_refused_creation(enum symptom symptom, const char *line)
 {
+    if (text_starts_with(line, "[gfxrecon]"))
+        return false;
+    if (symptom == SYMPTOM_OTHER_ERROR)
+        return holds_any(line, ANY_OF("create", "Create", "_init", "validate"));
+    return symptom == SYMPTOM_PLACEMENT || symptom == SYMPTOM_PIPELINE || symptom == SYMPTOM_UNSUPPORTED;
+}
+
+static bool has_failed_creation(const char *line)
+{
+    return find_mismatch(line) == MISMATCH_FAILS_NOW && holds_any(line, ANY_OF("Create", "Open", "Load"));
+}
+
+void diagnosis_read_log(struct diagnosis *diagnosis, char *log, const struct capture *capture)
+{
+    /* The replayer names each call whose result has changed. Without such a line the failures are the game's own. */
+    bool are_failures_old = capture->hazards[HAZARD_FAILED_CALLS].count;
     enum symptom previous = SYMPTOM_COUNT;
+    ARRAY(char *) lines = {0};
 
     for (char *line; (line = text_next_line(&log));) {
-        enum symptom symptom = classify(line);
-        if (symptom == SYMPTOM_OTHER_ERROR && previous != SYMPTOM_COUNT && is_detail(line))
+        array_add(&lines, line);
+        are_failures_old &= !has_failed_creation(line);
+    }
+    ARRAY_EACH (line, &lines) {
+        enum symptom symptom = classify(*line);
+        if (symptom == SYMPTOM_OTHER_ERROR && previous != SYMPTOM_COUNT && is_detail(*line))
             continue;
         previous = symptom;
-        if (symptom == SYMPTOM_OLD_RUNTIME && is_trimmed)
+        if (symptom == SYMPTOM_OLD_RUNTIME && capture->trimmed)
             symptom = SYMPTOM_TRIMMED_STATE;
+        if (are_failures_old && is_refused_creation(symptom, *line))
+            symptom = SYMPTOM_FAILED_AT_CAPTURE;
         if (symptom != SYMPTOM_COUNT)
-            diagnosis_add(diagnosis, symptom, "%s", text_trim(line));
+            diagnosis_add(diagnosis, symptom, "%s", text_trim(*line));
+        diagnosis->has_used_missing_object |= has_failed_creation(*line);
+    }
+    array_free(&lines);
+}
+
+static const char *exception_name(uint32_t code)
+{
+    switch (code) {
+    case 0xc000001d:
+        return ", an illegal instruction";
+    case 0xc0000094:
+        return ", a division by zero";
+    case 0xc00000fd:
+        return ", a stack overflow";
+    case 0xc0000374:
+        return ", a corrupted heap";
+    default:
+        return "";
     }
 }
 
 bool diagnosis_read_ending(struct diagnosis *diagnosis, const struct replay_ending *ending)
 {
-    const uint32_t dll_not_found = 0xc0000135, entry_not_found = 0xc0000139, abort_code = 3;
-    uint32_t code = ending->code;
+    const uint32_t dll_not_found = 0xc0000135, entry_not_found = 0xc0000139, access_violation = 0xc0000005;
+    const uint32_t abort_code = 3, code = ending->code;
 
+    diagnosis->has_used_missing_object &= ending->end == REPLAY_EXITED && code == access_violation;
     if (ending->end == REPLAY_TIMED_OUT)
         diagnosis_add(diagnosis, SYMPTOM_TIMEOUT, "it was stopped at the time limit");
     else if (code == dll_not_found || code == entry_not_found)
         diagnosis_add(diagnosis, SYMPTOM_MISSING_DLL, "exit code 0x%08" PRIx32, code);
     else if (code >> 28 == 0xc || code >> 28 == 0x8 || code == abort_code)
-        diagnosis_add(diagnosis, SYMPTOM_CRASH, "exit code 0x%08" PRIx32, code);
+        diagnosis_add(diagnosis, SYMPTOM_CRASH, "exit code 0x%08" PRIx32 "%s", code, exception_name(code));
     else if (code)
         diagnosis_add(diagnosis, SYMPTOM_EXIT_CODE, "exit code %" PRId32, (int32_t)code);
     return ending->end == REPLAY_EXITED && !code;
@@ -269,6 +367,7 @@ void diagnosis_merge(struct diagnosis *diagnosis, struct diagnosis *run)
             run->findings[symptom] = kept;
         }
     }
+    diagnosis->has_used_missing_object |= run->has_used_missing_object;
     diagnosis_free(run);
 }
 

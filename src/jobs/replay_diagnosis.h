@@ -1,7 +1,7 @@
 /* Turns what the replayer, vkd3d and vkd3d-proton logged, and how the replayer ended, into ranked findings. */
 #pragma once
 
-#include "base/array.h"
+#include "capture/capture.h"
 #include "record/replay_protocol.h"
 
 /* In the order of their rank: causes come before what they lead to. */
@@ -12,6 +12,7 @@ enum symptom {
     SYMPTOM_AGILITY_REFUSED,
     SYMPTOM_NO_DEVICE,
     SYMPTOM_NO_WINDOW,
+    SYMPTOM_MISSING_FEATURE,
     SYMPTOM_TRIMMED_STATE,
     SYMPTOM_OUT_OF_MEMORY,
     SYMPTOM_PLACEMENT,
@@ -25,6 +26,7 @@ enum symptom {
     SYMPTOM_ADDRESS,
     SYMPTOM_DEVICE_LOST,
     SYMPTOM_FENCE,
+    SYMPTOM_SYSTEM_MEMORY,
     SYMPTOM_SMALL_SCREEN,
     SYMPTOM_MISSING_OBJECT,
     SYMPTOM_OTHER_CALL,
@@ -33,6 +35,8 @@ enum symptom {
     SYMPTOM_TIMEOUT,
     SYMPTOM_CRASH,
     SYMPTOM_EXIT_CODE,
+    SYMPTOM_NO_DIRECT3D,
+    SYMPTOM_NO_FRAMES,
     SYMPTOM_STOPPED_EARLY,
     SYMPTOM_NO_RECORDING,
     SYMPTOM_NO_SCREENSHOT,
@@ -42,6 +46,7 @@ enum symptom {
     SYMPTOM_NO_AGILITY,
     SYMPTOM_CUT_SHORT,
     SYMPTOM_NOW_SUCCEEDS,
+    SYMPTOM_FAILED_AT_CAPTURE,
     SYMPTOM_COUNT,
 };
 
@@ -67,17 +72,21 @@ struct finding {
 /* A zeroed one is empty. */
 struct diagnosis {
     struct finding findings[SYMPTOM_COUNT];
+    bool has_used_missing_object; /* it crashed on a bad pointer, after a creation had failed */
 };
 
 const struct symptom_kind *symptom_kind(enum symptom symptom);
+
+/* The kind's text, or what the diagnosis as a whole lets one say of it. */
+const char *diagnosis_text(const struct diagnosis *diagnosis, enum symptom symptom);
 const char *severity_name(enum severity severity);
 
 void diagnosis_add(struct diagnosis *diagnosis, enum symptom symptom, const char *format, ...) PRINTF_LIKE(3);
 
 /* Cuts `log` into lines, in place. */
-void diagnosis_read_log(struct diagnosis *diagnosis, char *log, bool is_trimmed);
+void diagnosis_read_log(struct diagnosis *diagnosis, char *log, const struct capture *capture);
 
-/* False unless the replayer exited with 0. */
+/* After the log. False unless the replayer exited with 0. */
 bool diagnosis_read_ending(struct diagnosis *diagnosis, const struct replay_ending *ending);
 
 /* Takes over the findings of `run`, and empties it. Runs repeat each other, so the larger count stays. */

@@ -13,7 +13,10 @@ bool raw_recording_read(struct raw_recording *recording, const char *path, struc
     *recording = (struct raw_recording){.path = path};
     if (input_open(&import.input, path, err) && dxp_walk_open(&walk, &import)) {
         while (dxp_walk_next(&walk)) {
-            recording->presents += walk.record.head.type == DXP_PRESENT;
+            if (walk.record.head.type == DXP_PRESENT)
+                array_add(&recording->presents, walk.record.head.ticks);
+            if (walk.record.head.type == DXP_SUBMIT)
+                array_add(&recording->submissions, walk.record.head.ticks);
             if (!recording->first_ticks)
                 recording->first_ticks = walk.record.head.ticks;
         }
@@ -58,6 +61,25 @@ void raw_recording_add_note(struct raw_recording *recording, const char *text)
     add_record(recording, DXP_NOTE, text, strlen(text));
 }
 
+void raw_recording_mark_loading(struct raw_recording *recording, uint32_t frames, uint32_t submissions)
+{
+    if (!frames || recording->presents.count < frames)
+        return;
+    struct dxp_head head = {.type = DXP_LOADED, .size = sizeof(head)};
+    size_t first_frame = recording->presents.count - frames;
+    uint64_t last_of_loading = first_frame ? recording->presents.items[first_frame - 1] : 0;
+
+    head.ticks = recording->presents.items[first_frame];
+    for (size_t i = recording->submissions.count;
+         submissions && i-- && recording->submissions.items[i] > last_of_loading;) {
+        if (recording->submissions.items[i] < head.ticks) {
+            head.ticks = recording->submissions.items[i];
+            submissions--;
+        }
+    }
+    buffer_add(&recording->additions, &head, sizeof(head));
+}
+
 bool raw_recording_save(const struct raw_recording *recording, const char *path, struct error *err)
 {
     const struct buffer *records = &recording->additions;
@@ -76,5 +98,7 @@ bool raw_recording_save(const struct raw_recording *recording, const char *path,
 
 void raw_recording_free(struct raw_recording *recording)
 {
+    array_free(&recording->presents);
+    array_free(&recording->submissions);
     array_free(&recording->additions);
 }

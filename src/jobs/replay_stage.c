@@ -90,7 +90,6 @@ static bool require_windows_program(const char *replayer, struct error *err)
 
 static void list_changes(struct replay_stage *stage)
 {
-    const char *level = variable_get_nonempty("VKD3D_DEBUG");
     struct words dlls = {0};
 
     words_add_all(&dlls, words_list(&stage->dlls));
@@ -99,9 +98,6 @@ static void list_changes(struct replay_stage *stage)
     char *overrides = wine_add_overrides(variable_get("WINEDLLOVERRIDES"), words_list(&dlls));
     /* Wine's debugger would hold a crashed replayer in a dialog. */
     words_take(&stage->changes, xformat("WINEDLLOVERRIDES=%s;winedbg.exe=d", overrides));
-    /* Proton silences vkd3d-proton, and so does WINEDEBUG=-all Wine's vkd3d. */
-    if (!level || !strcmp(level, "none"))
-        words_add(&stage->changes, "VKD3D_DEBUG=err");
     words_add(&stage->changes, "VKD3D_LOG_FILE=" VKD3D_LOG_NAME);
     words_add_all(&stage->changes,
                   (const char *[]){"VKD3D_LOG_BUFFERED", PAD_VARIABLE, LOG_VARIABLE, RECORD_VARIABLE, NULL});
@@ -129,11 +125,14 @@ bool replay_stage_open(struct replay_stage *stage, const char *replayer, const c
     return ok;
 }
 
-bool replay_stage_add_recorder(struct replay_stage *stage, const struct setup_request *request, struct error *err)
+bool replay_stage_add_proxy(struct replay_stage *stage, const struct setup_request *request, struct error *err)
 {
-    struct setup_request own = *request;
+    struct setup_request own = request ? *request : (struct setup_request){0};
 
-    own.record = stage->recording;
+    if (stage->setup.stage.folder && !journal_undo(&stage->setup.stage.journal, err))
+        return false;
+    setup_close(&stage->setup);
+    own.record = request ? stage->recording : NULL;
     own.chain = true; /* vkd3d-proton's DLLs may have come with the replayer */
     /* A variable that was meant for a game, such as DXPARITY_DELAY, would leave frames out. */
     for (const struct record_setting *setting = own.record_settings; setting->key; setting++)
@@ -240,15 +239,30 @@ static bool take_ending(const struct replay_stage *stage, const struct runner *r
     return false;
 }
 
+/* Proton silences vkd3d-proton, and so does WINEDEBUG=-all Wine's vkd3d. A level that the user raised stays. */
+static void choose_log_level(const struct replay_stage *stage, struct words *environment)
+{
+    const char *level = variable_get_nonempty("VKD3D_DEBUG");
+
+    if (stage->wants_warnings && !(level && !strcmp(level, "trace")))
+        words_add(environment, "VKD3D_DEBUG=warn");
+    else if (!level || !strcmp(level, "none"))
+        words_add(environment, "VKD3D_DEBUG=err");
+}
+
 bool replay_stage_run(const struct replay_stage *stage, struct runner *runner, const struct replay_job *job,
                       const char *capture, const char *const *arguments, struct replay_ending *ending,
                       struct buffer *log, struct error *err)
 {
     char *host = path_join(stage->scratch.path, HOST_NAME), *output = path_join(stage->scratch.path, RUNNER_LOG_NAME);
     char *resolved = path_resolve(capture, err), *folder = resolved ? path_folder(resolved) : NULL;
+    struct words environment = {0};
+
+    words_add_all(&environment, words_list(&stage->changes));
+    choose_log_level(stage, &environment);
     /* Proton's container sees the working folder. The host leaves it at once. */
     const struct tool_run tool = {.exe = host,
-                                  .environment = words_list(&stage->changes),
+                                  .environment = words_list(&environment),
                                   .folder = folder,
                                   .output_path = output,
                                   .limit_ns = job->limit_ms * NS_PER_MS + START_TIME_NS};
@@ -260,6 +274,7 @@ bool replay_stage_run(const struct replay_stage *stage, struct runner *runner, c
         take_logs(stage, log);
         ok = take_ending(stage, runner, result, ending, log, err);
     }
+    words_free(&environment);
     free(folder);
     free(resolved);
     free(output);

@@ -11,16 +11,17 @@ struct replay_stage {
     struct game game;     /* the copy */
     uint32_t checksum;    /* of the replayer */
     struct words dlls;    /* that came with it */
-    struct setup setup;   /* zeroed until the recorder is staged */
+    struct setup setup;   /* zeroed until the proxy is staged */
     struct words changes; /* to the environment */
+    bool wants_warnings;  /* of the runtime, and not only its errors */
     char *recording;      /* where a recorded run leaves its file */
 };
 
 /* `stage` is for replay_stage_close() whatever the result. */
 bool replay_stage_open(struct replay_stage *stage, const char *replayer, const char *exe_name, struct error *err);
 
-/* Later runs are recorded, with the settings of `request`. */
-bool replay_stage_add_recorder(struct replay_stage *stage, const struct setup_request *request, struct error *err);
+/* Later runs are under the proxy. They are recorded with the settings of `request`, unless that is NULL. */
+bool replay_stage_add_proxy(struct replay_stage *stage, const struct setup_request *request, struct error *err);
 
 /* Appends to `log` all that was said in the run. False if the replayer could not be started, or after Ctrl-C. */
 bool replay_stage_run(const struct replay_stage *stage, struct runner *runner, const struct replay_job *job,

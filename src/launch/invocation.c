@@ -76,7 +76,7 @@ bool invocation_open(struct invocation *invocation, const char *const *words, co
 {
     *invocation = (struct invocation){.words = words};
     if (!words[0] && !choice->steam_id)
-        return error_set(err, "run needs a program after --, or --steam APPID");
+        return error_set(err, "this needs a program after --, or --steam APPID");
     if (choice->steam_id && !steam_find_app(&invocation->app, choice->steam_id, err))
         return false;
 

@@ -4,7 +4,7 @@
 
 #include "base/words.h"
 
-#define STAGED_FILE_LIMIT (64 * MIB)
+#define STAGED_FILE_LIMIT (512 * MIB) /* GFXReconstruct's library is large in a debug build */
 
 /* A run can lie on top of an install, so each has its own journal. */
 enum journal_owner {

@@ -1,6 +1,7 @@
 #include "launch/launch.h"
 
 #include "base/console.h"
+#include "base/file.h"
 #include "base/ini.h"
 #include "base/interrupt.h"
 #include "base/platform.h"
@@ -11,19 +12,24 @@
 
 #define CONTAINER_VARIABLE "PRESSURE_VESSEL_FILESYSTEMS_RW"
 
-static void list_recording(struct words *environment, const struct setup *setup, const struct setup_request *request)
+/* Proton's container sees few folders unless it is told. */
+static void share_folder_of(struct words *environment, const char *file)
 {
-    char *folder = path_folder(stage_setting(&setup->stage, "record"));
+    char *folder = path_folder(file);
     const char *shared = variable_get_nonempty(CONTAINER_VARIABLE);
 
+    words_take(environment, xformat(CONTAINER_VARIABLE "=%s%s%s", folder, shared ? ":" : "", shared ? shared : ""));
+    free(folder);
+}
+
+static void list_recording(struct words *environment, const struct setup *setup, const struct setup_request *request)
+{
     words_add(environment, RECORD_VARIABLE);
     for (const struct record_setting *setting = request->record_settings; setting->key; setting++) {
         if (setting->value)
             words_add(environment, setting->variable);
     }
-    /* Proton's container sees few folders unless it is told. */
-    words_take(environment, xformat(CONTAINER_VARIABLE "=%s%s%s", folder, shared ? ":" : "", shared ? shared : ""));
-    free(folder);
+    share_folder_of(environment, stage_setting(&setup->stage, "record"));
 }
 
 /* The proxy prefers a variable to dxparity.ini, but an option must beat both. */
@@ -32,6 +38,10 @@ static void list_environment(struct words *environment, const struct setup *setu
     words_add_all(environment, words_list(&setup->variables));
     if (request->record)
         list_recording(environment, setup, request);
+    if (request->sizes)
+        share_folder_of(environment, request->sizes);
+    if (request->hides_nothing)
+        words_add(environment, HIDE_VARIABLE);
     if (request->log || !variable_get_nonempty(LOG_VARIABLE))
         words_add(environment, LOG_VARIABLE);
     if (request->pad)
@@ -58,11 +68,12 @@ static char *find_log(const struct setup *setup, const char *chosen)
     return path;
 }
 
-static void announce(const struct invocation *invocation, const struct setup *setup)
+static void announce(const struct invocation *invocation, const struct setup *setup,
+                     const struct setup_request *request)
 {
     if (!invocation->program || strcmp(invocation->program, invocation->game.exe) != 0)
         console_warn("the proxy is beside %s", invocation->game.exe);
-    if (setup->under_capture)
+    if (setup->under_capture && !request->gfxr)
         console_warn("GFXReconstruct is set up here, so the proxy is below it, as %s", setup->proxy_name);
 }
 
@@ -96,9 +107,10 @@ static char *likely_reason(const struct invocation *invocation, const struct set
                        : game->uses[PE_D3D9] ? ", but of Direct3D 9"
                                              : "");
     if (platform_is_wine())
-        return xstrdup(
-            "under Wine, dxparity.exe cannot set DLL overrides. Start it with WINEDLLOVERRIDES=d3d12,d3d9=n,b, "
-            "or use the Linux build");
+        return xformat(
+            "under Wine, dxparity.exe cannot set DLL overrides. Start it with WINEDLLOVERRIDES=d3d12,%s=n,b, "
+            "or use the Linux build",
+            setup->under_capture ? "dxgi" : "d3d9");
     if (has_anti_cheat(invocation, setup))
         return xstrdup("the game has an anti-cheat, which may refuse the proxy");
     if (status)
@@ -114,16 +126,17 @@ static char *likely_reason(const struct invocation *invocation, const struct set
 }
 
 static bool run_staged(struct invocation *invocation, const struct setup *setup, const struct setup_request *request,
-                       int *status, struct error *err)
+                       const char *const *further, struct launch_result *out, struct error *err)
 {
     struct words environment = {0};
     struct process_result result;
     const char *chosen = chosen_log(setup, request);
     char *log = find_log(setup, chosen);
-    uint64_t log_start = proxy_log_size(log);
+    uint64_t log_start = file_size(log);
 
-    announce(invocation, setup);
+    announce(invocation, setup, request);
     list_environment(&environment, setup, request);
+    words_add_all(&environment, further);
     bool ok = invocation_run(invocation, words_list(&environment), &result, err);
     struct proxy_log_totals totals =
         ok ? proxy_log_report(log, log_start, request->record) : (struct proxy_log_totals){0};
@@ -140,13 +153,14 @@ static bool run_staged(struct invocation *invocation, const struct setup *setup,
                          ? ": the program ended before the delay, the hotkey or `dxparity trigger` started one"
                          : "");
     if (ok)
-        *status = result.status;
+        *out = (struct launch_result){result.status, totals.processes > 0, totals.vendor_libraries};
     words_free(&environment);
     free(log);
     return ok;
 }
 
-bool launch_run(struct invocation *invocation, const struct setup_request *request, int *status, struct error *err)
+bool launch_run(struct invocation *invocation, const struct setup_request *request, const char *const *environment,
+                struct launch_result *result, struct error *err)
 {
     struct setup setup;
     struct error left = {0};
@@ -154,7 +168,7 @@ bool launch_run(struct invocation *invocation, const struct setup_request *reque
     interrupt_hold();
     bool ok = setup_apply(&setup, &invocation->game, request, JOURNAL_RUN, err);
     if (ok) {
-        ok = interrupt_pending() || run_staged(invocation, &setup, request, status, err);
+        ok = interrupt_pending() || run_staged(invocation, &setup, request, environment, result, err);
         if (!journal_undo(&setup.stage.journal, &left))
             console_warn("%s", left.text);
     }

@@ -4,6 +4,13 @@
 #include "launch/invocation.h"
 #include "launch/setup.h"
 
-/* Says on standard error what the proxy did, and sets `*status` to the program's. After Ctrl-C it cleans up, and then
- * ends this process. */
-bool launch_run(struct invocation *invocation, const struct setup_request *request, int *status, struct error *err);
+struct launch_result {
+    int status;                    /* the program's */
+    bool has_loaded;               /* the proxy */
+    struct words vendor_libraries; /* for words_free(): those that it saw under the setting `sizes` */
+};
+
+/* Says on standard error what the proxy did. `environment` is as in struct process. After Ctrl-C it cleans up, and then
+ * ends this process, unless the caller holds that off. */
+bool launch_run(struct invocation *invocation, const struct setup_request *request, const char *const *environment,
+                struct launch_result *result, struct error *err);

@@ -15,6 +15,8 @@
 #define LOADED "loaded in "
 #define PADDING "padding: "
 #define SUMMARY "summary: "
+#define HIDDEN "hidden: "
+#define VENDOR_LIBRARY "vendor library: "
 #define RECORDING "recording to "
 #define WAITING "recorder: waiting"
 
@@ -27,19 +29,10 @@ struct log_reader {
     ARRAY(struct logged_process) processes;
     struct map newest; /* by pid: the number of its process, from 1 */
     ARRAY(const char *) recordings;
+    struct words hidden, vendor_libraries;
     uint64_t trouble;
     bool has_waited;
 };
-
-uint64_t proxy_log_size(const char *path)
-{
-    struct input input = {0};
-    struct error absent = {0};
-
-    input_open(&input, path, &absent);
-    input_close(&input);
-    return input.size;
-}
 
 static char *read_from(const char *path, uint64_t offset)
 {
@@ -69,6 +62,12 @@ static struct logged_process *find_process(struct log_reader *reader, uint64_t p
     return array_last(&reader->processes);
 }
 
+static void add_once(struct words *list, const char *text)
+{
+    if (list->count < SHOWN_TROUBLE && !words_contain(list, text))
+        words_add(list, text);
+}
+
 static void read_line(struct log_reader *reader, char *line)
 {
     char *close = strstr(line, "] ");
@@ -88,6 +87,10 @@ static void read_line(struct log_reader *reader, char *line)
         process->padding = text;
     else if (text_starts_with(text, SUMMARY))
         process->summary = text + strlen(SUMMARY);
+    else if (text_starts_with(text, HIDDEN))
+        add_once(&reader->hidden, text);
+    else if (text_starts_with(text, VENDOR_LIBRARY))
+        add_once(&reader->vendor_libraries, text + strlen(VENDOR_LIBRARY));
     else if (text_starts_with(text, RECORDING))
         array_add(&reader->recordings, text + strlen(RECORDING));
     else if (text_starts_with(text, WAITING))
@@ -126,13 +129,16 @@ struct proxy_log_totals proxy_log_report(const char *path, uint64_t offset, bool
         console_warn("the proxy loaded in %zu processes, of which these are the last", count);
     for (size_t i = hidden; i < count; i++)
         report_process(&reader.processes.items[i], records);
+    ARRAY_EACH (line, &reader.hidden)
+        console_warn("  %s", *line);
     ARRAY_EACH (recording, &reader.recordings) {
         char *name = wine_unix_path(*recording);
         console_warn("recorded %s", name);
         free(name);
     }
 
-    struct proxy_log_totals totals = {count, reader.recordings.count, reader.has_waited};
+    struct proxy_log_totals totals = {count, reader.recordings.count, reader.vendor_libraries, reader.has_waited};
+    words_free(&reader.hidden);
     array_free(&reader.recordings);
     map_free(&reader.newest);
     array_free(&reader.processes);

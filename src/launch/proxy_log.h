@@ -1,14 +1,12 @@
 /* Tells the user what the proxy wrote in its log. */
 #pragma once
 
-#include "base/util.h"
-
-/* Where the next line will start. 0 if there is no log yet. */
-uint64_t proxy_log_size(const char *path);
+#include "base/words.h"
 
 struct proxy_log_totals {
     size_t processes, recordings;
-    bool has_waited; /* a recorder was told not to start at once */
+    struct words vendor_libraries; /* for words_free() */
+    bool has_waited;               /* a recorder was told not to start at once */
 };
 
 /* Prints, on standard error, each process that wrote past `offset`, with its trouble and its totals, and then the name

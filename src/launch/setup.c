@@ -16,12 +16,18 @@
 /* GFXReconstruct's d3d12.dll needs the first of these, and prefers the second to the system's d3d12.dll. */
 #define CAPTURE_NAME "d3d12_capture.dll"
 #define BELOW_CAPTURE_NAME "d3d12_ms.dll"
+#define DXGI_NAME "dxgi.dll"
+#define DXGI_BELOW_CAPTURE_NAME "dxgi_ms.dll"
 #define WRITE_WATCH_VARIABLE "GFXRECON_PAGE_GUARD_EXTERNAL_MEMORY"
 
 static bool add_padding(struct stage *stage, const struct setup_request *request, struct error *err)
 {
     /* Proton's container may not see the profile where it is. */
     stage_add_setting(stage, "pad", request->pad_is_profile ? PROFILE_NAME : request->pad ? request->pad : "none");
+    if (request->hides_nothing)
+        stage_add_setting(stage, "hide", "none");
+    if (request->sizes)
+        stage_add_setting(stage, "sizes", request->sizes);
     return !request->pad_is_profile || stage_add_file(stage, PROFILE_NAME, NULL, request->pad, err);
 }
 
@@ -79,6 +85,41 @@ static bool add_dlls(struct setup *setup, const struct game *game, const struct 
            (!setup->has_d3d12 || add_dll(&setup->stage, folder, PROXY_NAME, CHAIN_NAME, err));
 }
 
+static const struct {
+    const char *name, *chain_name;
+} capture_dlls[] = {{CAPTURE_NAME, NULL}, {DXGI_NAME, DXGI_BELOW_CAPTURE_NAME}, {PROXY_NAME, CHAIN_NAME}};
+
+char *setup_find_capture_dlls(const char *folder, struct error *err)
+{
+    char *inner = folder_has(folder, CAPTURE_NAME) ? NULL : folder_find(folder, "d3d12_capture");
+    char *found = inner ? inner : xstrdup(folder);
+
+    for (size_t i = 0; i < COUNT_OF(capture_dlls); i++) {
+        if (!folder_has(found, capture_dlls[i].name)) {
+            error_write(err, "there is no %s in %s: it takes GFXReconstruct's Windows build, also on Linux",
+                        capture_dlls[i].name, found);
+            free(found);
+            return NULL;
+        }
+    }
+    return found;
+}
+
+/* A copy of GFXReconstruct that is there already is set aside: chained, it would capture everything twice. */
+static bool add_capture_dlls(struct stage *stage, const char *folder, struct error *err)
+{
+    bool has_other_copy = stage_has_foreign(stage, CAPTURE_NAME), ok = true;
+
+    for (size_t i = 0; ok && i < COUNT_OF(capture_dlls); i++) {
+        char *source = folder_find(folder, capture_dlls[i].name);
+        ok = source ? stage_add_file(stage, capture_dlls[i].name, has_other_copy ? NULL : capture_dlls[i].chain_name,
+                                     source, err)
+                    : error_set(err, "there is no %s in %s", capture_dlls[i].name, folder);
+        free(source);
+    }
+    return ok;
+}
+
 static void add_variables(struct setup *setup)
 {
     struct words dlls = {0};
@@ -88,8 +129,8 @@ static void add_variables(struct setup *setup)
     if (setup->has_d3d9)
         words_add(&dlls, D3D9_NAME);
     if (setup->under_capture) {
-        if (stage_has_foreign(&setup->stage, "dxgi.dll"))
-            words_add(&dlls, "dxgi.dll");
+        if (folder_has(setup->stage.folder, DXGI_NAME))
+            words_add(&dlls, DXGI_NAME);
         words_add_all(&dlls, (const char *[]){CAPTURE_NAME, BELOW_CAPTURE_NAME, NULL});
         /* With the default, its GetWriteWatch calls fail under Wine. */
         if (!variable_get(WRITE_WATCH_VARIABLE) && (!ON_WINDOWS || platform_is_wine()))
@@ -114,12 +155,15 @@ bool setup_apply(struct setup *setup, const struct game *game, const struct setu
     if (!stage_open(stage, game->folder, owner, err))
         return false;
 
-    setup->under_capture =
-        setup->has_d3d12 && stage_has_foreign(stage, PROXY_NAME) && stage_has_foreign(stage, CAPTURE_NAME);
+    setup->under_capture = request->gfxr || (setup->has_d3d12 && stage_has_foreign(stage, PROXY_NAME) &&
+                                             stage_has_foreign(stage, CAPTURE_NAME));
     setup->proxy_name = proxy->name = setup->under_capture ? BELOW_CAPTURE_NAME : proxy->name;
-    if (!stage_apply(stage, err))
+    const char *chain_name = proxy->chain_name;
+    if (request->gfxr)
+        proxy->chain_name = NULL; /* GFXReconstruct's d3d12.dll has it */
+    if ((request->gfxr && !add_capture_dlls(stage, request->gfxr, err)) || !stage_apply(stage, err))
         return false;
-    setup->chained_name = stage_has_foreign(stage, proxy->chain_name) ? proxy->chain_name : NULL;
+    setup->chained_name = stage_has_foreign(stage, chain_name) ? chain_name : NULL;
     add_variables(setup);
     return true;
 }

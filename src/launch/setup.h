@@ -6,6 +6,7 @@
 
 #define PAD_VARIABLE "DXPARITY_PAD"
 #define LOG_VARIABLE "DXPARITY_LOG"
+#define HIDE_VARIABLE "DXPARITY_HIDE"
 #define RECORD_VARIABLE "DXPARITY_RECORD"
 #define RECORD_SETTING_LIMIT 8
 
@@ -18,6 +19,9 @@ struct record_setting {
 struct setup_request {
     const char *pad; /* already checked */
     bool pad_is_profile;
+    bool hides_nothing;
+    const char *gfxr;  /* the folder of GFXReconstruct's capture DLLs, to stage above the proxy */
+    const char *sizes; /* with that: the file in which the proxy notes sizes */
     const char *log;
     bool chain;
     const char *record;
@@ -32,6 +36,10 @@ struct setup {
     bool under_capture;       /* below GFXReconstruct's d3d12.dll */
     struct words variables;   /* "NAME=value", for the game's environment */
 };
+
+/* The folder that has GFXReconstruct's three capture DLLs: `folder` itself, or as in its releases the one called
+ * d3d12_capture in there. For free(), or NULL. */
+char *setup_find_capture_dlls(const char *folder, struct error *err);
 
 /* `setup` is for setup_close() whatever the result. After a failure nothing of it is in the game's folder. */
 bool setup_apply(struct setup *setup, const struct game *game, const struct setup_request *request,

@@ -2,6 +2,7 @@
  * Both sides come from one build, so the structs are written as they are. */
 #pragma once
 
+#include "layout/feature.h"
 #include "layout/resource.h"
 
 #define PROBE_JOB_NAME "probe-job.bin"         /* a probe_job, its probe_descs, then its probe_steps */
@@ -42,6 +43,7 @@ struct probe_device {
     char failed_call[64]; /* empty if there is a device */
     char adapter[256];
     char runtime[64];
+    struct features features;
 };
 
 struct probe_result {

@@ -10,8 +10,6 @@
 #define VERSION_KEY "dxparity-profile"
 #define HEADER_NAMES 4 /* a row with so many of the columns' names is a header */
 
-/* No driver answers more than these, and sums of them stay far from overflow. */
-#define ROW_SIZE_LIMIT (1024 * GIB)
 #define ROW_ALIGNMENT_LIMIT GIB
 
 #define FIELD(member) offsetof(struct profile_row, member), sizeof(((struct profile_row *)0)->member)
@@ -60,16 +58,69 @@ static struct resource_desc key_of(struct resource_desc desc)
     return desc;
 }
 
-/* Joined profiles state a version each. */
-static bool check_versions(const char *text, struct error *err)
+/* A line "# KEY: NUMBER". A spreadsheet may have put quotes and separators around it. */
+struct setting {
+    char key[32], value[24];
+};
+
+static bool split_setting(const char *line, struct setting *setting)
 {
-    while ((text = strstr(text, VERSION_KEY ":"))) {
-        text += strlen(VERSION_KEY ":");
-        uint64_t version = strtoull(text, NULL, 10);
-        if (version > PROFILE_VERSION)
-            return error_set(err, "it is of version %" PRIu64 ", and this dxparity reads up to %d: use a newer one",
-                             version, PROFILE_VERSION);
+    static const char filler[] = " \t\",;|";
+    char *const parts[] = {setting->key, setting->value};
+    const size_t sizes[] = {sizeof(setting->key), sizeof(setting->value)};
+
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        line += strspn(line, filler);
+        if (*line++ != "#:"[i])
+            return false;
+        line += strspn(line, filler);
+        size_t length = strcspn(line, ": \t\",;|\r\n");
+        snprintf(parts[i], sizes[i], "%.*s", (int)min_u64(length, sizes[i]), line);
+        line += length;
     }
+    return true;
+}
+
+/* The features, then the memory, then the version. Anything else is a comment. */
+enum {
+    SETTING_MEMORY = FEATURE_COUNT,
+    SETTING_VERSION,
+    SETTING_COUNT,
+};
+
+static size_t find_setting(const char *key)
+{
+    for (enum feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        if (text_equal_nocase(key, feature_kind(feature)->key))
+            return feature;
+    }
+    if (text_equal_nocase(key, PROFILE_MEMORY_KEY))
+        return SETTING_MEMORY;
+    return text_equal_nocase(key, VERSION_KEY) ? SETTING_VERSION : SETTING_COUNT;
+}
+
+/* Joined profiles state a version each. They offer what all of them do. */
+static bool read_settings(struct features *features, const char *text, struct error *err)
+{
+    uint64_t least[SETTING_COUNT] = {0}, counts[SETTING_COUNT] = {0}, value;
+    struct setting setting;
+
+    for (; *text; text += strcspn(text, "\r\n"), text += strspn(text, "\r\n")) {
+        size_t index = split_setting(text, &setting) ? find_setting(setting.key) : SETTING_COUNT;
+        if (index == SETTING_COUNT)
+            continue;
+        if (!text_to_u64(setting.value, &value))
+            return error_set(err, "%s is \"%s\", which is not a whole number", setting.key, setting.value);
+        if (index == SETTING_VERSION && value > PROFILE_VERSION)
+            return error_set(err, "it is of version %" PRIu64 ", and this dxparity reads up to %d: use a newer one",
+                             value, PROFILE_VERSION);
+        least[index] = counts[index]++ ? min_u64(least[index], value) : value;
+    }
+    for (enum feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        features->is_known[feature] = counts[feature] && counts[feature] >= counts[SETTING_VERSION];
+        features->levels[feature] = min_u64(least[feature], UINT32_MAX);
+    }
+    features->memory = least[SETTING_MEMORY];
     return true;
 }
 
@@ -136,8 +187,8 @@ static bool read_row(struct loader *loader, struct error *err)
     /* Wine's own d3d12 answers 0 for what it refuses. */
     if (!row.footprint.size || row.footprint.size == PROFILE_REFUSED)
         row.footprint = (struct footprint){PROFILE_REFUSED, 0};
-    else if (row.footprint.size > ROW_SIZE_LIMIT)
-        return error_set(err, "the size is above the limit of %s", text_bytes(ROW_SIZE_LIMIT).text);
+    else if (row.footprint.size > PROFILE_ROW_SIZE_LIMIT)
+        return error_set(err, "the size is above the limit of %s", text_bytes(PROFILE_ROW_SIZE_LIMIT).text);
     else if (!is_power_of_two(row.footprint.alignment) || row.footprint.alignment > ROW_ALIGNMENT_LIMIT)
         return error_set(err, "the alignment %" PRIu64 " is not a power of two up to %s", row.footprint.alignment,
                          text_bytes(ROW_ALIGNMENT_LIMIT).text);
@@ -175,7 +226,7 @@ void profile_sort(struct profile *profile)
     profile->count = kept;
 }
 
-/* Among the rows, "#N/A" and its kin are a spreadsheet's errors. */
+/* Among the rows, "#N/A" and the like are a spreadsheet's errors. */
 static bool is_comment(const struct loader *loader)
 {
     const char *first = loader->table.cells[0];
@@ -186,7 +237,7 @@ static bool parse(struct loader *loader, char *text, struct error *err)
 {
     struct table *table = &loader->table;
 
-    if (!check_versions(text, err))
+    if (!read_settings(&loader->profile.features, text, err))
         return false;
     bool has_table = table_open(table, text, "desc_alignment") || table_open(table, text, "dimension");
     while (has_table && table_next_row(table, err)) {
@@ -242,10 +293,10 @@ void profile_free(struct profile *profile)
     *profile = (struct profile){0};
 }
 
-struct profile_line profile_version_line(void)
+struct profile_line profile_version_line(int version)
 {
     struct profile_line line;
-    snprintf(line.text, sizeof(line.text), "# %s: %d\n", VERSION_KEY, PROFILE_VERSION);
+    snprintf(line.text, sizeof(line.text), "# %s: %d\n", VERSION_KEY, version);
     return line;
 }
 
@@ -260,6 +311,14 @@ struct profile_line profile_setting_line(const char *key, const char *value)
             *at = ' ';
     }
     return line;
+}
+
+struct profile_line profile_feature_line(enum feature feature, uint32_t level)
+{
+    char digits[16];
+
+    snprintf(digits, sizeof(digits), feature == FEATURE_LEVEL || feature == FEATURE_SHADER_MODEL ? "%#x" : "%u", level);
+    return profile_setting_line(feature_kind(feature)->key, digits);
 }
 
 static void add_cell(struct profile_line *line, size_t column, const char *text)

@@ -2,10 +2,16 @@
 #pragma once
 
 #include "base/error.h"
+#include "layout/feature.h"
 #include "layout/resource.h"
 
-#define PROFILE_VERSION 1
+#define PROFILE_VERSION 2
+#define PROFILE_VERSION_OF_SIZES 1 /* enough for a text without features */
+#define PROFILE_MEMORY_KEY "memory_bytes"
 #define PROFILE_SIZE_LIMIT (64 * MIB)
+
+/* No driver answers more, and sums of these stay far from overflow. */
+#define PROFILE_ROW_SIZE_LIMIT (1024 * GIB)
 
 /* The size in a row whose description the driver refused. */
 #define PROFILE_REFUSED UINT64_MAX
@@ -18,6 +24,7 @@ struct profile_row {
 struct profile {
     struct profile_row *rows; /* sorted by description */
     size_t count;
+    struct features features;
 };
 
 bool profile_load(struct profile *profile, const char *path, struct error *err);
@@ -38,7 +45,8 @@ struct profile_line {
     char text[400];
 };
 
-struct profile_line profile_version_line(void);
+struct profile_line profile_version_line(int version);
 struct profile_line profile_setting_line(const char *key, const char *value);
+struct profile_line profile_feature_line(enum feature feature, uint32_t level);
 struct profile_line profile_header_line(void);
 struct profile_line profile_row_line(const struct profile_row *row);

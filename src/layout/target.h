@@ -24,4 +24,15 @@ bool target_open(struct target *target, const char *name, struct error *err);
 /* Sets `*need` for TARGET_MEASURED and TARGET_BOUNDED. Never allocates. */
 enum target_answer target_need(const struct target *target, const struct resource_desc *desc, struct footprint *need);
 
+/* The levels of a feature on the drivers that the target stands for. */
+struct feature_range {
+    uint32_t least, most;
+};
+
+/* What a profile does not tell may be anything from the least of `any` up. */
+struct feature_range target_feature(const struct target *target, enum feature feature);
+
+/* The bytes that heaps and committed resources can take together, or 0 if that is unknown. */
+uint64_t target_memory(const struct target *target);
+
 void target_close(struct target *target);

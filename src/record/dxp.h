@@ -44,6 +44,7 @@ enum dxp_type {
     DXP_MEMORY = 7,       /* dxp_memory */
     DXP_FINISH = 8,       /* the recording was closed in good order */
     DXP_LINUX_THREAD = 9, /* dxp_linux_thread. arg: the thread */
+    DXP_LOADED = 10,      /* all before this is the replayer's upload of a trimmed capture's state */
 
     /* The program's own events */
     DXP_MARK = 16,    /* arg: enum dxp_source. Text */

@@ -21,8 +21,10 @@ static void add_to_lane(struct timeline *timeline, uint32_t id)
 static void add_frame(struct timeline *timeline, struct map *last_ends, uint32_t id)
 {
     const struct span *span = timeline_span(timeline, id);
-    uint32_t previous = map_put(last_ends, span->process, span->value, id);
 
+    if (span->start < timeline->loaded_at)
+        return;
+    uint32_t previous = map_put(last_ends, span->process, span->value, id);
     timeline_add_frame(timeline, span->process,
                        (struct frame){previous ? timeline_span(timeline, previous)->start : span->start, span->start,
                                       span->value, TIME_UNKNOWN, id, previous ? 0 : FRAME_NO_LENGTH});
@@ -125,6 +127,7 @@ void timeline_finish(struct timeline *timeline)
     timeline->start = time_clamp(timeline->start);
     timeline->end = time_clamp(timeline->end);
     timeline->complete_from = time_clamp(timeline->complete_from);
+    timeline->loaded_at = time_clamp(timeline->loaded_at);
     timeline->clock_error = time_clamp(timeline->clock_error);
     for (size_t i = 0; i < timeline->spans.count; i++) {
         const struct span *span = timeline_span(timeline, order[i].index);

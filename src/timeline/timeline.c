@@ -12,7 +12,7 @@
 
 void timeline_init(struct timeline *timeline)
 {
-    *timeline = (struct timeline){.unix_offset = TIME_UNKNOWN, .complete_from = -TIME_LIMIT};
+    *timeline = (struct timeline){.unix_offset = TIME_UNKNOWN, .complete_from = -TIME_LIMIT, .loaded_at = -TIME_LIMIT};
 }
 
 void timeline_free(struct timeline *timeline)

@@ -192,6 +192,7 @@ struct timeline {
     uint64_t frames, samples; /* of all processes and counters */
     int64_t start, end;       /* of the first and the last record */
     int64_t complete_from;    /* before this, some of the trace is missing */
+    int64_t loaded_at;        /* before this a replay loads its state: no frames, and by default not analysed */
     int64_t clock_error;      /* the most that GPU times can be off against CPU times; 0 if they share a clock */
     int64_t clock_conflict;   /* the most by which GPU times were seen to contradict CPU times */
 

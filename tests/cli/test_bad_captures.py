@@ -118,4 +118,5 @@ def test_random_damage_never_crashes_and_a_repair_passes_its_check(tmp_path):
         if dxparity("fix", path, "-o", output, "--split-aliases", status=(0, 2)).returncode:
             assert not output.exists()
         else:
-            dxparity("check", output)
+            target, = dxparity_json("check", output, status=(0, 1))["targets"]
+            assert (target["failing_calls"], target["overlaps"]) == (0, 0)

@@ -103,12 +103,12 @@ def test_a_longer_capture_may_ask_for_more(tmp_path):
     assert "name too many tiles" in refusal("check", capture.save(tmp_path / "in.gfxr"))
 
 
-def test_the_search_for_a_layout_ends(tmp_path):
-    capture, heap, _ = with_tiles(1_500_000)
+def test_a_heap_that_is_too_crowded_for_first_fit_is_still_repaired(tmp_path):
+    capture, heap, _ = with_tiles(500_000)
     for unit in range(5, 50):
         capture.place(heap, unit * UNIT, GROWS)
-    message = refusal("fix", capture.save(tmp_path / "in.gfxr"), "-o", tmp_path / "out.gfxr", **CAPPED)
-    assert "within the limit on work" in message
+    dxparity("fix", capture.save(tmp_path / "in.gfxr"), "-o", tmp_path / "out.gfxr", **CAPPED)
+    dxparity("check", tmp_path / "out.gfxr", **CAPPED)
 
 
 @pytest.mark.skipif(not CAPPED, reason="a sanitizer needs more address space")
@@ -135,9 +135,15 @@ def test_a_repair_that_could_not_be_read_again_is_not_written(tmp_path):
 
 
 def test_tiles_without_heap_offsets_cannot_be_moved(tmp_path):
-    message = refusal("fix", DATA / "findings/no-heap-offsets.gfxr", "-o", tmp_path / "out.gfxr", "--split-aliases",
-                      "--keep-going", "--target", "steam-deck")
-    assert "gives no heap offset" in message and not list(tmp_path.iterdir())
+    capture = Capture()
+    heap, tiles = capture.heap(4 * UNIT), capture.reserve(buffer(2 * UNIT))
+    capture.call(TILES, QUEUE, u64(tiles) + u32(1) + array([bytes(16)]) + array([u32(2, 0, 0, 0)]) + u64(heap) + u32(1)
+                 + array([u32(0)]) + array(None) + array([u32(2)]) + u32(0))
+    capture.ask(GROWS, 2 * UNIT)
+    capture.place(heap, 2 * UNIT, GROWS)
+    path = capture.save(tmp_path / "in.gfxr")
+    message = refusal("fix", path, "-o", tmp_path / "out.gfxr", "--keep-going")
+    assert "gives no heap offset" in message and list(tmp_path.iterdir()) == [path]
 
 
 def test_blocks_past_4_gib_are_repaired_like_any_others(tmp_path):

@@ -181,6 +181,7 @@ def test_a_heap_whose_memory_is_not_recorded_is_noted(tmp_path, number, opens, n
     capture.metadata(16, u64(number, UNIT))
     for _ in range(opens):
         capture.create(0x31096, u64(0x44))
+    capture.end_frame()
     notes = dxparity_json("check", capture.save(tmp_path / "in.gfxr"))["notes"]
     assert ("the replayer cannot make the heap" in notes[0]) == noted
 
@@ -197,7 +198,9 @@ def test_notes_are_ranked_and_leave_the_exit_status_alone(tmp_path):
     capture.commit(texture(64), layout=3)
     capture.block(4, u32(0x41001) + u64(1))
     capture.block(99, bytes(KIB))
-    notes = dxparity_json("check", capture.save(tmp_path / "in.gfxr"), "--screen", "1280x800")["notes"]
+    capture.end_frame()
+    notes = dxparity_json("check", capture.save(tmp_path / "in.gfxr"), "--screen", "1280x800", "--target",
+                          write_profile(tmp_path / "target.tsv", {}, ray_tracing=11))["notes"]
     expected = ["AGS", "Game.exe", "SetSamplePositions", "standard swizzle", "1920x1080", "fullscreen",
                 "1 call failed at capture, first CreatePlacedResource in frame 1 (0x80070057)", "DispatchRays",
                 "1 object is used before creation, first object 77", "SetStablePowerState", "unknown type (99)"]
@@ -209,6 +212,7 @@ def test_notes_are_ranked_and_leave_the_exit_status_alone(tmp_path):
 def test_the_window_is_held_against_the_screen(tmp_path, options, noted):
     capture = Capture()
     capture.call(0x21026, capture.swap_chain(640, 480), u32(2, 1920, 1080, 0, 0, 0))
+    capture.end_frame()
     notes = dxparity_json("check", capture.save(tmp_path / "in.gfxr"), *options)["notes"]
     assert ["The window is 1920x1080" in note for note in notes] == [True] * noted
 
@@ -216,7 +220,20 @@ def test_the_window_is_held_against_the_screen(tmp_path, options, noted):
 def test_real_captures_get_no_false_notes(shared):
     for path in (shared / "captures").glob("*.gfxr"):
         for note in dxparity_json("check", path, status=(0, 1))["notes"]:
-            assert "Rename the replayer" in note or "--source" in note or "cut short" in note, (path.name, note)
+            assert any(part in note for part in ("Rename the", "--source", "cut short", "no frames")), (path.name, note)
+
+
+def test_a_capture_without_frames_says_so_first_and_is_still_judged():
+    assert "nothing to time" in dxparity("check", DEPTH, status=1).stdout.splitlines()[0]
+    result = dxparity_json("check", DEPTH, status=1)
+    assert "nothing to time" in result["notes"][0] and result["targets"][0]["failing_calls"] == 1
+
+
+def test_a_trimmed_capture_will_not_fail_on_the_driver_that_made_it(shared, tmp_path):
+    path, own = shared / "cases/captures/trimmed_tgl.gfxr", table_profile(shared, "proton-tgl", tmp_path)
+    target, = dxparity_json("check", path, "--target", own, status=1)["targets"]
+    assert target["verdict"] == "may-fail" and "unless the two were aliases" in target["overlapping"][0]["text"]
+    dxparity("check", path, "--target", own, "--source", own)
 
 
 def test_names_stay_text(tmp_path):

@@ -2,6 +2,7 @@ import pytest
 
 from support.gfxr import KIB, MIB, RANGE_NULL, UNIT, Capture, buffer, read_layout, texture, write_profile
 from support.paths import DATA
+from support.random_heaps import overlap
 from support.sizes import judged_growth, table_profile
 from support.tool import dxparity, dxparity_json, refusal
 
@@ -11,6 +12,8 @@ GROWN = {SMALL: 2 * UNIT, LARGE: 4 * UNIT}
 REAL_CAPTURES = """aliasing aliasing_none aliasing_zlib aliasing_zstd bufalias committed depth_intel gpuva msaa multi
 newapi packed packed_proton queues single slack stream_amd stream_cut stream_intel tiled trim_aliasing trim_gpuva
 trim_packed""".split()
+ENGINE_CAPTURES = """three_placements four_textures aliasing_slots first_fit first_fit_dynres frame_graph
+frame_graph_dynres render_graph trimmed_tgl""".split()
 
 
 class Fixer:
@@ -51,7 +54,7 @@ def test_a_profile_costs_little_and_repairs_add_up(shared, tmp_path):
     deck, arc = (table_profile(shared, column, tmp_path) for column in ("proton-vangogh", "proton-dg2"))
     dxparity("fix", original, "-o", first, "--target", deck)
     assert judged_growth(shared, first, "proton-vangogh", original) <= 1.06
-    dxparity("fix", first, "-o", second, "--target", arc, "--split-aliases")
+    dxparity("fix", first, "-o", second, "--target", arc)
     dxparity("check", second, "--target", deck, "--target", arc)
 
 
@@ -143,13 +146,58 @@ def test_a_heap_that_would_pass_the_limit_is_named(fixer):
     assert fixer.run("--max-heap", 6000 * MIB, sizes={LARGE: 5000 * MIB}).heaps[heap][0] == 5000 * MIB
 
 
-def test_an_alias_is_split_only_when_asked(fixer):
-    heap = fixer.capture.heap(3 * UNIT)
-    whole, inner = fixer.capture.place(heap, 0, buffer(3 * UNIT)), fixer.capture.place(heap, UNIT, buffer(2 * UNIT))
-    squeezed = fixer.capture.place(heap, 0, SMALL, "squeezed")
-    fixer.run(status=2)
-    assert '"squeezed"' in fixer.text and "--split-aliases" in fixer.text
-    assert fixer.run("--split-aliases").offsets == {whole: 0, inner: UNIT, squeezed: 3 * UNIT}
+@pytest.mark.parametrize("name", ENGINE_CAPTURES)
+def test_engine_heaps_are_repaired_by_default_and_grow_little(shared, tmp_path, name):
+    original, repaired = shared / f"cases/captures/{name}.gfxr", tmp_path / "out.gfxr"
+    for target, columns, limit in ((table_profile(shared, "proton-vangogh", tmp_path), "proton-vangogh", 1.45),
+                                   ("any", "proton-*", 1.85)):
+        assert "Inherited" not in dxparity("fix", original, "-o", repaired, "--target", target).stdout
+        dxparity("check", repaired, "--target", target)
+        assert name == "render_graph" or judged_growth(shared, repaired, columns, original) <= limit
+
+
+def test_a_texture_parts_from_the_buffer_that_it_starts_with(fixer):
+    heap = fixer.capture.heap(4 * UNIT)
+    outer, inner = fixer.capture.place(heap, 0, buffer(3 * UNIT)), fixer.capture.place(heap, UNIT, buffer(2 * UNIT))
+    squeezed = fixer.capture.place(heap, 0, SMALL)
+    offsets = fixer.run().offsets
+    assert offsets[inner] - offsets[outer] == UNIT and offsets[squeezed] + 2 * UNIT <= offsets[inner]
+
+
+def test_no_texture_grows_inside_a_buffer_that_spans_the_heap(fixer):
+    heap = fixer.capture.heap(4 * UNIT)
+    whole = fixer.capture.place(heap, 0, buffer(4 * UNIT))
+    made = [fixer.capture.place(heap, units * UNIT, SMALL) for units in (0, 1)]
+    offsets = fixer.run().offsets
+    assert not any(overlap(offsets[whole], 4 * UNIT, offsets[thing], 2 * UNIT) for thing in made)
+
+
+def test_nothing_lands_on_contents_that_wait_to_be_inherited(fixer):
+    heap = fixer.capture.heap(8 * UNIT)
+    old = fixer.capture.place(heap, 0, buffer(3 * UNIT))
+    fixer.capture.release(old)
+    on_its_tail = [fixer.capture.place(heap, units * UNIT, SMALL) for units in (2, 3, 4, 5, 6, 7)]
+    for thing in on_its_tail:
+        fixer.capture.release(thing)
+    new = fixer.capture.place(heap, 0, buffer(UNIT))
+    offsets = fixer.run().offsets
+    assert offsets[new] == offsets[old]
+    assert not any(overlap(offsets[old], UNIT, offsets[thing], 2 * UNIT) for thing in on_its_tail)
+
+
+def test_inherited_contents_are_given_up_only_when_asked_and_by_name(fixer):
+    heap = fixer.capture.heap(5 * UNIT)
+    below, old = fixer.capture.place(heap, 0, SMALL), fixer.capture.place(heap, UNIT, buffer(UNIT), "history")
+    fixer.capture.release(below)
+    fixer.capture.release(old)
+    fixer.capture.place(heap, UNIT, buffer(UNIT), "next history")
+    fixer.capture.place(heap, 2 * UNIT, LARGE)
+    assert fixer.run("--split-aliases").heaps[heap][0] == 7 * UNIT and "history" not in fixer.text
+    fixer.output.unlink()
+    loss = '"next history" (buffer of 65,536 bytes) no longer starts with what "history"'
+    fixer.run("--max-heap", 5 * UNIT, status=2)
+    assert loss in fixer.text and "--split-aliases" in fixer.text
+    assert fixer.run("--max-heap", 5 * UNIT, "--split-aliases").heaps[heap][0] == 5 * UNIT and loss in fixer.text
 
 
 def test_buffers_that_cannot_both_be_aligned_are_named(fixer):

@@ -2,18 +2,11 @@
 
 import pytest
 
-from support.gfxr import UNIT, Capture, write_profile
+from support.gfxr import UNIT, write_profile
 from support.random_heaps import Game, overlap
+from support.render_graphs import render_graph
+from support.sizes import judged_growth
 from support.tool import dxparity, dxparity_json
-
-
-def bounds_of_any(descs, folder):
-    """The `any` model's size for each description, as `check` states it."""
-    capture = Capture()
-    heap = capture.heap(1)
-    made = {capture.place(heap, 0, desc): desc for desc in descs}
-    failures = dxparity_json("check", capture.save(folder / "sizes.gfxr"), status=1)["targets"][0]["failures"]
-    return {made[failure["resource"]]: failure["size"] for failure in failures}
 
 
 def prepare(game, folder):
@@ -55,20 +48,21 @@ def test_heaps_without_aliases_are_always_repaired(seed, asks, tmp_path):
 
 
 @pytest.mark.parametrize("alias_rate", [0.1, 0.5])
-def test_aliases_are_kept_or_the_repair_is_refused(alias_rate, tmp_path):
-    refused, seeds = 0, 150
-    for seed in range(seeds):
+def test_heaps_with_aliases_are_always_repaired(alias_rate, tmp_path):
+    for seed in range(100):
         game = Game(seed, alias_rate, heaps=1)
         original, repaired, profile = prepare(game, tmp_path)
-        repaired.unlink(missing_ok=True)
-        done = dxparity("fix", original, "-o", repaired, "--target", profile, status=(0, 2))
-        if done.returncode:
-            assert "--split-aliases" in done.stderr and not repaired.exists()
-            refused += 1
-            dxparity("fix", original, "-o", repaired, "--target", profile, "--split-aliases")
-        game.judge(original, repaired, not done.returncode, bounds_of_any(game.source, tmp_path))
+        dxparity("fix", original, "-o", repaired, "--target", profile)
+        game.judge(original, repaired)
         assert_finished(repaired, profile, tmp_path)
-    assert 0 < refused < seeds / 5
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_render_graphs_are_repaired(shared, seed, tmp_path):
+    original, repaired = render_graph(shared, seed).save(tmp_path / "in.gfxr"), tmp_path / "out.gfxr"
+    dxparity("check", original, status=1)
+    dxparity("fix", original, "-o", repaired)
+    assert judged_growth(shared, repaired, "proton-*", original) < 2.5
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -76,6 +70,6 @@ def test_a_source_profile_stands_in_for_the_size_queries(seed, tmp_path):
     game = Game(seed, alias_rate=0.2, asks=False)
     original, repaired, profile = prepare(game, tmp_path)
     source = write_profile(tmp_path / "source.tsv", game.source)
-    dxparity("fix", original, "-o", repaired, "--target", profile, "--source", source, "--split-aliases")
-    game.judge(original, repaired, aliases_kept=False)
+    dxparity("fix", original, "-o", repaired, "--target", profile, "--source", source)
+    game.judge(original, repaired)
     assert_finished(repaired, profile, tmp_path)

@@ -2,7 +2,7 @@
 
 import csv
 
-from support.gfxr import MIB, UNIT, Capture, buffer, texture
+from support.gfxr import DEVICE10, MIB, UNIT, Capture, buffer, texture
 from support.paths import ROOT
 from support.tool import dxparity, refusal
 
@@ -71,3 +71,15 @@ def test_without_a_device_there_is_an_error_and_no_profile(wine, tmp_path):
     assert "no Direct3D 12 device on adapter 7" in refusal("probe", REAL, "-o", output, "--adapter", 7, env=wine)
     assert "did not get as far as" in refusal("probe", REAL, "-o", output, "--runner", "false", env=wine)
     assert not output.exists()
+
+
+def test_missing_features_are_named_and_kept_in_the_profile(shared, wine, tmp_path):
+    path, profile = shared / "cases/captures/ray_tracing.gfxr", tmp_path / "profile.tsv"
+    text = dxparity("probe", path, "-o", profile, env=wine, status=1).stdout
+    assert "the target has no ray tracing" in text and "\\x0a" not in text
+    assert "the target has no ray tracing" in dxparity("check", path, "--target", profile, status=1).stdout
+
+
+def test_a_device_interface_that_the_runtime_lacks_fails(wine, tmp_path):
+    path = Capture(iid=DEVICE10).save(tmp_path / "in.gfxr")
+    assert "D3D12CreateDevice needs ID3D12Device10" in dxparity("probe", path, env=wine, status=1).stdout

@@ -2,11 +2,13 @@
 
 import pytest
 
+from support.gfxr import QUEUE, Capture
 from support.paths import DATA
 from support.tool import CAPPED, dxparity_json, refusal
 
 DEPTH = DATA / "captures/depth_intel.gfxr"
 CLEAN = (DATA / "profiles/version-1.tsv").read_text()
+WITH_FEATURES = (DATA / "profiles/version-2.tsv").read_text()
 HEADER, ROW = [line for line in CLEAN.splitlines() if not line.startswith("#")]
 
 
@@ -35,8 +37,9 @@ REFUSED = {
     "more cells than the header": CLEAN.replace("\t", ",").replace("3407872", "3,407,872"),
     "it has no alignment": f"{HEADER}\n" + "\t".join(ROW.split("\t")[:9]),
     "not a power of two": CLEAN.replace("\t65536\t", "\t65000\t"),
-    "version 2": CLEAN.replace("profile: 1", "profile: 2"),
-    "version 3": CLEAN + CLEAN.replace("profile: 1", "profile: 3"),
+    "version 3": CLEAN.replace("profile: 1", "profile: 3"),
+    "version 4": CLEAN + CLEAN.replace("profile: 1", "profile: 4"),
+    'ray_tracing is "yes"': "# ray_tracing: yes\n" + CLEAN,
     "size is too long": CLEAN.replace("3407872", "0" * 44 + "3407872"),
     'dimension is "#N/A"': f"{HEADER}\n#N/A{ROW[1:]}",
     "no header": "",
@@ -54,6 +57,22 @@ def test_every_form_gives_the_clean_result(tmp_path, form):
 def test_what_is_unclear_is_refused_with_its_cause(tmp_path, message):
     (tmp_path / "profile.tsv").write_text(REFUSED[message])
     assert message in refusal("check", DEPTH, "--target", tmp_path / "profile.tsv")
+
+
+@pytest.mark.parametrize("text, verdict", [
+    (WITH_FEATURES, "will-fail"), (WITH_FEATURES.upper().replace("\n", "\r\n"), "will-fail"),
+    ("\n".join('"' + line.replace("\t", '";"') + '";;' for line in WITH_FEATURES.splitlines()), "will-fail"),
+    (WITH_FEATURES.replace("ray_tracing: 0", "ray_tracing: 11"), "ok"),
+    (WITH_FEATURES.replace("ray_tracing: 0", "ray_tracing: 11") + WITH_FEATURES, "will-fail"),
+    (WITH_FEATURES.replace("ray_tracing: 0", "ray_tracing: 11") + CLEAN, "may-fail"), (CLEAN, "may-fail")],
+    ids=["as released", "capitals", "spreadsheet", "edited", "joined", "joined with version 1", "version 1"])
+def test_features_are_read_in_every_form(tmp_path, text, verdict):
+    capture = Capture()
+    capture.call(0x310D1, QUEUE)
+    (tmp_path / "profile").write_text(text)
+    target, = dxparity_json("check", capture.save(tmp_path / "in.gfxr"), "--target", tmp_path / "profile",
+                            status=(0, 1))["targets"]
+    assert {each["feature"]: each["verdict"] for each in target["missing_features"]}.get("ray_tracing", "ok") == verdict
 
 
 def test_a_huge_profile_is_refused(tmp_path):

@@ -11,7 +11,7 @@ import pytest
 
 from support import dxp
 from support.games import Steam, exe, script, snapshot, start, wait_for, write
-from support.gfxr import MIB, Capture, texture
+from support.gfxr import INVALID_ARGUMENT, MIB, QUEUE, UNIT, Capture, texture, u32, u64
 from support.paths import ROOT
 from support.proxy import PROGRAMS
 from support.tool import CAPPED, dxparity, dxparity_json, refusal
@@ -124,6 +124,95 @@ def test_a_larger_driver_is_refused_until_the_offered_repair(tmp_path, wide):
     assert first["replay_error"] == "overlap" and "replay_error" not in second
 
 
+def test_fix_repairs_beside_the_capture_once_and_goes_on(tmp_path, wine, wide):
+    bench = Bench(tmp_path, wide)
+    bench.capture = write(tmp_path / "captures/game.gfxr", REAL.read_bytes())
+    write(tmp_path / "captures/game-fixed.gfxr", "something else")
+    options, does = ["--warm-ups", 0, "--runs", 1, "--fix"], ["--presents", 40]
+    for _ in range(2):
+        result = bench.result("--record", "wide/run.dxp", *options, does=does)
+        assert result["repaired"] == str(tmp_path / "captures/game-fixed-2.gfxr") and not result["repair"]
+    assert len(list(bench.capture.parent.iterdir())) == 3 and bench.runs()[0][-1].endswith("game-fixed-2.gfxr")
+    bench.options["env"] = {**wine, "TMPDIR": str(bench.temporary)}
+    assert bench.result("--record", "own/run.dxp", *options, does=does)["repaired"] is None
+    assert dxparity_json("diff", tmp_path / "own", tmp_path / "wide")["method"] == "paired"
+
+
+def test_a_missing_feature_is_refused_by_name_and_not_repaired(shared, bench):
+    bench.capture = shutil.copy(shared / "cases/captures/ray_tracing.gfxr", bench.folder)
+    assert "the target has no ray tracing" in bench.replay("--runs", 0, "--fix", status=1).stdout
+    assert not bench.journal.exists()
+    assert found(bench.result("--runs", 0, "--force", status=1)) == ["missing-feature"]
+
+
+def test_what_the_driver_refuses_to_create_is_not_replayed(bench):
+    capture = Capture()
+    capture.heap(MIB, alignment=2 * MIB)
+    capture.save(bench.capture)
+    assert "CreateHeap failed" in bench.replay("--runs", 0, status=1).stdout and not bench.journal.exists()
+
+
+@pytest.mark.parametrize("has_aliases, verdict", [(True, "ok"), (False, "refused")])
+def test_overlaps_that_may_be_aliases_pass_in_a_heap_that_has_some(bench, has_aliases, verdict):
+    capture, thin = Capture(), texture(1, 4096)  # 16 KiB of texels, in rows of 64 bytes
+    capture.begin_trimmed(4)
+    heap = capture.heap(16 * MIB)
+    for offset, desc in [(0, thin), (UNIT, thin)] + [(MIB, texture(512, 512)), (MIB + UNIT, thin)] * has_aliases:
+        capture.place(heap, offset, desc)
+    capture.save(bench.capture)
+    result = bench.result("--runs", 0, status=int(verdict != "ok"))
+    assert (result["verdict"], result["check"]["verdict"]) == (verdict, "may-fail")
+
+
+def test_the_upload_of_a_trimmed_state_is_no_frame_and_no_work(bench):
+    capture = Capture()
+    capture.begin_trimmed(4)
+    capture.block(2, u32(2) + u64(4))
+    for _ in range(2):
+        capture.call(0x3105D, QUEUE)
+        capture.end_frame()
+    capture.save(bench.capture)
+    bench.replay("--record", "run.dxp", "--runs", 1, "--warm-ups", 0, does=["--uploads", 5, "--presents", 3])
+    for options, submissions in (([], 2), (["--from", 0], 8)):
+        process, = dxparity_json("report", bench.folder / "run.dxp", *options)["processes"]
+        calls = {call["name"]: call["count"] for call in process["calls"]}
+        assert (process["frames"], calls["ExecuteCommandLists"]) == (2, submissions)
+
+
+@pytest.mark.parametrize("options", [["--runs", 0, "--screenshots", "shots"], ["--record", "run.dxp"]])
+def test_a_capture_without_frames_gives_nothing_to_keep(bench, options):
+    made_capture(bench.capture, frames=0)
+    assert found(bench.result(*options, status=1)) == ["no-frames"] and not list(bench.folder.glob("*.dxp"))
+
+
+def test_a_replayer_that_makes_no_device_has_replayed_nothing(bench):
+    assert found(bench.result("--runs", 0, does=["--without-direct3d"], status=1)) == ["no-direct3d"]
+
+
+@pytest.mark.parametrize("does, is_blamed", [
+    (says(mismatch("ID3D12Device_CreateCommittedResource", "E_FAIL")), True), ([], False),
+    (["--by-zero", *says(mismatch("ID3D12Device_CreateCommittedResource", "E_FAIL"))], False)])
+def test_a_crash_is_blamed_on_a_creation_only_with_evidence(bench, does, is_blamed):
+    crash = bench.result("--runs", 0, does=["--crash", *does], status=1)["diagnosis"][-1]
+    assert crash["id"] == "crash" and ("creation failed" in crash["text"]) == is_blamed
+    assert ("division by zero" in crash["evidence"][0]) == ("--by-zero" in does)
+
+
+def test_a_call_that_failed_at_capture_too_is_no_warning(bench):
+    capture = Capture()
+    capture.place(capture.heap(UNIT), 0, texture(512, 512), failure=INVALID_ARGUMENT)
+    capture.save(bench.capture)
+    result = bench.result("--runs", 0, does=["--overfill"])
+    assert found(result) == ["failed-at-capture"] and not result["repair"]
+
+
+def test_falling_back_to_system_memory_reaches_the_recording(bench):
+    result = bench.result("--record", "run.dxp", "--runs", 1, "--log", "all.log",
+                          does=["--presents", FRAMES, "--warn", KNOWN_LINES["system-memory"]])
+    assert found(result) == ["system-memory"] and (bench.folder / "all.log").read_text().count("falling back") == 1
+    assert "fell back to system memory" in " ".join(dxparity_json("report", bench.folder / "run.dxp")["notes"])
+
+
 def test_identity_tells_captures_apart_but_not_compressions(bench):
     def identity(made_at, compressed=False, frames=1):
         capture = Capture(compressed)
@@ -186,14 +275,16 @@ KNOWN_LINES = {
     "address": "[gfxrecon] ERROR - Failed to map GPU descriptor handle 0x10",
     "device-lost": mismatch("IDXGISwapChain_Present", "DXGI_ERROR_DEVICE_REMOVED"),
     "fence": WARNING + "Wait operation timed out for ID3D12Fence object 7 synchronization",
+    "system-memory": "0024:warn:vkd3d_allocate_device_memory: Memory allocation failed, falling back to system memory.",
     "small-screen": WARNING + "Requested window size (1920x1080) exceeds current screen size (1280x800); replay may",
-    "failed-call": mismatch("ID3D12Device_MakeResident", "E_FAIL", captured="E_OUTOFMEMORY"),
+    "failed-call": mismatch("ID3D12Device_MakeResident", "E_FAIL"),
     "other-error": "0024:err:d3d12_command_list_Close: Something new.",
     "other-adapter": WARNING + "Capture-time adapter: [Radeon] [DeviceID 0x1] [VendorId 0x1002]",
     "old-runtime": "[gfxrecon] ERROR - Failed to initialize DX12 command list and command queue for "
                    "Dx12ResourceDataUtil. (error = 80004002)",
     "no-agility-folder": "[gfxrecon] ERROR - Did not find Agility SDK runtimes. Verify \\D3D12\\D3D12Core.dll exists",
     "now-succeeds": mismatch("ID3D12Device_CreatePlacedResource", "S_OK", captured="E_INVALIDARG"),
+    "failed-at-capture": mismatch("ID3D12Device_CreatePlacedResource", "E_FAIL", captured="E_INVALIDARG"),
 }
 
 
@@ -227,7 +318,7 @@ def test_warnings_and_notes_do_not_stop_it(bench):
     (["--timeout", 1], ["--hang"], "timeout"),
     ([], ["--exit", -1], "exit-code"),
     ([], ["--presents", FRAMES - 1], "stopped-early"),
-    ([], [], "no-recording"),
+    ([], ["--without-direct3d"], "no-recording"),
 ])
 def test_a_run_that_does_not_finish_is_not_kept(bench, options, does, expected):
     result = bench.result("--record", "run.dxp", "--warm-ups", 0, *options, does=does, status=1)
@@ -294,7 +385,7 @@ def test_steam_lends_its_proton_but_not_the_games_prefix(bench):
     result = bench.result("--steam", 7, "--runs", 0, does=["--crash", *says(KNOWN_LINES["resource"])], status=1)
     assert result["runner"] == "Proton 9.0" and found(result) == ["resource", "crash"]
     variables = steam.last_call()[1]
-    assert variables["VKD3D_DEBUG"] == "err" and str(bench.folder) in variables["STEAM_COMPAT_MOUNTS"].split(":")
+    assert variables["VKD3D_DEBUG"] == "warn" and str(bench.folder) in variables["STEAM_COMPAT_MOUNTS"].split(":")
     assert variables["STEAM_COMPAT_DATA_PATH"].startswith(str(bench.temporary))
 
 

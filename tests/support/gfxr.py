@@ -1,6 +1,7 @@
 """Builds D3D12 captures call by call, and reads the fields that a repair may change. It shares no code with src/."""
 
 import struct
+import uuid
 import zlib
 from collections import namedtuple
 
@@ -43,12 +44,20 @@ def encode_desc(desc, layout=None, newer=False):
     return struct.pack("<IQQIHHIIIII", *desc[:8], 0, layout, desc.flags) + bytes(12 * newer)
 
 
-GUID = bytes(8) + array([b"\0"] * 8)
+def guid(text):
+    raw = uuid.UUID(text).bytes_le
+    return raw[:8] + array([bytes([byte]) for byte in raw[8:]])
 
 
-def write_profile(path, sizes):
+GUID = guid("0" * 32)
+DEVICE5, DEVICE10 = guid("8b4f173b-2fea-4b80-8f58-4307191ab95d"), guid("517f8718-aa66-49f9-b02b-a7ab89c06031")
+LIST4 = guid("8754318e-d3a9-4541-98cf-645b50dc4874")
+
+
+def write_profile(path, sizes, **features):
     """`sizes` maps a description to its size, or to its size and alignment."""
-    lines = ["\t".join([*Desc._fields, "alignment", "size"])]
+    lines = [f"# {key}: {level}" for key, level in features.items()]
+    lines += ["\t".join([*Desc._fields, "alignment", "size"])]
     for desc, answer in sizes.items():
         size, alignment = answer if isinstance(answer, tuple) else (answer, UNIT)
         lines.append("\t".join(map(str, [*desc, alignment, size])))
@@ -57,13 +66,13 @@ def write_profile(path, sizes):
 
 
 class Capture:
-    def __init__(self, compressed=False, version=1, exe=None):
+    def __init__(self, compressed=False, version=1, exe=None, level=0xB000, iid=GUID):
         self.compressed = compressed
         self.parts = [b"GFXR" + u32(0, version, 1, 1, 2 * compressed)]
         self.last_id = self.frame = 0
         if exe is not None:
             self.metadata(18, bytes(528) + exe.ljust(256, b"\0") + bytes(1280))
-        self.block(4, u32(0x31004) + u64(1, 0) + u32(0xB000) + self.result()[1])
+        self.block(4, u32(0x31004) + u64(1, 0) + u32(level) + self.result(iid=iid)[1])
         self.create(0x31067, pointer(bytes(16)))
 
     def block(self, kind, body):
@@ -83,16 +92,20 @@ class Capture:
         else:
             self.block(6, head + parameters)
 
-    def result(self, failure=0):
+    def result(self, failure=0, iid=GUID):
         if failure:
-            return None, GUID + u32(0x42) + u64(0x2000) + u32(failure)
+            return None, iid + u32(0x42) + u64(0x2000) + u32(failure)
         self.last_id += 1
-        return self.last_id, GUID + u32(0xC2) + u64(0x2000, self.last_id) + u32(0)
+        return self.last_id, iid + u32(0xC2) + u64(0x2000, self.last_id) + u32(0)
 
-    def create(self, call, parameters, failure=0, target=DEVICE):
-        made, tail = self.result(failure)
+    def create(self, call, parameters, failure=0, target=DEVICE, iid=GUID):
+        made, tail = self.result(failure, iid)
         self.call(call, target, parameters + tail)
         return made
+
+    def query(self, target, iid):
+        """A newer version of an interface is the same object."""
+        self.call(0x21099, target, iid + u32(0xC2) + u64(0x2000, target) + u32(0))
 
     def heap(self, size, alignment=0, kind=1, flags=0):
         return self.create(HEAP, pointer(u64(size) + u32(kind, 0, 0, 1, 1) + u64(alignment) + u32(flags)))

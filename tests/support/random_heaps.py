@@ -112,8 +112,8 @@ class Game:
     def are_aliases(self, a, b):
         return overlap(a.offset, self.source[a.desc][0], b.offset, self.source[b.desc][0])
 
-    def judge(self, original, repaired, aliases_kept=True, largest=None):
-        """Asserts every rule of a repair. `largest` gives each description's largest size on any driver."""
+    def judge(self, original, repaired):
+        """Asserts every rule of a repair."""
         old, new = read_layout(original), read_layout(repaired)
         assert new.rest == old.rest and len(new.annotations) <= 1
 
@@ -122,27 +122,42 @@ class Game:
                 return (new.tile_starts[thing.tile[0]][0] + thing.tile[1]) * UNIT
             return new.offsets[thing.object]
 
-        def room(thing):
+        def reserved(thing):
             return max(self.source[thing.desc][0], self.target[thing.desc][0])
+
+        def now_overlap(a, b):
+            return overlap(offset(a), reserved(a), offset(b), reserved(b))
 
         for heap, (size, alignment) in new.heaps.items():
             assert size >= old.heaps[heap][0] and alignment in (0, 4 * MIB)
         for thing in self.things:
             size, alignment = new.heaps[thing.heap]
             needed_alignment = max(self.source[thing.desc][1], self.target[thing.desc][1])
-            assert offset(thing) + room(thing) <= size
+            assert offset(thing) + reserved(thing) <= size
             assert offset(thing) % needed_alignment == 0 and needed_alignment <= (alignment or UNIT)
         moves = {(thing.heap, thing.offset, offset(thing)) for thing in self.things if thing.tile}
         assert len(moves) == len({move[:2] for move in moves}) == len({move[::2] for move in moves})
 
-        aliased, still_aliased = set(), set()
         for a, b in self.pairs():
+            buffers = (a.desc.dimension == 1) + (b.desc.dimension == 1)
             if not self.are_aliases(a, b):
-                assert not overlap(offset(a), room(a), offset(b), room(b))
-                continue
-            if a.desc.dimension == b.desc.dimension == 1 or (aliases_kept and a.offset == b.offset):
+                assert not now_overlap(a, b)
+            elif buffers == 2 or (buffers == 0 and a.offset == b.offset):
                 assert offset(a) - offset(b) == a.offset - b.offset
-            aliased |= {id(a), id(b)}
-            if largest and overlap(offset(a), max(room(a), largest[a.desc]), offset(b), max(room(b), largest[b.desc])):
-                still_aliased |= {id(a), id(b)}
-        assert not (aliases_kept and largest) or aliased == still_aliased
+        for a, b in self.inheritances():
+            assert offset(a) - offset(b) == a.offset - b.offset
+            for other in self.things:
+                if other.heap == a.heap and other.born < b.born and a.died < other.died:
+                    assert self.are_aliases(a, other) or not now_overlap(a, other)
+
+    def inheritances(self):
+        """Pairs of a released thing and one that starts with its contents, by following each page of each heap."""
+        latest, found = {}, []
+        for thing in self.things:
+            for page in range(thing.offset, thing.offset + self.source[thing.desc][0], 4 * KIB):
+                old = latest.get((thing.heap, page))
+                latest[thing.heap, page] = thing
+                if old and old.died < thing.born and not (old.tile and thing.tile) and (old, thing) not in found[-1:]:
+                    is_remade = old.desc == thing.desc and old.offset == thing.offset == page
+                    found += [(old, thing)] * (is_remade or old.desc.dimension == thing.desc.dimension == 1)
+        return found

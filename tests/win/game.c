@@ -164,6 +164,55 @@ static void run_describe(void)
     printf("%llu", resource->lpVtbl->GetDesc(resource, &desc)->Alignment);
 }
 
+/* support FEATURE MEMBERS...: the members of that struct afterwards */
+static void run_support(void)
+{
+    uint64_t id = number();
+    UINT members[DESC_LIMIT], count = 0;
+
+    for (const char *next; count < COUNT_OF(members) && *(next = word());)
+        members[count++] = strtoul(next, NULL, 0);
+    require(ID3D12Device8_CheckFeatureSupport(device, id, members, count * sizeof(UINT)));
+    for (UINT i = 0; i < count; i++)
+        printf("%u ", members[i]);
+}
+
+/* levels LOW HIGH: the higher feature level of the two that is supported */
+static void run_levels(void)
+{
+    D3D_FEATURE_LEVEL levels[2];
+    D3D12_FEATURE_DATA_FEATURE_LEVELS data = {2, levels};
+
+    levels[0] = number();
+    levels[1] = number();
+    require(ID3D12Device8_CheckFeatureSupport(device, D3D12_FEATURE_FEATURE_LEVELS, &data, sizeof(data)));
+    printf("%u", data.MaxSupportedFeatureLevel);
+}
+
+/* structure: the sizes of an acceleration structure and its scratch space */
+static void run_structure(void)
+{
+    const D3D12_BUILD_RAYTRACING_ACCELERATION_STRUCTURE_INPUTS inputs = {0};
+    D3D12_RAYTRACING_ACCELERATION_STRUCTURE_PREBUILD_INFO info;
+
+    ID3D12Device8_GetRaytracingAccelerationStructurePrebuildInfo(device, &inputs, &info);
+    printf("%llu %llu %llu", info.ResultDataMaxSizeInBytes, info.ScratchDataSizeInBytes,
+           info.UpdateScratchDataSizeInBytes);
+}
+
+/* lists: whether a list can be made as ID3D12GraphicsCommandList2, and then be asked for as versions 1 and 2 */
+static void run_lists(void)
+{
+    ID3D12CommandAllocator *allocator;
+    IUnknown *list, *view;
+
+    require(ID3D12Device8_CreateCommandAllocator(device, 0, &IID_ID3D12CommandAllocator, (void **)&allocator));
+    require(ID3D12Device8_CreateCommandList(device, 0, 0, allocator, NULL, &IID_ID3D12GraphicsCommandList2,
+                                            (void **)&list));
+    printf("%d ", SUCCEEDED(IUnknown_QueryInterface(list, &IID_ID3D12GraphicsCommandList1, (void **)&view)));
+    printf("%d", SUCCEEDED(IUnknown_QueryInterface(list, &IID_ID3D12GraphicsCommandList2, (void **)&view)));
+}
+
 static DWORD WINAPI ask_often(void *times)
 {
     D3D12_RESOURCE_ALLOCATION_INFO info;
@@ -254,11 +303,15 @@ int main(void)
         const char *name;
         void (*run)(void);
     } commands[] = {
-        {"ask", run_ask},           {"call", run_call},   {"counter", run_counter},
-        {"device", run_device},     {"free", run_free},   {"heap", run_heap},
-        {"kill", run_kill},         {"load", run_load},   {"place", run_place},
-        {"threads", run_threads},   {"tools", run_tools}, {"configuration", run_configuration},
-        {"describe", run_describe},
+        {"ask", run_ask},           {"call", run_call},
+        {"counter", run_counter},   {"device", run_device},
+        {"free", run_free},         {"heap", run_heap},
+        {"kill", run_kill},         {"load", run_load},
+        {"place", run_place},       {"threads", run_threads},
+        {"tools", run_tools},       {"configuration", run_configuration},
+        {"describe", run_describe}, {"support", run_support},
+        {"levels", run_levels},     {"structure", run_structure},
+        {"lists", run_lists},
     };
     char line[4096];
 

@@ -30,5 +30,5 @@ executable('etw_on_mock', 'etw_program.c', c_args: '-DMOCK_DLL="@0@.dll"'.format
            link_args: ['-static', '-ld3d12'])
 executable('marking', 'marking.c', include_directories: public_include, link_args: '-static')
 executable('stand_in_replayer', 'stand_in_replayer.c', d3d12_api_source,
-           kwargs: test_options + {'link_args': ['-static', '-ld3d12', '-ldxgi', '-ldxguid']})
+           kwargs: test_options + {'link_args': ['-static', '-ld3d12', '-ldxgi']})
 executable('echo', 'echo.c', link_args: '-static')

@@ -43,6 +43,8 @@ static HRESULT WINAPI device_query(void *self, REFIID iid, void **out)
         return give(&child_device, out);
     if (IsEqualIID(iid, device_iids[12]))
         return give(late_device_wanted ? &late_device : &new_device, out);
+    if (IsEqualIID(iid, device_iids[14]))
+        return give(&new_device, out);
     return give(NULL, out);
 }
 
@@ -130,6 +132,25 @@ static HRESULT WINAPI create_heap1(void *self, const D3D12_HEAP_DESC *desc, void
     return vtable->CreateHeap(self, desc, iid, out);
 }
 
+/* Everything is supported: each member of a struct is 100, and a level is the highest that was asked about. */
+static HRESULT WINAPI check_support(void *self, D3D12_FEATURE id, void *data, UINT size)
+{
+    D3D12_FEATURE_DATA_FEATURE_LEVELS *levels = data;
+
+    (void)self;
+    if (id == D3D12_FEATURE_FEATURE_LEVELS)
+        levels->MaxSupportedFeatureLevel = levels->pFeatureLevelsRequested[levels->NumFeatureLevels - 1];
+    for (UINT i = 0; id != D3D12_FEATURE_FEATURE_LEVELS && id != D3D12_FEATURE_SHADER_MODEL && i < size / 4; i++)
+        ((UINT *)data)[i] = 100;
+    return S_OK;
+}
+
+static void WINAPI structure_info(void *self, const void *inputs, UINT64 sizes[3])
+{
+    (void)self, (void)inputs;
+    memcpy(sizes, (UINT64[]){1024, 512, 256}, 3 * sizeof(*sizes));
+}
+
 static HRESULT WINAPI heap_get_device(void *self, REFIID iid, void **out)
 {
     return device_query(self, iid, out);
@@ -167,6 +188,9 @@ static HRESULT WINAPI create_factory(void *self, UINT version, const char *path,
         UNKNOWN_SLOTS(device_query),                                                                         \
             SLOT(ID3D12DeviceVtbl, GetResourceAllocationInfo) = info,                                        \
                                    SLOT(ID3D12DeviceVtbl, CreateHeap) = create_heap,                         \
+                                   SLOT(ID3D12DeviceVtbl, CheckFeatureSupport) = check_support,              \
+                                   SLOT(ID3D12Device5Vtbl, GetRaytracingAccelerationStructurePrebuildInfo) = \
+                                       structure_info,                                                       \
                                    SLOT(ID3D12Device4Vtbl, CreateHeap1) = create_heap1,                      \
                                    SLOT(ID3D12Device4Vtbl, GetResourceAllocationInfo1) = info1,              \
                                    SLOT(ID3D12Device8Vtbl, GetResourceAllocationInfo2) = info2, [80] = info3 \

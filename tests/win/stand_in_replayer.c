@@ -102,6 +102,17 @@ static void overfill_heap(ID3D12Device *device)
                                           &IID_ID3D12Resource, (void **)&texture);
 }
 
+static void submit(ID3D12Device *device, ID3D12CommandQueue *queue)
+{
+    ID3D12CommandAllocator *allocator;
+    ID3D12GraphicsCommandList *list;
+
+    ID3D12Device_CreateCommandAllocator(device, 0, &IID_ID3D12CommandAllocator, (void **)&allocator);
+    ID3D12Device_CreateCommandList(device, 0, 0, allocator, NULL, &IID_ID3D12GraphicsCommandList, (void **)&list);
+    ID3D12GraphicsCommandList_Close(list);
+    ID3D12CommandQueue_ExecuteCommandLists(queue, 1, (ID3D12CommandList **)&list);
+}
+
 static bool present(long frames)
 {
     const D3D12_COMMAND_QUEUE_DESC queue_desc = {D3D12_COMMAND_LIST_TYPE_DIRECT};
@@ -112,6 +123,7 @@ static bool present(long frames)
                                         .BufferUsage = DXGI_USAGE_RENDER_TARGET_OUTPUT,
                                         .BufferCount = 2,
                                         .SwapEffect = DXGI_SWAP_EFFECT_FLIP_DISCARD};
+    static const IID factory_iid = {0x50c83a1c, 0xe072, 0x4c48, {0x87, 0xb0, 0x36, 0x30, 0xfa, 0x36, 0xa6, 0xd0}};
     HWND window = CreateWindowA("static", "", WS_POPUP | WS_VISIBLE, 0, 0, WIDTH, HEIGHT, NULL, NULL, NULL, NULL);
     ID3D12Device *device;
     ID3D12CommandQueue *queue;
@@ -120,13 +132,18 @@ static bool present(long frames)
 
     if (FAILED(D3D12CreateDevice(NULL, D3D_FEATURE_LEVEL_11_0, &IID_ID3D12Device, (void **)&device)) ||
         FAILED(ID3D12Device_CreateCommandQueue(device, &queue_desc, &IID_ID3D12CommandQueue, (void **)&queue)) ||
-        FAILED(CreateDXGIFactory1(&IID_IDXGIFactory2, (void **)&factory)) ||
+        FAILED(CreateDXGIFactory1(&factory_iid, (void **)&factory)) ||
         FAILED(IDXGIFactory2_CreateSwapChainForHwnd(factory, (IUnknown *)queue, window, &desc, NULL, NULL, &chain)))
         return false;
     if (has("--overfill"))
         overfill_heap(device);
-    while (frames--)
+    for (long i = number("--uploads", "0"); i--;)
+        submit(device, queue);
+    while (frames--) {
+        if (has("--uploads"))
+            submit(device, queue);
         IDXGISwapChain1_Present(chain, 0, 0);
+    }
     IDXGISwapChain1_Release(chain);
     return true;
 }
@@ -146,12 +163,15 @@ int main(int count, char **given)
     }
     for (const char *const *at = (const char *const *)words; (at = find("--say", at)); at++)
         say(at[1]);
-    if (has("--presents") && !present(number("--presents", NULL)))
+    if (getenv("VKD3D_DEBUG") && !strcmp(getenv("VKD3D_DEBUG"), "warn") && has("--warn"))
+        say(value("--warn", NULL));
+    if (!has("--without-direct3d") && !present(number("--presents", "0")))
         return -2;
     for (char *at = (char *)value("--screenshots", ""); *at; at += *at == ',')
         write_screenshot(value("--screenshot-dir", "."), strtol(at, &at, 10));
     if (has("--crash"))
-        RaiseException(EXCEPTION_ACCESS_VIOLATION, EXCEPTION_NONCONTINUABLE, 0, NULL);
+        RaiseException(has("--by-zero") ? EXCEPTION_INT_DIVIDE_BY_ZERO : EXCEPTION_ACCESS_VIOLATION,
+                       EXCEPTION_NONCONTINUABLE, 0, NULL);
     say("Total time: 1 seconds");
     if (has("--hang") || GetConsoleProcessList(sharers, 2) <= 1)
         Sleep(INFINITE);

@@ -1,5 +1,8 @@
 #include "capture/gfxr/parameters.h"
 
+#define RECEIVED_OBJECT 0xc2
+#define TAIL_SIZE (4 + 8 + 8 + 4) /* of a creation: attributes, address, object, result */
+
 enum pointer_attribute {
     POINTER_NULL = 0x1,
     POINTER_ARRAY = 0x4,
@@ -78,15 +81,20 @@ int32_t parameter_result(struct cursor *in)
 
 uint64_t parameter_created(const struct cursor *in)
 {
-    enum {
-        RECEIVED_OBJECT = 0xc2,
-        TAIL_SIZE = 4 + 8 + 8 + 4
-    }; /* attributes, address, object, result */
-
     if (in->size < TAIL_SIZE)
         return 0;
     const uint8_t *tail = in->data + in->size - TAIL_SIZE;
     return load_u32(tail) == RECEIVED_OBJECT && !load_u32(tail + 20) ? load_u64(tail + 12) : 0;
+}
+
+bool parameter_created_iid(const struct cursor *in, struct guid *iid)
+{
+    if (in->size < GUID_SIZE + TAIL_SIZE)
+        return false;
+    const uint8_t *end = in->data + in->size - TAIL_SIZE;
+    memcpy(iid, end - GUID_SIZE, offsetof(struct guid, rest));
+    memcpy(iid->rest, end - sizeof(iid->rest), sizeof(iid->rest));
+    return true;
 }
 
 struct tile_update parameter_tile_update(struct cursor *in)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/cursor.h"
+#include "layout/interfaces.h"
 #include "layout/resource.h"
 
 #define GUID_SIZE 36
@@ -27,6 +28,9 @@ int32_t parameter_result(struct cursor *in);
 
 /* The object that a successful call's last parameter received, or 0. */
 uint64_t parameter_created(const struct cursor *in);
+
+/* The interface that it was asked for by. False if the parameters are too short to hold one. */
+bool parameter_created_iid(const struct cursor *in, struct guid *iid);
 
 /* The parameters of UpdateTileMappings. Each cursor is an array, and empty if it was null. */
 struct tile_update {

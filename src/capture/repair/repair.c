@@ -1,7 +1,6 @@
 #include "capture/repair/repair.h"
 
 #include "base/text.h"
-#include "capture/check.h"
 #include "capture/notes.h"
 #include "capture/repair/pack.h"
 #include "layout/describe.h"
@@ -48,6 +47,7 @@ static void add_target(struct planner *planner, const struct target *target)
 
     add_refusals(planner, &check);
     notes_on_target(&planner->repair->notes, &check);
+    notes_on_support(&planner->repair->notes, capture, &check);
     check_free(&check);
 }
 
@@ -278,8 +278,8 @@ static void summarise(struct planner *planner)
 
     for (size_t i = 0; i < capture->heaps.count; i++)
         sizes[i] = repair->heaps[i].size;
-    repair->peak_before = capture_peak_bytes(capture, NULL);
-    repair->peak_after = capture_peak_bytes(capture, sizes);
+    repair->peak_before = capture_peak_heap_bytes(capture, NULL);
+    repair->peak_after = capture_peak_heap_bytes(capture, sizes);
     free(sizes);
 
     repair->changes_file = repair->heaps_changed || source_told_more(planner);

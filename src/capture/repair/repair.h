@@ -1,6 +1,7 @@
 /* Plans the repair of a capture, and writes the repaired file. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/output.h"
 #include "base/words.h"
 #include "capture/sizes.h"
@@ -39,5 +40,9 @@ struct repair {
 };
 
 void repair_plan(struct repair *repair, const struct capture *capture, const struct repair_options *options);
-bool repair_write(const struct repair *repair, const struct capture *capture, struct output *output, struct error *err);
+
+/* `blocks`, which may be NULL, go at the end of the file. */
+bool repair_write(const struct repair *repair, const struct capture *capture, const struct buffer *blocks,
+                  struct output *output, struct error *err);
+
 void repair_free(struct repair *repair, const struct capture *capture);

@@ -135,7 +135,7 @@ static bool write_patched(struct writer *writer, struct keyed patch)
 static bool make_annotation(const struct writer *writer, struct buffer *out)
 {
     size_t count = writer->repair->reserved.count,
-           length = annotation_encode(out, writer->repair->reserved.items, count);
+           length = annotation_encode_repair(out, writer->repair->reserved.items, count);
 
     if (writer->capture->annotation_bytes + length > ANNOTATION_TEXT_LIMIT)
         return error_set(writer->err, "%s places %s distinct descriptions, whose annotation would pass the limit of %s",
@@ -166,11 +166,14 @@ static bool write_all(struct writer *writer, const struct buffer *annotation)
            output_write(writer->output, annotation->items, annotation->count, writer->err);
 }
 
-bool repair_write(const struct repair *repair, const struct capture *capture, struct output *output, struct error *err)
+bool repair_write(const struct repair *repair, const struct capture *capture, const struct buffer *blocks,
+                  struct output *output, struct error *err)
 {
     struct writer writer = {repair, capture, output, err, .progress = {.verb = "writing", .total = capture->file_size}};
     struct buffer annotation = {0};
 
+    if (blocks)
+        buffer_add(&annotation, blocks->items, blocks->count);
     for (size_t i = 0; i < capture->heaps.count; i++)
         list_patches(&writer, i);
     sort_keyed(writer.patches.items, writer.patches.count);

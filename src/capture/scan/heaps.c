@@ -11,7 +11,22 @@ enum {
     HEAP_TYPE_GPU_UPLOAD = 5,
     HEAP_FLAG_SHARED = 0x1,
     HEAP_FLAG_SHARED_CROSS_ADAPTER = 0x20,
+    HEAP_FLAGS_DENY = 0x4 | 0x40 | 0x80, /* buffers, render targets, other textures */
 };
+
+uint32_t scan_allocate(struct scan *scan, struct allocation allocation)
+{
+    allocation.frame = scan->frame;
+    allocation.released = NEVER;
+    allocation.holders = 1;
+    array_add(&scan->capture->allocations, allocation);
+    return scan->capture->allocations.count - 1;
+}
+
+static struct allocation *heap_allocation(const struct scan *scan, uint32_t heap)
+{
+    return &scan->capture->allocations.items[scan->capture->heaps.items[heap].allocation];
+}
 
 static uint32_t add_heap(struct scan *scan, uint64_t object, struct heap heap)
 {
@@ -20,8 +35,7 @@ static uint32_t add_heap(struct scan *scan, uint64_t object, struct heap heap)
     heap.object = object;
     heap.block = scan->block.offset;
     heap.frame = scan->frame;
-    heap.released = NEVER;
-    heap.holders = 1;
+    heap.allocation = scan_allocate(scan, (struct allocation){.index = index, .is_heap = true});
     array_add(&scan->capture->heaps, heap);
     objects_set(&scan->objects, object, (struct object){.kind = OBJECT_HEAP, .heap = index});
     return index;
@@ -42,7 +56,7 @@ struct heap_properties scan_heap_properties(struct scan *scan, struct cursor *in
     if (properties.type == HEAP_TYPE_CUSTOM)
         scan_hazard(scan, HAZARD_CUSTOM_HEAPS, 0);
     if (properties.type == HEAP_TYPE_GPU_UPLOAD)
-        scan_hazard(scan, HAZARD_GPU_UPLOAD_HEAPS, 0);
+        scan_use(scan, FEATURE_GPU_UPLOAD_HEAPS, 1);
     if (properties.flags & HEAP_FLAG_SHARED_CROSS_ADAPTER)
         scan_hazard(scan, HAZARD_CROSS_ADAPTER, 0);
     else if (properties.flags & HEAP_FLAG_SHARED)
@@ -60,6 +74,8 @@ void scan_heap(struct scan *scan, struct cursor *in)
     heap.properties = scan_heap_properties(scan, in, &heap.alignment);
     heap.alignment = heap.alignment ? heap.alignment : ALIGNMENT_DEFAULT;
     in->overrun |= !heap.size || !is_power_of_two(heap.alignment);
+    if (__builtin_popcount(heap.properties.flags & HEAP_FLAGS_DENY) < 2)
+        scan_use(scan, FEATURE_HEAP_TIER, 2);
     if (scan_require_size(scan, heap.size, "a heap"))
         add_heap(scan, scan->created, heap);
 }
@@ -115,7 +131,7 @@ bool scan_place(struct scan *scan, uint32_t heap_index, struct placement placeme
     placement.holders = 1;
     *placed = (struct object){.kind = OBJECT_PLACED, .heap = heap_index, .index = heap->placements.count};
     array_add(&heap->placements, placement);
-    heap->holders++;
+    heap_allocation(scan, heap_index)->holders++;
     return true;
 }
 
@@ -124,10 +140,10 @@ struct placement *scan_placement(const struct scan *scan, struct object placed)
     return &scan->capture->heaps.items[placed.heap].placements.items[placed.index];
 }
 
-static void release_heap(struct scan *scan, struct heap *heap)
+static void release_allocation(struct scan *scan, struct allocation *allocation)
 {
-    if (!--heap->holders)
-        heap->released = scan->capture->heaps.count;
+    if (!--allocation->holders)
+        allocation->released = scan->capture->allocations.count;
 }
 
 void scan_release_placement(struct scan *scan, struct object placed)
@@ -137,7 +153,7 @@ void scan_release_placement(struct scan *scan, struct object placed)
 
     if (!--placement->holders) {
         placement->released = heap->placements.count;
-        release_heap(scan, heap);
+        release_allocation(scan, heap_allocation(scan, placed.heap));
     }
 }
 
@@ -145,7 +161,9 @@ static uint32_t *holders_of(struct scan *scan, struct object object)
 {
     switch (object.kind) {
     case OBJECT_HEAP:
-        return &scan->capture->heaps.items[object.heap].holders;
+        return &heap_allocation(scan, object.heap)->holders;
+    case OBJECT_COMMITTED:
+        return &scan->capture->allocations.items[object.index].holders;
     case OBJECT_PLACED:
         return &scan_placement(scan, object)->holders;
     case OBJECT_RESERVED:
@@ -176,13 +194,17 @@ void scan_query_interface(struct scan *scan, struct cursor *in)
 
 void scan_release(struct scan *scan, struct cursor *in)
 {
-    struct object *object = cursor_u32(in) ? NULL : objects_find(&scan->objects, scan->block.object);
+    uint32_t references = cursor_u32(in);
+    struct object *object = references ? NULL : objects_find(&scan->objects, scan->block.object);
 
+    scan_release_interface(scan, references);
     if (!object || object->released)
         return;
     object->released = true;
     if (object->kind == OBJECT_HEAP)
-        release_heap(scan, &scan->capture->heaps.items[object->heap]);
+        release_allocation(scan, heap_allocation(scan, object->heap));
+    else if (object->kind == OBJECT_COMMITTED)
+        release_allocation(scan, &scan->capture->allocations.items[object->index]);
     else if (object->kind == OBJECT_PLACED)
         scan_release_placement(scan, *object);
     else if (object->kind == OBJECT_RESERVED && !--scan->reserved.items[object->index].holders)

@@ -27,9 +27,10 @@ static uint64_t count_records(const struct scan *scan)
 {
     const struct capture *capture = scan->capture;
 
-    return capture->resource_count + capture->tile_count + capture->heaps.count + capture->descriptions.count +
-           capture->creations.count + capture->strings.strings.count + 2 * scan->reserved.count +
-           scan->objects.pages.count + scan->external_memory.count + scan->tiles.pages.count + scan->mapping_pages +
+    return capture->resource_count + capture->tile_count + capture->allocations.count + scan->interfaces.count +
+           capture->descriptions.count + capture->creations.count + capture->strings.strings.count +
+           2 * scan->reserved.count + scan->objects.pages.count + scan->external_memory.count +
+           scan->address_signatures.count + scan->tiles.pages.count + scan->mapping_pages +
            scan->tile_calls / TILE_CALLS_PER_RECORD;
 }
 

@@ -10,10 +10,11 @@
 
 enum object_kind {
     OBJECT_OTHER,
-    OBJECT_HEAP,     /* `heap` */
-    OBJECT_PLACED,   /* placement `index` of `heap` */
-    OBJECT_RESERVED, /* `index` among the reserved resources */
-    OBJECT_ADAPTER,  /* enumerated as number `index` */
+    OBJECT_HEAP,      /* `heap` */
+    OBJECT_PLACED,    /* placement `index` of `heap` */
+    OBJECT_RESERVED,  /* `index` among the reserved resources */
+    OBJECT_COMMITTED, /* allocation `index` */
+    OBJECT_ADAPTER,   /* enumerated as number `index` */
 };
 
 struct object {

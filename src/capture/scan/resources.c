@@ -2,6 +2,8 @@
 #include "capture/scan/scan.h"
 
 #define ALLOCATION_INFO1_SIZE 24
+#define FORMAT_FEEDBACK_MIN_MIP 189
+#define FORMAT_FEEDBACK_REGION_USED 190
 
 uint32_t scan_description(struct scan *scan, const struct resource_desc *desc)
 {
@@ -33,7 +35,9 @@ static void note_traits(struct scan *scan, const struct resource_desc *desc)
     if (desc->flags & RESOURCE_CROSS_ADAPTER)
         scan_hazard(scan, HAZARD_CROSS_ADAPTER, 0);
     if (desc->flags & RESOURCE_TIGHT_ALIGNMENT)
-        scan_hazard(scan, HAZARD_TIGHT_ALIGNMENT, 0);
+        scan_use(scan, FEATURE_TIGHT_ALIGNMENT, 1);
+    if (desc->format == FORMAT_FEEDBACK_MIN_MIP || desc->format == FORMAT_FEEDBACK_REGION_USED)
+        scan_use(scan, FEATURE_SAMPLER_FEEDBACK, FEEDBACK_TIER_0_9);
 }
 
 /* Every creator goes on alike: a description, a state, a clear value, and in the newest ones castable formats. */
@@ -94,13 +98,18 @@ void scan_committed(struct scan *scan, struct cursor *in)
     creation.properties = scan_heap_properties(scan, in, NULL);
     creation.description = read_created_description(scan, in);
     add_creation(scan, creation);
+
+    uint32_t allocation = scan_allocate(scan, (struct allocation){.index = creation.description});
+    objects_set(&scan->objects, scan->created, (struct object){.kind = OBJECT_COMMITTED, .index = allocation});
 }
 
 void scan_reserved(struct scan *scan, struct cursor *in)
 {
     uint32_t description = read_created_description(scan, in);
+    uint32_t dimension = scan->capture->descriptions.items[description].desc.dimension;
 
-    if (scan->capture->descriptions.items[description].desc.dimension != RESOURCE_BUFFER)
+    scan_use(scan, FEATURE_TILING, dimension == RESOURCE_3D ? 3 : 1);
+    if (dimension != RESOURCE_BUFFER)
         scan_hazard(scan, HAZARD_TILED_TEXTURES, 0);
     add_creation(scan, (struct creation){.description = description, .reserved = true});
     scan_add_reserved(scan, scan->created);

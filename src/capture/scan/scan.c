@@ -3,7 +3,6 @@
 #include "base/console.h"
 #include "base/platform.h"
 #include "base/text.h"
-#include "capture/gfxr/annotation.h"
 
 #define PROGRESS_STEP (16 * MIB)
 
@@ -61,11 +60,14 @@ static bool read_parameters(struct scan *scan)
         return true;
     }
 
+    if ((call->traits & (CALL_HAS_RESULT | CALL_MAY_FAIL)) == CALL_HAS_RESULT)
+        scan_use_object(scan);
+
     /* A creation with nowhere to put the object only asks whether it would work, and returns S_FALSE. */
     bool creates = (call->traits & CALL_CREATES) == CALL_CREATES;
     scan->created = creates ? parameter_created(&in) : 0;
     if (scan->created) {
-        objects_mark(&scan->objects, scan->created);
+        scan_received_interface(scan, &in, !objects_mark(&scan->objects, scan->created));
         add_to_identity(scan, scan->created ^ (uint64_t)scan->block.id << 32);
     }
     if (creates && !result && !scan->created && (call->traits & CALL_TAKES_MEMORY))
@@ -95,12 +97,20 @@ static bool read_call(struct scan *scan)
     note_family(scan, id >> 16);
     if (scan->block.type == BLOCK_METHOD)
         note_use(scan);
+    scan_use_method(scan);
+    if (call)
+        scan_use(scan, call->uses.feature, call->uses.level);
     if (call && call->hazard)
         scan_hazard(scan, call->hazard, 0);
     if (call && (call->traits || call->read)) {
         bool ok = read_parameters(scan);
         count_present(scan);
         return ok;
+    }
+
+    if (id == CALL_EXECUTE_COMMAND_LISTS && scan->capture->trimmed && !scan->capture->frames) {
+        scan->capture->opening_submissions += !scan->is_in_state;
+        return true;
     }
 
     /* Further calls of this kind can tell nothing new. */
@@ -118,6 +128,8 @@ static bool read_marker(struct scan *scan)
         return false;
     uint32_t frame = cursor_u64(&in);
     add_to_identity(scan, frame);
+    if (block->type == BLOCK_STATE_MARKER)
+        scan->is_in_state = block->id == MARKER_BEGIN;
     if (block->type == BLOCK_STATE_MARKER && block->id == MARKER_BEGIN) {
         scan->capture->trimmed = true;
         scan->capture->first_frame = scan->frame = frame;
@@ -143,7 +155,7 @@ static bool read_annotation(struct scan *scan)
             add_to_identity(scan, in.data[i]);
         scan->has_annotation = true;
     }
-    return annotation_read(&scan->reader, block, &scan->annotations, scan->err);
+    return annotation_read(&scan->reader, block, scan->annotations, scan->err);
 }
 
 static bool read_block(struct scan *scan)
@@ -182,14 +194,18 @@ static bool require_direct3d(const struct scan *scan)
                      scan->reader.next < scan->reader.input.size ? ": it is cut short before the first" : "");
 }
 
-static bool read_earlier_repairs(struct scan *scan)
+static bool parse_annotations(struct scan *scan)
 {
     struct capture *capture = scan->capture;
+    struct buffer *repairs = &scan->annotations[ANNOTATION_REPAIR], *source = &scan->annotations[ANNOTATION_SOURCE];
 
-    capture->annotation_bytes = scan->annotations.count;
-    return !scan->annotations.count ||
-           profile_parse(&capture->repaired_for, buffer_text(&scan->annotations), scan->err) ||
-           error_prefix(scan->err, "cannot read the annotation of the repair in %s", capture->path);
+    capture->annotation_bytes = repairs->count;
+    capture->has_padded_structures = annotation_says_padded(source);
+    if (repairs->count && !profile_parse(&capture->repaired_for, buffer_text(repairs), scan->err))
+        return error_prefix(scan->err, "cannot read the annotation of the repair in %s", capture->path);
+    if (source->count && !profile_parse(&capture->source, buffer_text(source), scan->err))
+        return error_prefix(scan->err, "cannot read the annotation of the captured sizes in %s", capture->path);
+    return true;
 }
 
 static bool read_blocks(struct scan *scan)
@@ -209,7 +225,7 @@ static bool read_blocks(struct scan *scan)
     progress_end(&progress);
     scan->capture->file_size = reader->input.size;
     scan->capture->whole_size = reader->next;
-    return !error_is_set(scan->err) && require_direct3d(scan) && read_earlier_repairs(scan);
+    return !error_is_set(scan->err) && require_direct3d(scan) && parse_annotations(scan);
 }
 
 static void scan_free(struct scan *scan)
@@ -217,7 +233,11 @@ static void scan_free(struct scan *scan)
     ARRAY_EACH (resource, &scan->reserved)
         tile_table_free(&resource->tiles);
     array_free(&scan->reserved);
-    array_free(&scan->annotations);
+    for (size_t i = 0; i < ANNOTATION_KIND_COUNT; i++)
+        array_free(&scan->annotations[i]);
+    array_free(&scan->interfaces);
+    map_free(&scan->interfaces_by_object);
+    map_free(&scan->address_signatures);
     tile_table_free(&scan->tiles);
     map_free(&scan->external_memory);
     map_free(&scan->creations);
@@ -234,6 +254,7 @@ bool capture_scan_within(struct capture *capture, const char *path, uint64_t hea
     *capture = (struct capture){.path = path, .first_frame = 1};
     for (size_t i = 0; i < known_call_count; i++)
         scan.calls[call_slot(known_calls[i].id)] = &known_calls[i];
+    scan_index_call_ranges(&scan);
 
     bool ok = reader_open(&scan.reader, path, err) && read_blocks(&scan);
     scan_free(&scan);

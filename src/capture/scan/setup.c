@@ -56,6 +56,7 @@ void scan_device(struct scan *scan, struct cursor *in)
 {
     const struct object *adapter = objects_find(&scan->objects, cursor_u64(in));
 
+    scan_device_level(scan, cursor_u32(in));
     if (adapter && adapter->kind == OBJECT_ADAPTER && adapter->index)
         scan_hazard(scan, HAZARD_ADAPTER_INDEX, adapter->index);
 }
@@ -136,6 +137,11 @@ bool scan_metadata(struct scan *scan)
     case METADATA_OLD_ACCELERATION_STRUCTURE:
     case METADATA_ACCELERATION_STRUCTURE:
         scan_hazard(scan, HAZARD_ACCELERATION_STRUCTURES, 0);
+        scan_use_by(scan, FEATURE_RAY_TRACING, TIER_1_0, "the acceleration structures in the trimmed state");
+        return true;
+    case METADATA_BEGIN_CONTENTS:
+    case METADATA_SUBRESOURCE_CONTENTS:
+        scan_use_replayers_copies(scan, "the replayer's upload of the trimmed state");
         return true;
     default:
         return true;

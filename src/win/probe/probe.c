@@ -4,6 +4,7 @@
 #include "layout/probe_protocol.h"
 #include "win/hook/d3d12_api.h"
 #include "win/hook/path.h"
+#include "win/probe/offered.h"
 
 #include <dxgi1_4.h>
 #include <stdlib.h>
@@ -61,8 +62,11 @@ static bool open_device(struct probe *probe, uint32_t adapter_index, struct prob
 
     if (FAILED(ID3D12Device_QueryInterface(probe->device, device_iids[12], (void **)&probe->newest)))
         probe->newest = NULL;
-    if (SUCCEEDED(IDXGIAdapter1_GetDesc1(adapter, &about)))
+    if (SUCCEEDED(IDXGIAdapter1_GetDesc1(adapter, &about))) {
         utf16_to_utf8(about.Description, COUNT_OF(about.Description), report->adapter, sizeof(report->adapter));
+        report->features.memory = about.DedicatedVideoMemory + about.DedicatedSystemMemory + about.SharedSystemMemory;
+    }
+    features_ask(&report->features, probe->device);
     snprintf(report->runtime, sizeof(report->runtime), "%s", runtime_name(probe->device));
     return true;
 }

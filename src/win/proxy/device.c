@@ -3,11 +3,17 @@
 #include "win/hook/log.h"
 #include "win/hook/recorder_link.h"
 #include "win/hook/vtable.h"
+#include "win/proxy/capturing.h"
+#include "win/proxy/hiding.h"
 #include "win/proxy/nesting.h"
 #include "win/proxy/proxy.h"
 #include "win/proxy/query.h"
 #include "win/proxy/summary.h"
 
+/* No model knows their sizes, which differ between drivers. Intel's GITS doubles them too. */
+#define STRUCTURE_FACTOR 2
+
+typedef D3D12_RAYTRACING_ACCELERATION_STRUCTURE_PREBUILD_INFO structure_info;
 typedef D3D12_RESOURCE_ALLOCATION_INFO allocation_info;
 typedef D3D12_RESOURCE_ALLOCATION_INFO1 allocation_part;
 
@@ -21,6 +27,18 @@ static allocation_info *WINAPI get_info2(void *device, allocation_info *result, 
 static allocation_info3_method get_info3;
 static HRESULT WINAPI create_heap(void *device, const D3D12_HEAP_DESC *desc, REFIID iid, void **heap);
 static HRESULT WINAPI create_heap1(void *device, const D3D12_HEAP_DESC *desc, void *session, REFIID iid, void **heap);
+static void WINAPI get_structure_info(void *device, const void *inputs, structure_info *info);
+static HRESULT WINAPI check_support(void *device, D3D12_FEATURE id, void *data, UINT size);
+static HRESULT WINAPI create_list(void *device, UINT mask, UINT type, void *allocator, void *state, REFIID iid,
+                                  void **list);
+static HRESULT WINAPI create_list1(void *device, UINT mask, UINT type, UINT flags, REFIID iid, void **list);
+static HRESULT WINAPI place(void *device, void *heap, UINT64 offset, const D3D12_RESOURCE_DESC *desc, UINT state,
+                            const void *clear, REFIID iid, void **resource);
+static HRESULT WINAPI place1(void *device, void *heap, UINT64 offset, const D3D12_RESOURCE_DESC1 *desc, UINT state,
+                             const void *clear, REFIID iid, void **resource);
+static HRESULT WINAPI place2(void *device, void *heap, UINT64 offset, const D3D12_RESOURCE_DESC1 *desc, UINT layout,
+                             const void *clear, UINT32 castable_count, const DXGI_FORMAT *castable_formats, REFIID iid,
+                             void **resource);
 
 static struct hook query_interface_hook = HOOK(ID3D12DeviceVtbl, QueryInterface, query_interface);
 static struct hook info_hook = HOOK(ID3D12DeviceVtbl, GetResourceAllocationInfo, get_info);
@@ -29,14 +47,45 @@ static struct hook info2_hook = HOOK(ID3D12Device8Vtbl, GetResourceAllocationInf
 static struct hook info3_hook = HOOK(struct device12_vtable, GetResourceAllocationInfo3, get_info3);
 static struct hook heap_hook = HOOK(ID3D12DeviceVtbl, CreateHeap, create_heap);
 static struct hook heap1_hook = HOOK(ID3D12Device4Vtbl, CreateHeap1, create_heap1);
+static struct hook structure_hook =
+    HOOK(ID3D12Device5Vtbl, GetRaytracingAccelerationStructurePrebuildInfo, get_structure_info);
+static struct hook support_hook = HOOK(ID3D12DeviceVtbl, CheckFeatureSupport, check_support);
+static struct hook list_hook = HOOK(ID3D12DeviceVtbl, CreateCommandList, create_list);
+static struct hook list1_hook = HOOK(ID3D12Device4Vtbl, CreateCommandList1, create_list1);
+static struct hook place_hook = HOOK(ID3D12DeviceVtbl, CreatePlacedResource, place);
+static struct hook place1_hook = HOOK(ID3D12Device8Vtbl, CreatePlacedResource1, place1);
+static struct hook place2_hook = HOOK(ID3D12Device10Vtbl, CreatePlacedResource2, place2);
+
+static bool pads_for_target(void)
+{
+    return proxy_padding()->kind == PADDING_TARGET;
+}
+
+static bool hides_list_versions(void)
+{
+    return hiding_affects(FEATURE_LIST);
+}
 
 /* A vtable ends with the newest interface that it serves, so a slot is touched only through an interface with it. */
 static const struct {
     struct hook *hook;
     unsigned since_version;
+    bool (*is_wanted)(void); /* NULL for always */
 } device_hooks[] = {
-    {&query_interface_hook, 0}, {&info_hook, 0},  {&heap_hook, 0},   {&info1_hook, 4},
-    {&heap1_hook, 4},           {&info2_hook, 8}, {&info3_hook, 12},
+    {&query_interface_hook, 0},
+    {&info_hook, 0},
+    {&heap_hook, 0},
+    {&support_hook, 0, hiding_is_on},
+    {&list_hook, 0, hides_list_versions},
+    {&place_hook, 0, capturing_is_on},
+    {&info1_hook, 4},
+    {&heap1_hook, 4},
+    {&list1_hook, 4, hides_list_versions},
+    {&structure_hook, 5, pads_for_target},
+    {&info2_hook, 8},
+    {&place1_hook, 8, capturing_is_on},
+    {&place2_hook, 10, capturing_is_on},
+    {&info3_hook, 12},
 };
 
 static void patch_interface(void *device, unsigned version)
@@ -44,8 +93,9 @@ static void patch_interface(void *device, unsigned version)
     static atomic_bool reported_failure, reported_rewrite;
 
     for (size_t i = 0; i < COUNT_OF(device_hooks) && device_hooks[i].since_version <= version; i++) {
+        if (device_hooks[i].is_wanted && (!device_hooks[i].is_wanted() || !*hook_slot(device_hooks[i].hook, device)))
+            continue;
         enum hook_result result = hook_install(device_hooks[i].hook, device);
-
         if (result == HOOK_FAILED && !atomic_exchange(&reported_failure, true))
             log_error("a device's vtable cannot be patched, so some sizes are not padded");
         if (result == HOOK_RESTORED && !atomic_exchange(&reported_rewrite, true))
@@ -62,10 +112,13 @@ static void hand_to_recorder(IUnknown *device)
 }
 
 /* Asking for every version now also covers GetDevice, which hands out these same interfaces past any hook. */
-void device_attach(IUnknown *device)
+static void attach(IUnknown *device)
 {
-    if (!proxy_claim_devices())
-        return;
+    static atomic_bool is_logged;
+
+    if (!atomic_exchange(&is_logged, true))
+        log_line("a device was created");
+    capturing_watch_libraries();
     for (unsigned version = 0; version < DEVICE_VERSION_COUNT; version++) {
         IUnknown *view = NULL;
 
@@ -77,6 +130,19 @@ void device_attach(IUnknown *device)
     hand_to_recorder(device);
 }
 
+void device_begin_creation(void)
+{
+    nesting_enter(NESTING_OWN_CALL);
+}
+
+HRESULT device_end_creation(HRESULT result, D3D_FEATURE_LEVEL level, REFIID iid, void **device)
+{
+    if (SUCCEEDED(result) && device && *device && proxy_claim_devices())
+        attach(*device);
+    nesting_leave(NESTING_OWN_CALL);
+    return hiding_filter_device(result, level, iid, device);
+}
+
 /* For an interface that is made on demand, with a vtable of its own. */
 static HRESULT WINAPI query_interface(void *device, REFIID iid, void **object)
 {
@@ -86,6 +152,84 @@ static HRESULT WINAPI query_interface(void *device, REFIID iid, void **object)
         if (IsEqualIID(iid, device_iids[version]))
             patch_interface(*object, version);
     }
+    return hiding_filter_interface(result, iid, object);
+}
+
+static HRESULT WINAPI check_support(void *device, D3D12_FEATURE id, void *data, UINT size)
+{
+    HRESULT result = HOOK_NEXT(&support_hook, device, check_support)(device, id, data, size);
+
+    if (SUCCEEDED(result) && data && !nesting_depth(NESTING_OWN_CALL))
+        hiding_lower_support(id, data, size);
+    return result;
+}
+
+/* A list is given under any interface that it is created with. GFXReconstruct needs that for its own lists. */
+static HRESULT end_list_creation(HRESULT result, void **list)
+{
+    nesting_leave(NESTING_OWN_CALL);
+    if (SUCCEEDED(result) && list && *list)
+        hiding_attach_list(*list);
+    return result;
+}
+
+static HRESULT WINAPI create_list(void *device, UINT mask, UINT type, void *allocator, void *state, REFIID iid,
+                                  void **list)
+{
+    nesting_enter(NESTING_OWN_CALL);
+    return end_list_creation(
+        HOOK_NEXT(&list_hook, device, create_list)(device, mask, type, allocator, state, iid, list), list);
+}
+
+static HRESULT WINAPI create_list1(void *device, UINT mask, UINT type, UINT flags, REFIID iid, void **list)
+{
+    nesting_enter(NESTING_OWN_CALL);
+    return end_list_creation(HOOK_NEXT(&list1_hook, device, create_list1)(device, mask, type, flags, iid, list), list);
+}
+
+static void WINAPI get_structure_info(void *device, const void *inputs, structure_info *info)
+{
+    HOOK_NEXT(&structure_hook, device, get_structure_info)(device, inputs, info);
+    if (!info)
+        return;
+    info->ResultDataMaxSizeInBytes *= STRUCTURE_FACTOR;
+    info->ScratchDataSizeInBytes *= STRUCTURE_FACTOR;
+    info->UpdateScratchDataSizeInBytes *= STRUCTURE_FACTOR;
+}
+
+static HRESULT WINAPI place(void *device, void *heap, UINT64 offset, const D3D12_RESOURCE_DESC *desc, UINT state,
+                            const void *clear, REFIID iid, void **resource)
+{
+    HRESULT result = HOOK_NEXT(&place_hook, device, place)(device, heap, offset, desc, state, clear, iid, resource);
+
+    if (SUCCEEDED(result))
+        query_note_placement(
+            &(struct query){QUERY_INFO, hook_original(&info_hook, device), device, .count = 1, .descs = desc});
+    return result;
+}
+
+static HRESULT WINAPI place1(void *device, void *heap, UINT64 offset, const D3D12_RESOURCE_DESC1 *desc, UINT state,
+                             const void *clear, REFIID iid, void **resource)
+{
+    HRESULT result = HOOK_NEXT(&place1_hook, device, place1)(device, heap, offset, desc, state, clear, iid, resource);
+
+    if (SUCCEEDED(result))
+        query_note_placement(
+            &(struct query){QUERY_INFO2, hook_original(&info2_hook, device), device, .count = 1, .descs = desc});
+    return result;
+}
+
+/* Before ID3D12Device12 there is no way to ask about castable formats. */
+static HRESULT WINAPI place2(void *device, void *heap, UINT64 offset, const D3D12_RESOURCE_DESC1 *desc, UINT layout,
+                             const void *clear, UINT32 castable_count, const DXGI_FORMAT *castable_formats, REFIID iid,
+                             void **resource)
+{
+    HRESULT result = HOOK_NEXT(&place2_hook, device, place2)(device, heap, offset, desc, layout, clear, castable_count,
+                                                             castable_formats, iid, resource);
+
+    if (SUCCEEDED(result) && !castable_count)
+        query_note_placement(
+            &(struct query){QUERY_INFO2, hook_original(&info2_hook, device), device, .count = 1, .descs = desc});
     return result;
 }
 
@@ -136,7 +280,8 @@ static bool heap_needs_raising(void *device, const D3D12_HEAP_DESC *desc)
 {
     if (!desc || (desc->Alignment && desc->Alignment != ALIGNMENT_DEFAULT) || !heap_may_hold_msaa(desc))
         return false;
-    return !nesting_depth(NESTING_HEAP) && query_raises_to_msaa_alignment(device, hook_original(&info_hook, device));
+    return !nesting_depth(NESTING_OWN_CALL) &&
+           query_raises_to_msaa_alignment(device, hook_original(&info_hook, device));
 }
 
 struct heap_call {
@@ -161,13 +306,13 @@ static HRESULT heap_create(const struct heap_call *call, const D3D12_HEAP_DESC *
 
     D3D12_HEAP_DESC raised = *desc;
     raised.Alignment = ALIGNMENT_MSAA;
-    nesting_enter(NESTING_HEAP);
+    nesting_enter(NESTING_OWN_CALL);
     HRESULT result = heap_call_runtime(call, &raised);
     if (SUCCEEDED(result))
         summary_count_heap();
     else if (SUCCEEDED(result = heap_call_runtime(call, desc)))
         log_warning("the runtime refused 4 MiB alignment for a heap of %" PRIu64 " bytes", desc->SizeInBytes);
-    nesting_leave(NESTING_HEAP);
+    nesting_leave(NESTING_OWN_CALL);
     return result;
 }
 

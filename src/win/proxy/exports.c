@@ -106,11 +106,10 @@ HRESULT WINAPI proxy_D3D12CreateDevice(IUnknown *adapter, D3D_FEATURE_LEVEL leve
 
     if (!function)
         return fail_without(device, DXGI_ERROR_UNSUPPORTED);
+    device_begin_creation();
     HRESULT result = function(adapter, level, iid, device);
     export_leave(&entry);
-    if (SUCCEEDED(result) && device && *device)
-        device_attach(*device);
-    return result;
+    return device_end_creation(result, level, iid, device);
 }
 
 HRESULT WINAPI proxy_D3D12GetDebugInterface(REFIID iid, void **object)

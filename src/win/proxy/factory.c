@@ -14,11 +14,9 @@ static struct hook create_factory_hook = HOOK(ID3D12SDKConfiguration1Vtbl, Creat
 static HRESULT WINAPI create_device(void *factory, IUnknown *adapter, D3D_FEATURE_LEVEL level, REFIID iid,
                                     void **device)
 {
+    device_begin_creation();
     HRESULT result = HOOK_NEXT(&create_device_hook, factory, create_device)(factory, adapter, level, iid, device);
-
-    if (SUCCEEDED(result) && device && *device)
-        device_attach(*device);
-    return result;
+    return device_end_creation(result, level, iid, device);
 }
 
 static HRESULT WINAPI create_factory(void *configuration, UINT version, const char *path, REFIID iid, void **factory)

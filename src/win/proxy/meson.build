@@ -6,8 +6,8 @@ if for_win32
   subdir_done()
 endif
 
-proxy_sources = common_proxy_sources + files('configuration.c', 'device.c', 'exports.c', 'factory.c', 'proxy.c',
-                                             'query.c', 'resource.c', 'summary.c')
+proxy_sources = common_proxy_sources + files('capturing.c', 'configuration.c', 'device.c', 'exports.c', 'factory.c',
+                                             'hiding.c', 'proxy.c', 'query.c', 'resource.c', 'summary.c')
 shared_module('d3d12', proxy_sources, d3d12_api_source, name_prefix: '', vs_module_defs: 'd3d12.def',
               dependencies: [hook_dep, layout_dep, d3d12_headers_dep], link_args: '-static', install: true,
               install_dir: private_dir)

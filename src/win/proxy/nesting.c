@@ -6,7 +6,7 @@
 #define DEPTH_BITS 3
 
 _Static_assert(NESTING_LIMIT == (1 << DEPTH_BITS) - 1, "a depth fills its bits");
-_Static_assert(NESTING_HEAP < 64 / DEPTH_BITS && NESTING_D3D9_COUNT <= 32 / DEPTH_BITS, "the depths fit in a word");
+_Static_assert(NESTING_OWN_CALL < 64 / DEPTH_BITS && NESTING_D3D9_COUNT <= 32 / DEPTH_BITS, "the depths fit in a word");
 
 static DWORD tls_index = TLS_OUT_OF_INDEXES;
 

@@ -8,7 +8,7 @@
 
 /* Every export of d3d12.dll has the number of its ordinal less 100. */
 #define NESTING_SIZE_QUERY 19
-#define NESTING_HEAP 20
+#define NESTING_OWN_CALL 20 /* the proxy is calling a device, which must be shown as it really is */
 
 /* d3d9.dll, which is also built for 32 bits, has only the numbers below this. */
 #define NESTING_D3D9_COUNT 10

@@ -3,6 +3,8 @@
 #include "win/hook/log.h"
 #include "win/hook/module.h"
 #include "win/hook/path.h"
+#include "win/proxy/capturing.h"
+#include "win/proxy/hiding.h"
 #include "win/proxy/runtime.h"
 #include "win/proxy/summary.h"
 
@@ -39,6 +41,8 @@ static void open_padding(const struct settings *settings)
 void proxy_configure(const struct settings *settings)
 {
     open_padding(settings);
+    hiding_configure(settings);
+    capturing_configure(settings);
     summary_start();
 }
 

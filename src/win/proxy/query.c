@@ -1,5 +1,6 @@
 #include "win/proxy/query.h"
 
+#include "win/proxy/capturing.h"
 #include "win/proxy/nesting.h"
 #include "win/proxy/proxy.h"
 #include "win/proxy/resource.h"
@@ -57,9 +58,14 @@ static struct query query_single(const struct query *query, UINT index, D3D12_RE
     return single;
 }
 
+static bool is_castable(const struct query *single)
+{
+    return single->castable_counts && *single->castable_counts;
+}
+
 static struct footprint pad_single(const struct query *single, struct footprint real)
 {
-    return resource_pad(single->descs, single->castable_counts && *single->castable_counts, real);
+    return resource_pad(single->descs, is_castable(single), real);
 }
 
 /* A program that is denied the small alignment it asked for may keep the size, and place the texture with its
@@ -78,6 +84,7 @@ static struct footprint pad_resource(const struct query *single, D3D12_RESOURCE_
         raised_to_msaa_alignment = true;
     if (desc->Flags & RESOURCE_TIGHT_ALIGNMENT && padded.alignment > real.alignment)
         resource_pad_descriptions(single->device);
+    capturing_note_size(resource_plain(desc, is_castable(single)), padded);
     return padded;
 }
 
@@ -131,6 +138,21 @@ D3D12_RESOURCE_ALLOCATION_INFO *query_answer(const struct query *query, D3D12_RE
     }
     *result = (D3D12_RESOURCE_ALLOCATION_INFO){answer.size, answer.alignment};
     return result;
+}
+
+void query_note_placement(const struct query *query)
+{
+    D3D12_RESOURCE_DESC1 desc;
+    struct query single = query_single(query, 0, &desc);
+    struct resource_desc plain = resource_plain(&desc, is_castable(&single));
+
+    if (nesting_depth(NESTING_SIZE_QUERY) || !capturing_is_new_placement(&plain))
+        return;
+    nesting_enter(NESTING_SIZE_QUERY);
+    struct footprint real = ask_runtime(&single);
+    nesting_leave(NESTING_SIZE_QUERY);
+    if (!is_refusal(real))
+        capturing_note_size(plain, real);
 }
 
 /* Heaps are often made before the first query, so this asks about a typical target as the program might. */

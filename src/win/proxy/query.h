@@ -26,6 +26,9 @@ struct query {
 /* Returns `result`, as the methods do. */
 D3D12_RESOURCE_ALLOCATION_INFO *query_answer(const struct query *query, D3D12_RESOURCE_ALLOCATION_INFO *result);
 
+/* Notes the runtime's own size of a resource that is being placed, in case the program never asked. */
+void query_note_placement(const struct query *query);
+
 /* True if padding has told the program, or may yet tell it, to align a texture to more than 64 KiB where the runtime
  * would not. `original` is the runtime's GetResourceAllocationInfo. */
 bool query_raises_to_msaa_alignment(void *device, void *original);

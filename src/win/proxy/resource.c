@@ -6,9 +6,9 @@
 
 #include <string.h>
 
-struct footprint resource_pad(const D3D12_RESOURCE_DESC1 *desc, bool is_castable, struct footprint real)
+struct resource_desc resource_plain(const D3D12_RESOURCE_DESC1 *desc, bool is_castable)
 {
-    struct resource_desc plain = {
+    return (struct resource_desc){
         .alignment = desc->Alignment,
         .width = desc->Width,
         .dimension = desc->Dimension,
@@ -23,6 +23,11 @@ struct footprint resource_pad(const D3D12_RESOURCE_DESC1 *desc, bool is_castable
         .castable = is_castable,
         .feedback_region = {desc->SamplerFeedbackMipRegion.Width, desc->SamplerFeedbackMipRegion.Height},
     };
+}
+
+struct footprint resource_pad(const D3D12_RESOURCE_DESC1 *desc, bool is_castable, struct footprint real)
+{
+    struct resource_desc plain = resource_plain(desc, is_castable);
 
     return padding_apply(proxy_padding(), &plain, real);
 }

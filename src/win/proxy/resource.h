@@ -4,6 +4,8 @@
 #include "layout/resource.h"
 #include "win/hook/d3d12_api.h"
 
+struct resource_desc resource_plain(const D3D12_RESOURCE_DESC1 *desc, bool is_castable);
+
 /* `real` is the runtime's answer. */
 struct footprint resource_pad(const D3D12_RESOURCE_DESC1 *desc, bool is_castable, struct footprint real);
 
