@@ -73,7 +73,8 @@ def test_one_command_stages_captures_checks_and_cleans_up(studio):
 def test_the_proxy_records_sizes_and_vendor_libraries(studio, wine):
     """The real proxy is below a game that asks about one texture, and places another unasked."""
     shutil.copy(proxy.PROGRAMS / "game.exe", studio.exe)
-    shutil.copy(proxy.PROGRAMS / "hook_user_1.dll", studio.exe.parent / "LibXeSS.dll")
+    for path in (studio.exe.parent / "LibXeSS.dll", studio.folder / "gfxr/d3d12_capture/dxgi.dll"):
+        shutil.copy(proxy.PROGRAMS / "hook_user_1.dll", path)
     capture, unasked = trimmed(), texture(300, 300, flags=1)
     capture.place(capture.heap(16 * MIB), 0, unasked)
     lines = ["load d3d12_ms.dll", "device create 0", proxy.ask(proxy.texture(100, 64, flags=1)), proxy.heap(16 * MIB),
