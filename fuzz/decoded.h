@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/utf.h"
-#include "decode/etw.h"
+#include "decode/etw/etw.h"
 
 /* Decoders promise UTF-8 without a zero byte, whatever they are given. */
 static inline void require_text(const struct buffer *text)

@@ -1,7 +1,7 @@
 /* Finds a game, its Proton and its runtime in an installation of Steam whose every file is the input. */
 #include "harness.h"
 
-#include "base/folder.h"
+#include "os/folder.h"
 #include "system/proton.h"
 #include "system/vdf.h"
 

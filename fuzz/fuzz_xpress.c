@@ -2,7 +2,7 @@
 #include "harness.h"
 
 #include "base/alloc.h"
-#include "import/xpress.h"
+#include "import/etl/xpress.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

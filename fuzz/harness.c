@@ -1,9 +1,9 @@
 #include "harness.h"
 
 #include "base/buffer.h"
-#include "export/csv.h"
-#include "export/page.h"
-#include "export/perfetto.h"
+#include "render/csv.h"
+#include "render/page/page.h"
+#include "render/perfetto/perfetto.h"
 #include "import/import.h"
 
 #include <limits.h>

@@ -8,9 +8,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# What each folder of src/ may include besides itself and base, as docs/architecture.md lists it.
+# What each folder of src/ may include besides itself, base and os, as the page on architecture lists it.
 ALLOWED: dict[str, str] = {
     "base": "",
+    "os": "",
     "layout": "",
     "capture": "layout",
     "system": "",
@@ -19,11 +20,12 @@ ALLOWED: dict[str, str] = {
     "decode": "",
     "timeline": "",
     "import": "timeline decode record layout",
+    "merge": "timeline",
     "analysis": "timeline",
     "compare": "analysis timeline",
-    "export": "compare analysis timeline",
-    "jobs": "capture launch import analysis layout system timeline decode record",
-    "cli": "jobs export compare capture launch import analysis layout system timeline decode record",
+    "jobs": "capture launch import merge compare analysis layout system timeline decode record",
+    "render": "jobs capture launch compare analysis layout system timeline",
+    "cli": "jobs render compare capture launch analysis layout system timeline decode record",
     "win/hook": "",
     "win/proxy": "win/hook layout",
     "win/recorder": "win/hook record",
@@ -60,14 +62,14 @@ def layering_faults(files: list[str]) -> list[str]:
             faults.append(f"{name}: scripts/lint.py does not say what its folder may use")
             continue
         for used in re.findall(r'^#include "(.+)/[^/]+"', Path(name).read_text(), re.MULTILINE):
-            if layer_of(used) not in ("base", folder, *ALLOWED[folder].split()):
+            if layer_of(used) not in ("base", folder, *ALLOWED[folder].split(), *["os"] * (folder != "base")):
                 faults.append(f"{name}: src/{folder} may not use src/{used}")
     return faults
 
 
 def stray_conditionals(files: list[str]) -> list[str]:
-    return [f"{name}: only src/base may test _WIN32" for name in files
-            if name.startswith("src/") and not name.startswith("src/base/")
+    return [f"{name}: only src/os may test _WIN32" for name in files
+            if name.startswith("src/") and not name.startswith("src/os/")
             and re.search(r"\b_WIN32\b", Path(name).read_text())]
 
 

@@ -1,4 +1,5 @@
 subdir('base')
+subdir('os')
 if not for_win32
   subdir('layout')
 endif
@@ -7,13 +8,14 @@ if has_tool
   subdir('decode')
   subdir('timeline')
   subdir('import')
+  subdir('merge')
   subdir('analysis')
   subdir('compare')
-  subdir('export')
   subdir('system')
   subdir('launch')
   subdir('capture')
   subdir('jobs')
+  subdir('render')
   subdir('cli')
 endif
 if for_windows

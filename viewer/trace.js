@@ -1,4 +1,4 @@
-// The trace that src/export/page_data.c wrote. Times are nanoseconds from its first record.
+// The trace that src/render/page/data.c wrote. Times are nanoseconds from its first record.
 // Spans are numbered from 1, lane after lane, and are held in columns.
 import { embedded } from "./common/dom.js";
 

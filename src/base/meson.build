@@ -1,19 +1,4 @@
-# What runs inside a game links only this part.
-base_sources = files('alloc.c', 'arena.c', 'array.c', 'buffer.c', 'clock.c', 'console.c', 'error.c', 'file.c',
-                     'ini.c', 'intern.c', 'json.c', 'map.c', 'path.c', 'table.c', 'text.c', 'utf.c')
-if for_windows
-  base_sources += files('win32.c')
-endif
-base_lib = static_library('base', base_sources, include_directories: src_include)
-base_dep = declare_dependency(link_with: base_lib, include_directories: src_include)
-if not has_tool
-  subdir_done()
-endif
-
-tool_base_sources = files('expand.c', 'folder.c', 'output.c', 'scratch.c', 'thread.c', 'window.c', 'words.c')
-foreach name : ['folder', 'interrupt', 'output', 'platform', 'process']
-  tool_base_sources += files(name + (for_windows ? '_win32.c' : '_posix.c'))
-endforeach
-tool_base_deps = [base_dep, codec_deps, for_windows ? [] : dependency('threads')]
-tool_base_dep = declare_dependency(link_with: static_library('tool_base', tool_base_sources, dependencies: tool_base_deps),
-                                   dependencies: tool_base_deps)
+# What runs inside a game links only the first part.
+base_sources = files('alloc.c', 'arena.c', 'array.c', 'buffer.c', 'error.c', 'ini.c', 'intern.c', 'json.c', 'map.c',
+                     'table.c', 'text.c', 'utf.c')
+tool_base_sources = files('decompress.c', 'string_list.c')

@@ -1,7 +1,7 @@
 /* What a user should know about a capture besides the verdict, as sentences. */
 #pragma once
 
-#include "base/words.h"
+#include "base/string_list.h"
 #include "capture/check.h"
 
 #define NOTE_NO_FRAMES "The capture has no frames, so there is nothing to time: the program never presented one."

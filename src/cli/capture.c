@@ -1,5 +1,5 @@
-#include "base/console.h"
-#include "base/interrupt.h"
+#include "os/console.h"
+#include "os/interrupt.h"
 #include "base/text.h"
 #include "cli/check_output.h"
 #include "cli/commands.h"

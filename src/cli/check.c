@@ -1,4 +1,4 @@
-#include "base/console.h"
+#include "os/console.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/capture_options.h"

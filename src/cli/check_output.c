@@ -1,7 +1,7 @@
 #include "cli/check_output.h"
 
 #include "base/buffer.h"
-#include "base/console.h"
+#include "os/console.h"
 #include "base/text.h"
 #include "capture/support.h"
 

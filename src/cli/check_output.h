@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "capture/notes.h"
-#include "jobs/probe.h"
+#include "jobs/probe/probe.h"
 
 /* Faults of each kind that text shows by default. */
 #define FAULTS_SHOWN 5

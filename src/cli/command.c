@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "base/console.h"
+#include "os/console.h"
 #include "base/text.h"
 
 #include <string.h>

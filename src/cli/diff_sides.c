@@ -1,7 +1,7 @@
 #include "cli/diff_sides.h"
 
-#include "base/console.h"
-#include "base/folder.h"
+#include "os/console.h"
+#include "os/folder.h"
 #include "base/text.h"
 #include "import/import.h"
 

@@ -1,7 +1,7 @@
 /* Reads the two operands of `diff`: each a trace, or a folder of runs. */
 #pragma once
 
-#include "base/thread.h"
+#include "os/thread.h"
 #include "cli/trace_options.h"
 #include "compare/comparison.h"
 

@@ -1,9 +1,9 @@
-#include "base/console.h"
+#include "os/console.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/trace_options.h"
-#include "export/csv.h"
-#include "export/perfetto.h"
+#include "render/csv.h"
+#include "render/perfetto/perfetto.h"
 #include "timeline/weight.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "base/console.h"
+#include "os/console.h"
 #include "base/text.h"
 #include "capture/repair/repair.h"
 #include "cli/capture_options.h"

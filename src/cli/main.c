@@ -1,5 +1,5 @@
-#include "base/console.h"
-#include "base/platform.h"
+#include "os/console.h"
+#include "os/platform.h"
 #include "cli/commands.h"
 
 #include <string.h>

@@ -31,5 +31,5 @@ else
   cli_sources += files('trace_kernel.c')
   cli_link_args = get_option('static') ? ['-static'] : []
 endif
-executable('dxparity', cli_sources, dependencies: [jobs_dep, import_dep, export_dep], link_args: cli_link_args,
+executable('dxparity', cli_sources, dependencies: [jobs_dep, import_dep, merge_dep, render_dep], link_args: cli_link_args,
            install: true)

@@ -1,11 +1,11 @@
-#include "base/console.h"
+#include "os/console.h"
 #include "base/text.h"
 #include "capture/support.h"
 #include "cli/capture_options.h"
 #include "cli/check_output.h"
 #include "cli/commands.h"
 #include "cli/launch_options.h"
-#include "jobs/probe.h"
+#include "jobs/probe/probe.h"
 
 static const struct option output_option = {
     .name = "--output",

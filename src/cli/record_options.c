@@ -1,6 +1,6 @@
 #include "cli/record_options.h"
 
-#include "base/platform.h"
+#include "os/platform.h"
 #include "record/options.h"
 
 const struct option record_option = {

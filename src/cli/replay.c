@@ -1,4 +1,4 @@
-#include "base/folder.h"
+#include "os/folder.h"
 #include "base/text.h"
 #include "capture/support.h"
 #include "cli/capture_options.h"

@@ -1,6 +1,6 @@
 #include "cli/replay_output.h"
 
-#include "base/console.h"
+#include "os/console.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/check_output.h"

@@ -1,7 +1,7 @@
 /* A replay's result, as text and as JSON. */
 #pragma once
 
-#include "jobs/replay.h"
+#include "jobs/replay/replay.h"
 
 struct replay_report {
     const struct replay *replay;

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 #include "cli/launch_options.h"
 #include "cli/record_options.h"
-#include "decode/etw_schemas.h"
-#include "launch/kernel.h"
+#include "decode/etw/schemas.h"
+#include "launch/kernel/kernel.h"
 #include "launch/launch.h"
 
 static const struct option kernel_option = {

@@ -1,7 +1,7 @@
 /* What `run --kernel` starts as root. It takes no path and no command, and reads no variable. */
 #include "base/text.h"
 #include "cli/commands.h"
-#include "launch/kernel.h"
+#include "launch/kernel/kernel.h"
 #include "system/tracefs.h"
 
 static int run(const struct arguments *arguments, struct error *err)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
-#include "base/output.h"
+#include "os/output.h"
 #include "cli/command.h"
 
 extern const struct option manifest_option, provider_option, min_stall_option, pid_option, process_option,

@@ -1,6 +1,6 @@
 #include "jobs/trigger.h"
 
-#include "base/console.h"
+#include "os/console.h"
 #include "cli/commands.h"
 #include "record/trigger_protocol.h"
 

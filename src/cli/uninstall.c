@@ -1,4 +1,4 @@
-#include "base/console.h"
+#include "os/console.h"
 #include "cli/commands.h"
 #include "cli/launch_options.h"
 

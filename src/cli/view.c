@@ -1,8 +1,8 @@
-#include "base/console.h"
-#include "base/path.h"
+#include "os/console.h"
+#include "os/path.h"
 #include "cli/commands.h"
 #include "cli/trace_options.h"
-#include "export/page.h"
+#include "render/page/page.h"
 
 static const struct option output_option = {
     .name = "--output", .alias = "-o", .value = "PAGE.html", .help = "the page"};

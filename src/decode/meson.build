@@ -1,3 +1,7 @@
-decode_lib = static_library('decode', 'append.c', 'etw.c', 'etw_event_info.c', 'etw_fields.c', 'etw_manifest.c',
-                            'etw_schemas.c', 'etw_tracelogging.c', 'pix.c', 'xml.c', dependencies: tool_base_dep)
-decode_dep = declare_dependency(link_with: decode_lib, dependencies: tool_base_dep)
+decode_sources = files(
+  'append.c', 'pix.c', 'xml.c',
+  'etw/etw.c', 'etw/event_info.c', 'etw/fields.c', 'etw/manifest.c', 'etw/schemas.c', 'etw/tracelogging.c',
+)
+decode_deps = [tool_base_dep]
+decode_dep = declare_dependency(link_with: static_library('decode', decode_sources, dependencies: decode_deps),
+                                dependencies: decode_deps)

@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "import/importer.h"
-#include "import/merge.h"
+#include "merge/merge.h"
 
 #define START_SIZE (16 * KIB)
 

@@ -1,8 +1,8 @@
 /* What the reader of each format is given, and offers. */
 #pragma once
 
-#include "base/window.h"
-#include "decode/etw.h"
+#include "os/window.h"
+#include "decode/etw/etw.h"
 #include "import/import.h"
 #include "timeline/weight.h"
 

@@ -1,7 +1,7 @@
 /* Turns a program's own events into markers, whichever format brought them. */
 #pragma once
 
-#include "decode/etw.h"
+#include "decode/etw/etw.h"
 #include "timeline/timeline.h"
 
 /* A zeroed one with its timeline set is ready. */

@@ -1,6 +1,6 @@
 #include "jobs/take_capture.h"
 
-#include "base/console.h"
+#include "os/console.h"
 #include "base/text.h"
 #include "capture/gfxr/annotation.h"
 #include "capture/repair/repair.h"

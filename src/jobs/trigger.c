@@ -1,11 +1,11 @@
 #include "jobs/trigger.h"
 
-#include "base/clock.h"
-#include "base/folder.h"
+#include "os/clock.h"
+#include "os/folder.h"
 #include "base/ini.h"
-#include "base/interrupt.h"
-#include "base/output.h"
-#include "base/platform.h"
+#include "os/interrupt.h"
+#include "os/output.h"
+#include "os/platform.h"
 #include "base/text.h"
 #include "record/trigger_protocol.h"
 

@@ -1,7 +1,7 @@
 #include "launch/game.h"
 
 #include "base/buffer.h"
-#include "base/folder.h"
+#include "os/folder.h"
 #include "base/text.h"
 
 #include <string.h>

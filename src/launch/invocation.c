@@ -1,7 +1,7 @@
 #include "launch/invocation.h"
 
-#include "base/folder.h"
-#include "base/platform.h"
+#include "os/folder.h"
+#include "os/platform.h"
 #include "base/text.h"
 #include "system/wine.h"
 

@@ -1,9 +1,9 @@
 #include "launch/journal.h"
 
 #include "base/buffer.h"
-#include "base/console.h"
-#include "base/file.h"
-#include "base/folder.h"
+#include "os/console.h"
+#include "os/file.h"
+#include "os/folder.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
  * undone whether or not it was done, so that a process may die at any point. */
 #pragma once
 
-#include "base/words.h"
+#include "base/string_list.h"
 
 #define STAGED_FILE_LIMIT (512 * MIB) /* GFXReconstruct's library is large in a debug build */
 

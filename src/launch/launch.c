@@ -1,10 +1,10 @@
 #include "launch/launch.h"
 
-#include "base/console.h"
-#include "base/file.h"
+#include "os/console.h"
+#include "os/file.h"
 #include "base/ini.h"
-#include "base/interrupt.h"
-#include "base/platform.h"
+#include "os/interrupt.h"
+#include "os/platform.h"
 #include "launch/proxy_log.h"
 #include "system/wine.h"
 

@@ -1,7 +1,7 @@
 launch_sources = files('game.c', 'invocation.c', 'journal.c', 'launch.c', 'pe.c', 'proxy_log.c', 'runner.c', 'setup.c',
-                       'stage.c', 'kernel.c', 'kernel_wpr.c')
+                       'stage.c', 'kernel/kernel.c', 'kernel/wpr.c')
 if not for_windows
-  launch_sources += files('kernel_ftrace.c')
+  launch_sources += files('kernel/ftrace.c')
 endif
 launch_lib = static_library('launch', launch_sources, dependencies: system_dep)
 launch_dep = declare_dependency(link_with: launch_lib, dependencies: system_dep)

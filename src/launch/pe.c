@@ -1,7 +1,7 @@
 #include "launch/pe.h"
 
 #include "base/cursor.h"
-#include "base/file.h"
+#include "os/file.h"
 #include "base/text.h"
 
 #define HEADERS_LIMIT (64 * KIB)

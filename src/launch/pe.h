@@ -1,7 +1,7 @@
 /* What a Windows program or DLL needs, read from its file. */
 #pragma once
 
-#include "base/words.h"
+#include "base/string_list.h"
 
 #define PE_MACHINE_X86 0x14c
 #define PE_MACHINE_X64 0x8664

@@ -1,8 +1,8 @@
 #include "launch/proxy_log.h"
 
 #include "base/array.h"
-#include "base/console.h"
-#include "base/file.h"
+#include "os/console.h"
+#include "os/file.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "system/wine.h"

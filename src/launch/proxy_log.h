@@ -1,7 +1,7 @@
 /* Tells the user what the proxy wrote in its log. */
 #pragma once
 
-#include "base/words.h"
+#include "base/string_list.h"
 
 struct proxy_log_totals {
     size_t processes, recordings;

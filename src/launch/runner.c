@@ -1,9 +1,9 @@
 #include "launch/runner.h"
 
-#include "base/console.h"
-#include "base/folder.h"
-#include "base/interrupt.h"
-#include "base/platform.h"
+#include "os/console.h"
+#include "os/folder.h"
+#include "os/interrupt.h"
+#include "os/platform.h"
 #include "base/text.h"
 #include "base/utf.h"
 #include "system/proton.h"

@@ -2,8 +2,8 @@
  * Windows needs none of them. */
 #pragma once
 
-#include "base/process.h"
-#include "base/scratch.h"
+#include "os/process.h"
+#include "os/scratch.h"
 #include "system/steam.h"
 
 /* The values of --runner and --steam, or NULL. With both, the command wins. */

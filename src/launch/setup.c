@@ -1,7 +1,7 @@
 #include "launch/setup.h"
 
-#include "base/interrupt.h"
-#include "base/platform.h"
+#include "os/interrupt.h"
+#include "os/platform.h"
 #include "system/wine.h"
 
 #define X64_FOLDER "lib/dxparity"

@@ -1,9 +1,9 @@
 #include "launch/stage.h"
 
 #include "base/buffer.h"
-#include "base/clock.h"
-#include "base/console.h"
-#include "base/file.h"
+#include "os/clock.h"
+#include "os/console.h"
+#include "os/file.h"
 #include "base/ini.h"
 #include "base/text.h"
 

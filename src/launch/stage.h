@@ -1,7 +1,7 @@
 /* Puts a list of files and settings into a game's folder, and takes them out again, without losing anything. */
 #pragma once
 
-#include "base/folder.h"
+#include "os/folder.h"
 #include "launch/journal.h"
 
 #define STAGE_LOG_NAME "dxparity.log"

@@ -1,7 +1,7 @@
 #include "layout/describe.h"
 
 #include "base/text.h"
-#include "layout/format.h"
+#include "layout/models/format.h"
 
 #include <stdarg.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A model is a set of chips. Its bound is the most that any of them needs under either runtime. */
 #include "layout/model.h"
 
-#include "layout/chips.h"
-#include "layout/texture.h"
+#include "layout/models/chips.h"
+#include "layout/models/texture.h"
 
 #define BUFFER_MAX_BYTES (UINT64_C(1) << 48)
 #define BUFFER_TIGHT_ALIGNMENT 256

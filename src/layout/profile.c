@@ -1,6 +1,6 @@
 #include "layout/profile.h"
 
-#include "base/file.h"
+#include "os/file.h"
 #include "base/table.h"
 #include "base/text.h"
 

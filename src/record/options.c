@@ -1,6 +1,6 @@
 #include "record/options.h"
 
-#include "base/clock.h"
+#include "os/clock.h"
 #include "base/text.h"
 
 #include <string.h>

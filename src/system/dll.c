@@ -1,7 +1,7 @@
 #include "system/dll.h"
 
-#include "base/file.h"
-#include "base/folder.h"
+#include "os/file.h"
+#include "os/folder.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "system/steam.h"
 
-#include "base/platform.h"
-#include "base/folder.h"
+#include "os/platform.h"
+#include "os/folder.h"
 #include "base/text.h"
 #include "system/vdf.h"
 

@@ -1,8 +1,8 @@
 /* Installed games, from Steam's own files. Steam need not be running. */
 #pragma once
 
-#include "base/platform.h"
-#include "base/words.h"
+#include "os/platform.h"
+#include "base/string_list.h"
 
 #define STEAM_PLACES (ON_WINDOWS ? "the registry" : "~/.steam, ~/.local/share, Flatpak or Snap")
 

@@ -1,8 +1,8 @@
 #include "system/sysfs.h"
 
-#include "base/file.h"
-#include "base/folder.h"
-#include "base/platform.h"
+#include "os/file.h"
+#include "os/folder.h"
+#include "os/platform.h"
 #include "base/text.h"
 
 #include <string.h>

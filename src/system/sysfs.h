@@ -1,7 +1,7 @@
 /* Linux's own files: /sys, /etc, /usr/share. $DXPARITY_SYSROOT names a folder to read them from instead of the root. */
 #pragma once
 
-#include "base/words.h"
+#include "base/string_list.h"
 
 /* Where an absolute path is to be read, for free(). */
 char *sysfs_path(const char *path) RETURNS_NONNULL;

@@ -1,8 +1,8 @@
 #include "system/tracefs.h"
 
-#include "base/clock.h"
-#include "base/folder.h"
-#include "base/platform.h"
+#include "os/clock.h"
+#include "os/folder.h"
+#include "os/platform.h"
 #include "base/sync_marker.h"
 #include "base/text.h"
 

@@ -1,7 +1,7 @@
 #include "system/vdf.h"
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "os/file.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "system/wine.h"
 
 #include "base/buffer.h"
-#include "base/platform.h"
-#include "base/process.h"
+#include "os/platform.h"
+#include "os/process.h"
 #include "base/text.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 #include "system/wine_order.h"
 
-#include "base/file.h"
-#include "base/path.h"
+#include "os/file.h"
+#include "os/path.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -3,10 +3,10 @@
  * Times are nanoseconds on the trace's own clock. Ids count from 1, and 0 means none. Names are ids in `strings`. */
 #pragma once
 
-#include "base/clock.h"
+#include "os/clock.h"
 #include "base/error.h"
 #include "base/intern.h"
-#include "base/words.h"
+#include "base/string_list.h"
 
 /* Times are kept within this, so that sums and differences cannot overflow: about 73 years. */
 #define TIME_LIMIT (INT64_MAX / 4)

@@ -1,6 +1,6 @@
 #include "timeline/weight.h"
 
-#include "base/platform.h"
+#include "os/platform.h"
 #include "base/text.h"
 
 /* Under this, twice the number of spans still fits an id. */

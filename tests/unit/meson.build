@@ -13,5 +13,5 @@ foreach name, dependencies : unit_tests
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [cmocka_dep, dependencies]), timeout: 300)
 endforeach
 executable('writer_stress', 'writer_stress.c', dependencies: [record_dep, dependency('threads')])
-executable('list_spans', 'list_spans.c', dependencies: import_dep)
+executable('list_spans', 'list_spans.c', dependencies: [import_dep, merge_dep])
 shared_module('stand_in_tracefs', 'stand_in_tracefs.c', name_prefix: '', dependencies: dependency('dl'))

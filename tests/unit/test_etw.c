@@ -1,10 +1,10 @@
 #include "unit.h"
 
-#include "base/file.h"
-#include "base/output.h"
-#include "base/path.h"
-#include "base/scratch.h"
-#include "decode/etw.h"
+#include "os/file.h"
+#include "os/output.h"
+#include "os/path.h"
+#include "os/scratch.h"
+#include "decode/etw/etw.h"
 
 #define MANIFEST "tests/data/markers/game.man"
 #define GUID_BYTES "\2\0\0\0\x11\x11\x22\x22\1\2\3\4\5\6\7\x08"

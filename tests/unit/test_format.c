@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "layout/format.h"
+#include "layout/models/format.h"
 
 #define LAST_FORMAT 191
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "layout/format.h"
+#include "layout/models/format.h"
 #include "layout/model.h"
 
 #define MAX_COLUMNS 64

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "base/file.h"
+#include "os/file.h"
 #include "base/table.h"
 #include "decode/pix.h"
 

@@ -1,9 +1,9 @@
 /* Running a tool, with a shell in place of Wine and of Proton. */
 #include "unit.h"
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "base/folder.h"
+#include "os/clock.h"
+#include "os/file.h"
+#include "os/folder.h"
 #include "launch/runner.h"
 
 #include <signal.h>

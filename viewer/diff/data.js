@@ -1,4 +1,4 @@
-// What src/export/diff_page.c wrote. A side's times are nanoseconds from its trace's first record.
+// What src/render/diff/page.c wrote. A side's times are nanoseconds from its trace's first record.
 import { embedded } from "../common/dom.js";
 import { compareTitles } from "../common/format.js";
 import { TrackKind } from "../common/kinds.js";

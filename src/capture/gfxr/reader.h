@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/expand.h"
-#include "base/window.h"
+#include "base/decompress.h"
+#include "os/window.h"
 #include "capture/gfxr/format.h"
 
 #define BLOCK_SIZE_LIMIT (64 * GIB) /* resource contents, which are never read */

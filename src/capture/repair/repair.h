@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/output.h"
-#include "base/words.h"
+#include "os/output.h"
+#include "base/string_list.h"
 #include "capture/sizes.h"
 
 /* Vulkan drivers commonly allocate at most 4 GiB less a little at once, and vkd3d makes a heap one allocation. */

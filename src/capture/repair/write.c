@@ -2,7 +2,7 @@
  * in any file, so the result does not depend on a compressor's version. */
 #include "capture/repair/repair.h"
 
-#include "base/console.h"
+#include "os/console.h"
 #include "base/text.h"
 #include "capture/gfxr/annotation.h"
 #include "capture/gfxr/parameters.h"

@@ -1,7 +1,7 @@
 #include "capture/scan/scan.h"
 
-#include "base/console.h"
-#include "base/platform.h"
+#include "os/console.h"
+#include "os/platform.h"
 #include "base/text.h"
 
 #define PROGRESS_STEP (16 * MIB)

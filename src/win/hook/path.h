@@ -2,8 +2,8 @@
  * argument. Of base/path.h, such code may call only what allocates nothing. */
 #pragma once
 
-#include "base/path.h"
-#include "base/win32.h"
+#include "os/path.h"
+#include "os/win32.h"
 
 #define PATH_UNIT_LIMIT 32768 /* UTF-16 units, with the zero: also the limit of an environment variable */
 

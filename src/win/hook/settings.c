@@ -1,6 +1,6 @@
 #include "win/hook/settings.h"
 
-#include "base/file.h"
+#include "os/file.h"
 #include "base/ini.h"
 #include "base/text.h"
 #include "win/hook/module.h"

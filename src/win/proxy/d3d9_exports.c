@@ -2,7 +2,7 @@
 #include "win/hook/d3d9_link.h"
 #include "win/hook/module.h"
 #include "win/hook/recorder_link.h"
-#include "win/proxy/etw_hooks.h"
+#include "win/proxy/etw/hooks.h"
 #include "win/proxy/export.h"
 #include "win/proxy/nesting.h"
 #include "win/proxy/runtime.h"

@@ -2,7 +2,7 @@
 #include "win/hook/module.h"
 #include "win/proxy/configuration.h"
 #include "win/proxy/device.h"
-#include "win/proxy/etw_hooks.h"
+#include "win/proxy/etw/hooks.h"
 #include "win/proxy/export.h"
 #include "win/proxy/factory.h"
 #include "win/proxy/nesting.h"

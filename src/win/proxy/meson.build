@@ -1,4 +1,4 @@
-common_proxy_sources = files('etw_calls.c', 'etw_hooks.c', 'etw_providers.c', 'export.c', 'nesting.c', 'runtime.c', 'start.c')
+common_proxy_sources = files('etw/calls.c', 'etw/hooks.c', 'etw/providers.c', 'export.c', 'nesting.c', 'runtime.c', 'start.c')
 shared_module('d3d9', common_proxy_sources, 'd3d9_exports.c', name_prefix: '', vs_module_defs: 'd3d9.def',
               dependencies: hook_dep, link_args: ['-static', '-Wl,--enable-stdcall-fixup'], install: true,
               install_dir: private_dir)

@@ -3,7 +3,7 @@
 #include "win/hook/log.h"
 #include "win/hook/module.h"
 #include "win/hook/path.h"
-#include "win/proxy/etw_hooks.h"
+#include "win/proxy/etw/hooks.h"
 #include "win/proxy/runtime.h"
 
 #include <stdatomic.h>

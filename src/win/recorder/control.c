@@ -1,6 +1,6 @@
 #include "win/recorder/control.h"
 
-#include "base/clock.h"
+#include "os/clock.h"
 #include "record/trigger_protocol.h"
 #include "win/hook/log.h"
 #include "win/hook/module.h"

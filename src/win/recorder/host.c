@@ -1,6 +1,6 @@
 #include "win/recorder/host.h"
 
-#include "base/file.h"
+#include "os/file.h"
 #include "base/text.h"
 #include "win/hook/path.h"
 #include "win/hook/settings.h"

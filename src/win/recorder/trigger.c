@@ -1,6 +1,6 @@
 #include "win/recorder/trigger.h"
 
-#include "base/file.h"
+#include "os/file.h"
 #include "base/ini.h"
 #include "record/trigger_protocol.h"
 #include "win/hook/log.h"

@@ -1,7 +1,7 @@
 /* The program behind `replay`. It starts the replayer where its window fits, keeps its messages, and says how it ended.
  * Results go by files, because neither Proton nor a virtual desktop hands on a program's output and exit code. */
 #include "base/buffer.h"
-#include "base/file.h"
+#include "os/file.h"
 #include "record/replay_protocol.h"
 #include "win/hook/module.h"
 #include "win/hook/path.h"

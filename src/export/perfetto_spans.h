@@ -1,7 +1,0 @@
-/* A timeline's spans as Perfetto slices, and their origins and causes as flows. */
-#pragma once
-
-#include "analysis/analysis.h"
-#include "export/perfetto_tracks.h"
-
-void perfetto_write_spans(struct perfetto_tracks *tracks, const struct analysis *analysis);

@@ -1,0 +1,321 @@
+/* Our own recordings. The file is walked twice: first for clocks and names, which any record may need. */
+#include "import/dxp/reader.h"
+
+#include "base/text.h"
+
+#define CLOCK_SPACING (100 * NS_PER_MS)
+#define CLOCK_READING_ERROR NS_PER_US /* the recorder keeps the quickest of several readings */
+
+#define QUEUE_LIMIT 50000
+#define OBJECT_NAME_LIMIT KIB /* the text of every pass may repeat it. The recorder keeps less */
+
+/* A hole in a file reads as any number of unknown lists and missing timestamps. */
+#define BLANKS_EXEMPT 1000000
+#define BLANKS_PER_RECORD 16
+
+static uint32_t tail_text(struct dxp_reader *reader, struct cursor tail)
+{
+    return timeline_intern_part(reader->timeline, tail.data, tail.size);
+}
+
+static void read_setting(struct dxp_reader *reader, struct cursor tail)
+{
+    struct timeline *timeline = reader->timeline;
+    const char *key = timeline_text(timeline, tail_text(reader, tail));
+
+    cursor_skip(&tail, strlen(key) + 1);
+    timeline_set(timeline, reader->process, key,
+                 timeline_text(timeline, tail_text(reader, cursor_take(&tail, cursor_left(&tail)))));
+}
+
+static void read_clock(struct dxp_reader *reader, const struct dxp_clock *clock)
+{
+    struct timeline *timeline = reader->timeline;
+    int64_t time = time_from_double((double)clock->counter / (double)clock->frequency * NS_PER_S);
+
+    array_add(&reader->clock.points, (struct clock_point){clock->head.ticks, time});
+    timeline->clock = CLOCK_KIND_QPC;
+    if (!clock->unix_ns || clock->unix_ns > TIME_LIMIT)
+        return;
+    array_add(&timeline->sync_points, (struct sync_point){time, (int64_t)clock->unix_ns, CLOCK_READING_ERROR});
+    if (timeline->unix_offset == TIME_UNKNOWN)
+        timeline->unix_offset = (int64_t)clock->unix_ns - time;
+}
+
+/* Of what the reader keeps of a record, other than its spans. */
+static uint64_t kept_weight(const struct dxp_head *head)
+{
+    switch (head->type) {
+    case DXP_OBJECT_NAME:
+        return WEIGHT_NAME;
+    case DXP_CLOCK:
+    case DXP_TALLY:
+    case DXP_CALIBRATION:
+    case DXP_PIPELINE:
+        return WEIGHT_SPAN;
+    case DXP_CALL:
+    case DXP_LIST_EVENT:
+    case DXP_QUEUE_EVENT:
+    case DXP_STRETCH:
+    case DXP_GPU_TIMES:
+        return 2 * (uint64_t)head->size;
+    default:
+        return 0;
+    }
+}
+
+static void read_preliminary(struct dxp_reader *reader, const struct dxp_walk *walk)
+{
+    const union dxp_record *record = &walk->record;
+
+    reader->import->weight += kept_weight(&record->head);
+    if (record->head.type == DXP_CLOCK && record->clock.frequency) {
+        read_clock(reader, &record->clock);
+    } else if (record->head.type == DXP_OBJECT_NAME) {
+        map_put(&reader->names, record->object.object, 0,
+                timeline_intern_part(reader->timeline, walk->tail.data, min_u64(walk->tail.size, OBJECT_NAME_LIMIT)));
+    } else if (record->head.type == DXP_QUEUE) {
+        dxp_queue(reader, record->object.object)->kind = record->head.arg;
+    }
+}
+
+static void read_etw(struct dxp_reader *reader, const struct dxp_etw *record, struct cursor tail, uint32_t thread,
+                     int64_t time)
+{
+    struct etw_event event = {
+        .id = record->id,
+        .task = record->task,
+        .version = record->version,
+        .channel = record->channel,
+        .level = record->level,
+        .opcode = record->opcode,
+        .keyword = record->keyword,
+        .is_string = record->flags & DXP_ETW_STRING,
+        .pointer_size = record->flags & DXP_ETW_32_BIT ? 4 : 8,
+    };
+
+    memcpy(event.provider, record->provider, sizeof(event.provider));
+    event.provider_metadata = cursor_take(&tail, record->provider_metadata_size);
+    event.event_metadata = cursor_take(&tail, record->event_metadata_size);
+    event.payload = cursor_take(&tail, cursor_left(&tail));
+    markers_add_etw(&reader->markers, reader->import->schemas, &event, thread, time);
+}
+
+static struct marker_place place_of(const struct dxp_reader *reader, uint32_t source, uint32_t thread, int64_t time)
+{
+    return (struct marker_place){thread, reader->sources[source == DXP_SOURCE_D3DPERF], time};
+}
+
+/* False if the record is not one of the program's own events. */
+static bool read_own_event(struct dxp_reader *reader, const struct dxp_walk *walk, uint32_t thread, int64_t time)
+{
+    struct timeline *timeline = reader->timeline;
+    const union dxp_record *record = &walk->record;
+    struct marker_place place = place_of(reader, record->head.arg, thread, time);
+
+    if ((record->head.type == DXP_MARK || record->head.type == DXP_BEGIN) &&
+        !markers_wants(&reader->markers, timeline_text(timeline, place.provider), NULL))
+        return true;
+    switch (record->head.type) {
+    case DXP_MARK:
+        markers_instant(&reader->markers, place, tail_text(reader, walk->tail));
+        return true;
+    case DXP_BEGIN:
+        markers_begin(&reader->markers, place, tail_text(reader, walk->tail));
+        return true;
+    case DXP_END:
+        markers_end(&reader->markers, place);
+        return true;
+    case DXP_COUNTER:
+        timeline_add_sample(timeline, reader->process, timeline_text(timeline, tail_text(reader, walk->tail)), "",
+                            (struct sample){time, record->counter.value});
+        return true;
+    case DXP_FRAME:
+        array_add(&reader->inference.frame_marks, (struct frame_end){time});
+        timeline_add_span(timeline, (struct span){time, time, .track = thread,
+                                                  .name = timeline_intern(timeline, "Frame"), .kind = SPAN_FRAME_MARK});
+        return true;
+    case DXP_ETW:
+        read_etw(reader, &record->etw, walk->tail, thread, time);
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* False if the record is not about the recording itself. */
+static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, int64_t time)
+{
+    struct timeline *timeline = reader->timeline;
+    const union dxp_record *record = &walk->record;
+    uint32_t name, thread;
+
+    switch (record->head.type) {
+    case DXP_PROGRAM:
+        timeline_process(timeline, reader->process)->name = tail_text(reader, walk->tail);
+        return true;
+    case DXP_SETTING:
+        read_setting(reader, walk->tail);
+        return true;
+    case DXP_NOTE:
+        timeline_note(timeline, "The recorder says: %s", timeline_text(timeline, tail_text(reader, walk->tail)));
+        return true;
+    case DXP_THREAD_NAME:
+        name = tail_text(reader, walk->tail);
+        thread = timeline_add_track(timeline, TRACK_THREAD, reader->process, record->head.arg);
+        timeline_track(timeline, thread)->label = name;
+        return true;
+    case DXP_LINUX_THREAD:
+        thread = timeline_add_track(timeline, TRACK_THREAD, reader->process, record->head.arg);
+        timeline_track(timeline, thread)->linux_tid = record->linux_thread.tid;
+        timeline_process(timeline, reader->process)->linux_pid = record->linux_thread.pid;
+        return true;
+    case DXP_MEMORY:
+        timeline_add_sample(timeline, reader->process, COUNTER_MEMORY, "bytes",
+                            (struct sample){time, (double)record->memory.usage});
+        timeline_add_sample(timeline, reader->process, COUNTER_BUDGET, "bytes",
+                            (struct sample){time, (double)record->memory.budget});
+        return true;
+    case DXP_LOADED:
+        timeline->loaded_at = time;
+        timeline_note(timeline, "The upload of the trimmed capture's state is loading, and is left out. `--from 0` "
+                                "takes it in.");
+        return true;
+    case DXP_FINISH:
+        reader->finished = true;
+        return true;
+    default:
+        return record->head.type == DXP_CLOCK || record->head.type == DXP_OBJECT_NAME || record->head.type == DXP_QUEUE;
+    }
+}
+
+/* False at the end, or with the import's error set. */
+static bool next_record(struct dxp_reader *reader, struct dxp_walk *walk)
+{
+    return import_require_at_most(reader->import, reader->queues.count, QUEUE_LIMIT, "queues") &&
+           import_require_at_most(reader->import, reader->blanks,
+                                  BLANKS_EXEMPT + BLANKS_PER_RECORD * reader->timeline->events,
+                                  "unknown command lists and missing timestamps") &&
+           import_is_within_limits(reader->import) && dxp_walk_next(walk);
+}
+
+static bool read_records(struct dxp_reader *reader, struct dxp_walk *walk)
+{
+    struct timeline *timeline = reader->timeline;
+    uint32_t thread = 0;
+
+    while (next_record(reader, walk)) {
+        int64_t time = dxp_time(reader, walk->record.head.ticks);
+        timeline_count_event(timeline, time);
+        bool is_fact = read_fact(reader, walk, time);
+        if (is_fact && !walk->follows_loss)
+            continue;
+        if (!thread || timeline_track(timeline, thread)->number != walk->tid)
+            thread = timeline_add_track(timeline, TRACK_THREAD, reader->process, walk->tid);
+        for (uint32_t source = 0; walk->follows_loss && source < COUNT_OF(reader->sources); source++)
+            markers_abandon(&reader->markers, place_of(reader, source, thread, time));
+        if (!is_fact && !read_own_event(reader, walk, thread, time) && !dxp_read_direct3d(reader, walk, thread, time))
+            reader->unknown_records++;
+    }
+    return !error_is_set(reader->import->err);
+}
+
+static void note_shortcomings(const struct dxp_reader *reader, const struct dxp_walk *walk)
+{
+    struct timeline *timeline = reader->timeline;
+    const char *path = reader->import->input.path;
+
+    timeline->lost += walk->lost;
+    if (!reader->finished)
+        timeline_note(timeline,
+                      "%s was not closed: the program was killed or still runs, or the disk filled up. Up to its last "
+                      "second may be missing.",
+                      path);
+    if (reader->unknown_records)
+        timeline_note(timeline, "%s has %s records of kinds that this dxparity does not know. They are passed over.",
+                      path, text_count(reader->unknown_records).text);
+}
+
+/* A program that was killed at once leaves less than two readings of the clock. */
+static void fit_cpu_clock(struct dxp_reader *reader, uint64_t records)
+{
+    const double typical_ns_per_tick = 1 / 3.0;
+
+    if (clock_map_fit(&reader->clock, CLOCK_SPACING))
+        return;
+    if (!reader->clock.points.count)
+        array_add(&reader->clock.points, (struct clock_point){0});
+    reader->clock.ns_per_tick = typical_ns_per_tick;
+    if (records)
+        timeline_note(reader->timeline,
+                      "%s ends before its clock was calibrated, so its times assume a counter of 3 GHz.",
+                      reader->import->input.path);
+}
+
+static bool read_twice(struct dxp_reader *reader)
+{
+    struct timeline *timeline = reader->timeline;
+    struct dxp_walk walk;
+    uint64_t records = 0;
+
+    if (!dxp_walk_open(&walk, reader->import))
+        return false;
+    reader->process = timeline_add_process(timeline, walk.pid);
+    timeline_process(timeline, reader->process)->shows_waits = true;
+    for (uint64_t coming = 0; next_record(reader, &walk) && import_require_room(reader->import, coming); records++) {
+        coming += WEIGHT_RECORD + (walk.record.head.type == DXP_COUNTER ? WEIGHT_SAMPLE : 0);
+        read_preliminary(reader, &walk);
+    }
+    if (error_is_set(reader->import->err))
+        return false;
+    fit_cpu_clock(reader, records);
+
+    if (!dxp_walk_open(&walk, reader->import) || !read_records(reader, &walk))
+        return false;
+    dxp_estimate_tallies(reader);
+    dxp_order_list_events(reader);
+    dxp_play_queues(reader);
+    note_shortcomings(reader, &walk);
+    return true;
+}
+
+static bool read_recording(struct import *import)
+{
+    struct timeline *timeline = import->timeline;
+    struct dxp_reader reader = {import, timeline, .markers = {timeline, .providers = import->providers}};
+
+    reader.sources[DXP_SOURCE_DXPARITY] = timeline_intern(timeline, "dxparity");
+    reader.sources[DXP_SOURCE_D3DPERF] = timeline_intern(timeline, "D3DPERF");
+    bool ok = read_twice(&reader);
+
+    markers_finish(&reader.markers, timeline->end);
+    dxp_free_inference(&reader);
+    ARRAY_EACH (queue, &reader.queues) {
+        array_free(&queue->clock.points);
+        array_free(&queue->steps);
+        array_free(&queue->open_passes);
+    }
+    array_free(&reader.queues);
+    array_free(&reader.lists);
+    array_free(&reader.events);
+    array_free(&reader.timestamps);
+    array_free(&reader.sightings);
+    array_free(&reader.samples);
+    array_free(&reader.signals);
+    array_free(&reader.queue_waiters);
+    array_free(&reader.clock.points);
+    array_free(&reader.text);
+    map_free(&reader.names);
+    map_free(&reader.queue_ids);
+    map_free(&reader.list_ids);
+    map_free(&reader.time_ids);
+    map_free(&reader.presenters);
+    return ok;
+}
+
+static bool recognises(struct cursor start)
+{
+    return cursor_u64(&start) == load_u64(DXP_MAGIC);
+}
+
+const struct importer dxp_importer = {recognises, read_recording};

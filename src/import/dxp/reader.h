@@ -1,0 +1,140 @@
+/* The state of reading one recording, shared by the files that read its parts. */
+#pragma once
+
+#include "import/dxp/passes.h"
+#include "import/markers.h"
+#include "timeline/clock_map.h"
+#include "timeline/fences.h"
+#include "timeline/query.h"
+
+#define EVENT_STRETCH UINT32_MAX
+
+/* BeginEvent and its kin, of a command list or a queue; or the end of a stretch. */
+struct gpu_event {
+    uint32_t kind; /* enum dxp_event_kind, or EVENT_STRETCH */
+    uint32_t name; /* of a stretch: its number in `stretches`, from 1 */
+    uint32_t timestamp;
+    int64_t time;  /* when it was recorded */
+    uint32_t next; /* of the same recording, in `events`, from 1 */
+};
+
+struct list_recording {
+    uint32_t first_event, last_event;
+    uint32_t span; /* its SPAN_RECORD */
+    uint64_t list;
+    bool has_run, is_out_of_order;
+};
+
+enum queue_step_kind {
+    STEP_EXECUTE, /* number: the execution. object: the recording */
+    STEP_SIGNAL,  /* number: the value. object: the fence */
+    STEP_WAIT,    /* likewise */
+    STEP_PRESENT,
+    STEP_EVENT, /* number: in `events`, from 1 */
+};
+
+/* What a thread asked of a queue. */
+struct queue_step {
+    int64_t time;
+    uint64_t number, object;
+    uint32_t kind;
+    uint32_t call;        /* the span on that thread */
+    uint32_t span;        /* on the queue, once it has been added */
+    uint32_t latest_span; /* that one, or for an event the last before it */
+};
+
+struct queue {
+    uint64_t object;
+    uint32_t kind; /* enum dxp_queue_kind */
+    uint32_t track, engine;
+    struct clock_map clock;
+    const struct clock_map *used_clock; /* its own, a borrowed one, or NULL */
+    ARRAY(struct queue_step) steps;
+
+    /* While the steps are played */
+    size_t next_step;
+    uint32_t next_waiter; /* another queue that is held up by the same signal, in `queues`, from 1 */
+    int64_t free_at;      /* when all of those before had finished */
+    int64_t work_end;     /* of the last execution that was timed */
+    int64_t busy;         /* nanoseconds of execution so far */
+    span_ids open_passes;
+    size_t unstarted_passes; /* the innermost open ones, which begin with the next execution */
+    uint32_t last_work;
+    struct pass_joiner joiner;
+};
+
+/* A thread learned that a fence had reached a value. */
+struct fence_sighting {
+    uint64_t fence, value;
+    int64_t time;
+    uint32_t wait; /* its SPAN_WAIT, or 0 if it did not have to wait */
+};
+
+/* What was timed of a tally. */
+struct tally_samples {
+    uint32_t kind, count;
+    double ns;
+};
+
+struct dxp_reader {
+    struct import *import;
+    struct timeline *timeline;
+    uint32_t process;
+    struct clock_map clock;
+    struct markers markers;
+    struct buffer text;
+
+    struct map names;      /* object -> its name */
+    struct map queue_ids;  /* object -> in `queues`, from 1 */
+    struct map list_ids;   /* recording -> in `lists`, from 1 */
+    struct map time_ids;   /* execution -> where its count, and then its timestamps, are in `timestamps`, from 1 */
+    struct map presenters; /* swap chain -> the queue that presents it */
+    ARRAY(struct queue) queues;
+    ARRAY(struct list_recording) lists;
+    ARRAY(struct gpu_event) events;
+    ARRAY(uint64_t) timestamps;
+    ARRAY(struct fence_sighting) sightings;
+    ARRAY(struct tally_samples) samples; /* one for each of the process's `tallies` */
+    struct inference inference;
+    fence_signals signals;
+    span_ids queue_waiters; /* spans that wait for a queue as a whole, or for a swap chain (`value`) and so its queue */
+    uint32_t sources[2];    /* the names of enum dxp_source */
+    uint64_t unknown_records, events_played;
+    uint64_t blanks; /* unknown lists and missing timestamps */
+    bool finished;
+};
+
+static inline int64_t dxp_time(const struct dxp_reader *reader, uint64_t ticks)
+{
+    return clock_map_time(&reader->clock, ticks);
+}
+
+/* The object's name, or 0. */
+static inline uint32_t dxp_name(const struct dxp_reader *reader, uint64_t object)
+{
+    return map_get(&reader->names, object, 0);
+}
+
+/* dxp_calls.c. These two find or add; the pointers last until the next is added. */
+struct queue *dxp_queue(struct dxp_reader *reader, uint64_t object);
+struct list_recording *dxp_list(struct dxp_reader *reader, uint64_t recording);
+
+/* False if the record is not one of Direct3D's. */
+bool dxp_read_direct3d(struct dxp_reader *reader, const struct dxp_walk *walk, uint32_t thread, int64_t time);
+
+/* After the last record. */
+void dxp_order_list_events(struct dxp_reader *reader);
+
+/* dxp_queues.c: works out when each step of each queue ended, and links every wait to what it waited for. */
+void dxp_play_queues(struct dxp_reader *reader);
+const char *dxp_queue_kind_name(uint32_t kind);
+
+/* dxp_tallies.c. False for a kind that is unknown. */
+bool dxp_read_tally(struct dxp_reader *reader, const struct dxp_tally *tally, uint32_t thread, int64_t time);
+void dxp_estimate_tallies(struct dxp_reader *reader);
+
+/* dxp_work.c */
+void dxp_fit_gpu_clocks(struct dxp_reader *reader);
+void dxp_play_execution(struct dxp_reader *reader, struct queue *queue, const struct queue_step *step);
+void dxp_play_queue_event(struct dxp_reader *reader, struct queue *queue, const struct queue_step *step);
+void dxp_abandon_passes(struct dxp_reader *reader, struct queue *queue);

@@ -1,0 +1,320 @@
+#include "jobs/replay/replay.h"
+
+#include "os/console.h"
+#include "base/text.h"
+#include "jobs/replay/check.h"
+#include "jobs/replay/recording.h"
+#include "jobs/replay/stage.h"
+
+#include <string.h>
+
+#define PROXY_LOG_DEVICE "] a device was created"
+#define SHOTS_NAME "screenshots" /* in the replayer's working folder */
+
+struct session {
+    struct replay *replay;
+    const struct replay_options *options;
+    struct error *err;
+    struct runner runner;
+    struct replay_stage stage;
+    struct replay_job job;
+    struct buffer log; /* of all runs */
+    bool has_device;   /* the latest run made one */
+    bool has_ended;    /* no further run is of use */
+};
+
+static bool plan_screenshots(struct replay *replay, const struct replay_options *options, struct error *err)
+{
+    screenshot_list *list = &replay->screenshots;
+    uint32_t frames = replay->capture->frames;
+
+    if (options->frames && !screenshots_choose(list, options->frames, frames, err))
+        return error_prefix(err, "--frames");
+    if (!options->frames && options->compare && !screenshots_find(list, options->compare, frames, err))
+        return error_prefix(err, "--compare");
+    if (!list->count && options->screenshots)
+        screenshots_spread(list, frames);
+
+    bool ok = true;
+    for (size_t i = 0; ok && i < list->count; i++) {
+        struct screenshot theirs = list->items[i];
+        char *ours = options->screenshots ? screenshot_path(options->screenshots, theirs.number) : NULL;
+        if (ours && path_exists(ours))
+            ok = error_set(err, "--screenshots: %s is there already, and is never overwritten", ours);
+        else if (options->compare && !screenshot_examine(&theirs, options->compare, NULL, err))
+            ok = error_prefix(err, "--compare");
+        free(ours);
+    }
+    return ok;
+}
+
+/* A folder that is missing is made. A mistake should not show only after minutes of replay. */
+static bool require_writable(const char *option, const char *path, struct error *err)
+{
+    struct output output = {0};
+    char *folder = path_folder(path);
+    bool ok = folder_create(folder, err) && output_open(&output, path, err);
+
+    output_discard(&output);
+    free(folder);
+    return ok || error_prefix(err, "%s", option);
+}
+
+static bool prepare_outputs(const struct replay *replay, const struct replay_options *options, struct error *err)
+{
+    const char *record = options->recording.record, *log = options->log;
+    char *shot = options->screenshots ? screenshot_path(options->screenshots, 0) : NULL;
+    bool ok = (!record || require_writable("--record", record, err)) &&
+              (!shot || require_writable("--screenshots", shot, err)) &&
+              (!log || (output_require_distinct(log, replay->capture->path, err) &&
+                        output_require_distinct(log, options->replayer, err) && require_writable("--log", log, err)));
+
+    free(shot);
+    return ok;
+}
+
+static bool examine_screenshot(struct session *session, struct screenshot *shot, const char *folder,
+                               struct diagnosis *found)
+{
+    const struct replay_options *options = session->options;
+    char *taken = screenshot_path(folder, shot->number);
+    char *kept = options->screenshots ? screenshot_path(options->screenshots, shot->number) : NULL;
+    bool ok = true;
+
+    if (!path_is_file(taken))
+        diagnosis_add(found, SYMPTOM_NO_SCREENSHOT, "frame %" PRIu32, shot->number);
+    else
+        ok = screenshot_examine(shot, folder, options->compare, session->err) &&
+             (!kept || file_copy(taken, kept, session->err));
+    if (shot->differing && screenshot_differing_percent(shot) > options->tolerance_percent)
+        diagnosis_add(found, SYMPTOM_IMAGES, "frame %" PRIu32 ": %.2f%% of the pixels differ", shot->number,
+                      screenshot_differing_percent(shot));
+    free(kept);
+    free(taken);
+    return ok;
+}
+
+/* All runs get what the first one chose. */
+static void keep_desktop(struct session *session)
+{
+    const struct replay_ending *ending = &session->replay->ending;
+
+    session->job = (struct replay_job){session->job.limit_ms, ending->is_virtual ? DESKTOP_ALWAYS : DESKTOP_NEVER,
+                                       ending->screen_width, ending->screen_height};
+}
+
+/* Runs the replayer, and reads its logs. Sets `has_ended` if it did not reach its end. */
+static bool run_once(struct session *session, const char *name, const char *const *extra, struct diagnosis *found)
+{
+    const struct replay_options *options = session->options;
+    struct replay *replay = session->replay;
+    struct words arguments = {0};
+    struct buffer log = {0};
+
+    if (options->has_adapter) {
+        words_add(&arguments, "--gpu");
+        words_take(&arguments, xformat("%" PRIu32, options->adapter));
+    }
+    words_add_all(&arguments, extra);
+    words_add_all(&arguments, options->arguments);
+    console_warn("replaying: %s", name);
+    bool ok = replay_stage_run(&session->stage, &session->runner, &session->job, replay->capture->path,
+                               words_list(&arguments), &replay->ending, &log, session->err);
+    buffer_format(&session->log, "== %s ==\n%s", name, buffer_text(&log));
+    if (ok) {
+        replay->has_started = true;
+        keep_desktop(session);
+        session->has_device = strstr(buffer_text(&log), PROXY_LOG_DEVICE);
+        diagnosis_read_log(found, buffer_text(&log), replay->capture);
+        session->has_ended = !diagnosis_read_ending(found, &replay->ending);
+        if (!replay->capture->frames && (options->runs || options->screenshots || options->compare))
+            diagnosis_add(found, SYMPTOM_NO_FRAMES, "0 frames");
+    }
+    array_free(&log);
+    words_free(&arguments);
+    return ok;
+}
+
+static void conclude_run(struct session *session, const char *name, struct diagnosis *found)
+{
+    struct replay *replay = session->replay;
+    bool has_failed = diagnosis_first_error(found) != SYMPTOM_COUNT;
+
+    if (has_failed && !replay->failed_run)
+        replay->failed_run = xstrdup(name);
+    session->has_ended |= has_failed && !session->options->force;
+    diagnosis_merge(&replay->diagnosis, found);
+}
+
+/* The first one takes the screenshots, which would stall a recorded run. */
+static bool warm_up(struct session *session, uint32_t index, uint32_t count)
+{
+    struct replay *replay = session->replay;
+    screenshot_list *shots = &replay->screenshots;
+    struct diagnosis found = {0};
+    bool takes_shots = !index && shots->count;
+    char *name = xformat("warm-up %" PRIu32 " of %" PRIu32, index + 1, count);
+    char *folder = path_join(session->stage.game.folder, SHOTS_NAME), *ranges = screenshots_ranges(shots);
+    const char *const extra[] = {"--screenshots", ranges, "--screenshot-dir", SHOTS_NAME, NULL};
+    bool ok = (index || replay_stage_add_proxy(&session->stage, NULL, session->err)) &&
+              folder_create(folder, session->err) && run_once(session, name, takes_shots ? extra : NULL, &found);
+
+    if (ok && !session->has_ended && !session->has_device) {
+        diagnosis_add(&found, SYMPTOM_NO_DIRECT3D, "the replayer exited with 0");
+        session->has_ended = true;
+    }
+    for (size_t i = 0; ok && takes_shots && !session->has_ended && i < shots->count; i++)
+        ok = examine_screenshot(session, &shots->items[i], folder, &found);
+    replay->finished_warm_ups += ok && !session->has_ended;
+    conclude_run(session, name, &found);
+    folder_remove_all(folder);
+    free(ranges);
+    free(folder);
+    free(name);
+    return ok;
+}
+
+static void describe_replay(const struct session *session, struct raw_recording *recording,
+                            const struct diagnosis *found)
+{
+    const struct replay *replay = session->replay;
+    enum symptom error = min_u64(diagnosis_first_error(found), diagnosis_first_error(&replay->diagnosis));
+    char text[32];
+
+    raw_recording_add_identity(recording, replay->capture->identity);
+    raw_recording_add_setting(recording, "replay_capture", path_name(replay->capture->path));
+    snprintf(text, sizeof(text), "crc32 %08" PRIx32, session->stage.checksum);
+    raw_recording_add_setting(recording, "replayer", text);
+    raw_recording_add_note(recording,
+                           "This is a replay. CPU time between calls, waits and the frame rate are the replayer's, "
+                           "which reads a file on one thread and adds waits of its own. The GPU's time in each pass, "
+                           "and the time of each call, carry over to the game.");
+    if (replay->capture->trimmed)
+        raw_recording_mark_loading(recording, replay->capture->frames, replay->capture->opening_submissions);
+    if (found->findings[SYMPTOM_SYSTEM_MEMORY].count || replay->diagnosis.findings[SYMPTOM_SYSTEM_MEMORY].count)
+        raw_recording_add_note(recording, symptom_kind(SYMPTOM_SYSTEM_MEMORY)->text);
+    if (error != SYMPTOM_COUNT) {
+        char *note = xformat("The replay was forced on after an error. %s", symptom_kind(error)->text);
+        raw_recording_add_setting(recording, "replay_error", symptom_kind(error)->id);
+        raw_recording_add_note(recording, note);
+        free(note);
+    }
+}
+
+/* A run that failed is not kept unless that is forced: in a folder of runs it would pass for a good one. */
+static bool keep_recording(struct session *session, struct diagnosis *found)
+{
+    struct replay *replay = session->replay;
+    struct raw_recording recording;
+
+    if (!path_is_file(session->stage.recording)) {
+        diagnosis_add(found, SYMPTOM_NO_RECORDING, "the replayer exited with 0");
+        session->has_ended = true;
+        return true;
+    }
+    bool ok = raw_recording_read(&recording, session->stage.recording, session->err);
+    if (ok && !recording.lost && recording.presents.count < replay->capture->frames)
+        diagnosis_add(found, SYMPTOM_STOPPED_EARLY, "%s of %s frames", text_count(recording.presents.count).text,
+                      text_count(replay->capture->frames).text);
+    if (ok && (session->options->force || diagnosis_first_error(found) == SYMPTOM_COUNT)) {
+        char *path = path_unused(session->options->recording.record, ".dxp", NULL);
+        describe_replay(session, &recording, found);
+        if ((ok = raw_recording_save(&recording, path, session->err))) {
+            console_warn("recorded %s", path);
+            words_add(&replay->recordings, path);
+        }
+        free(path);
+    }
+    raw_recording_free(&recording);
+    return ok && file_remove(session->stage.recording, session->err);
+}
+
+static bool record_run(struct session *session, uint32_t index)
+{
+    struct diagnosis found = {0};
+    char *name = xformat("run %" PRIu32 " of %" PRIu32, index + 1, session->options->runs);
+
+    /* Logging costs time, so the runtime's warnings are read in the warm-ups, or else in the first run. */
+    session->stage.wants_warnings = !index && !session->replay->finished_warm_ups;
+    bool ok = (index || replay_stage_add_proxy(&session->stage, &session->options->recording, session->err)) &&
+              run_once(session, name, NULL, &found) && (session->has_ended || keep_recording(session, &found));
+
+    conclude_run(session, name, &found);
+    free(name);
+    return ok;
+}
+
+static bool keep_log(struct session *session)
+{
+    struct replay *replay = session->replay;
+    const struct replay_options *options = session->options;
+    const char *record = options->recording.record;
+
+    if (options->log) {
+        replay->log_path = xstrdup(options->log);
+    } else if (replay->failed_run) {
+        char *stem = path_stem(record ? record : path_name(replay->capture->path)), *first = xformat("%s.log", stem);
+        replay->log_path = path_unused(first, ".log", NULL);
+        free(first);
+        free(stem);
+    }
+    return !replay->log_path ||
+           output_save(replay->log_path, buffer_text(&session->log), session->log.count, session->err);
+}
+
+static bool run_all(struct session *session)
+{
+    const struct replay_options *options = session->options;
+    uint32_t warm_ups = max_u64(options->warm_ups, session->replay->screenshots.count > 0);
+    bool ok = true;
+
+    session->stage.wants_warnings = true;
+    for (uint32_t i = 0; ok && !session->has_ended && i < warm_ups; i++)
+        ok = warm_up(session, i, warm_ups);
+    for (uint32_t i = 0; ok && !session->has_ended && i < options->runs; i++)
+        ok = record_run(session, i);
+    return ok && keep_log(session);
+}
+
+bool replay_run(struct replay *replay, const struct capture *capture, const struct replay_options *options,
+                struct error *err)
+{
+    struct session session = {replay, options, err, .job = options->job};
+    const char *exe_name = options->exe_name ? options->exe_name : capture_text(capture, capture->exe_name);
+
+    *replay = (struct replay){capture, .exe_name = runner_exe_name(exe_name, "gfxrecon-replay")};
+    if (!session.job.width) {
+        session.job.width = capture->window_width;
+        session.job.height = capture->window_height;
+    }
+    bool ok = plan_screenshots(replay, options, err) && runner_open(&session.runner, &options->runner, err) &&
+              replay_stage_open(&session.stage, options->replayer, replay->exe_name, err) &&
+              prepare_outputs(replay, options, err) &&
+              replay_check(replay, options, &session.runner, session.stage.scratch.path, err) &&
+              ((replay->is_refused && !options->force) || run_all(&session));
+    if (ok)
+        replay->runner_name = xstrdup(session.runner.name);
+
+    array_free(&session.log);
+    runner_close(&session.runner);
+    replay_stage_close(&session.stage);
+    return ok;
+}
+
+void replay_free(struct replay *replay)
+{
+    free(replay->exe_name);
+    free(replay->runner_name);
+    capture_free(&replay->repaired);
+    free(replay->repaired_path);
+    words_free(&replay->obstacles);
+    probe_free(&replay->probe);
+    check_free(&replay->check);
+    free(replay->unchecked);
+    free(replay->profile_path);
+    free(replay->failed_run);
+    diagnosis_free(&replay->diagnosis);
+    array_free(&replay->screenshots);
+    words_free(&replay->recordings);
+    free(replay->log_path);
+}

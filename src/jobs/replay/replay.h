@@ -1,0 +1,65 @@
+/* A fair, repeated, recorded replay of a capture by GFXReconstruct's replayer. */
+#pragma once
+
+#include "capture/check.h"
+#include "jobs/probe/probe.h"
+#include "jobs/replay/diagnosis.h"
+#include "jobs/replay/images.h"
+#include "launch/setup.h"
+
+struct replay_options {
+    const char *replayer;
+    const char *const *arguments; /* for the replayer. Ends with NULL */
+    struct runner_choice runner;
+    const char *exe_name; /* NULL for the capture's */
+    bool has_adapter;
+    uint32_t adapter;
+
+    const struct target *target;  /* NULL to ask this machine's driver */
+    const struct profile *source; /* as for sizes_captured() */
+    size_t listed_faults;
+    bool fixes; /* a capture that does not fit is repaired, and the repair is replayed */
+    bool force; /* go on although the check, or a replay that reached its end, found errors */
+
+    uint32_t warm_ups, runs;
+    struct replay_job job;          /* a zero size is the capture's window */
+    struct setup_request recording; /* `record` may be NULL without runs */
+    const char *log;                /* NULL keeps one only of a replay that failed */
+
+    const char *screenshots, *compare; /* folders, or NULL */
+    const char *frames;                /* NULL to choose */
+    double tolerance_percent;          /* of a frame's pixels that may differ */
+};
+
+struct replay {
+    const struct capture *capture; /* what is replayed: the given one, or `repaired` */
+    struct capture repaired;
+    char *repaired_path;    /* NULL if there is no repair */
+    bool is_earlier_repair; /* that file was there already */
+    struct words obstacles; /* to a repair */
+    char *exe_name, *runner_name;
+
+    struct probe probe;
+    struct target driver; /* borrows the probe's profile */
+    struct check check;   /* zeroed if none was made */
+    char *unchecked;      /* why not */
+    bool is_repairable;   /* the check found what `fix` repairs */
+    bool is_refused;      /* by the check */
+    char *profile_path;   /* of the driver, if it was asked and a repair is needed */
+
+    uint32_t finished_warm_ups;
+    char *failed_run; /* "the warm-up", "run 2". NULL if none failed */
+    bool has_started;
+    struct replay_ending ending; /* the latest */
+    struct diagnosis diagnosis;
+    screenshot_list screenshots;
+    struct words recordings;
+    char *log_path;
+};
+
+/* False only if the job could not be done: a replay that fails has a diagnosis. Says on standard error how far it is.
+ * `replay` is for replay_free() whatever the result, and must stay where it is. */
+bool replay_run(struct replay *replay, const struct capture *capture, const struct replay_options *options,
+                struct error *err);
+
+void replay_free(struct replay *replay);

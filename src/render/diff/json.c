@@ -1,0 +1,210 @@
+#include "render/diff/json.h"
+
+#include "os/path.h"
+
+#include <math.h>
+
+#define MS (1.0 / NS_PER_MS)
+
+struct writer {
+    struct json *json;
+    const struct comparison *comparison;
+    bool folders;
+    struct buffer text;
+};
+
+/* The value under `key`, and its interval under `interval_key`. */
+static void put_estimate(struct json *json, const char *key, const char *interval_key, struct estimate estimate,
+                         double unit)
+{
+    json_number(json, key, estimate.value * unit);
+    json_open_array(json, interval_key);
+    json_number(json, NULL, estimate.low * unit);
+    json_number(json, NULL, estimate.high * unit);
+    json_close_array(json);
+}
+
+static void put_figure(struct json *json, const char *key, const struct figure *figure, double unit)
+{
+    if (isnan(figure->a.value)) {
+        json_string(json, key, NULL);
+        return;
+    }
+    json_open_object(json, key);
+    put_estimate(json, "a", "a_interval", figure->a, unit);
+    put_estimate(json, "b", "b_interval", figure->b, unit);
+    put_estimate(json, "delta", "interval", figure->delta, unit);
+    json_number(json, "noise", (figure->delta.high - figure->delta.value) * unit);
+    json_string(json, "verdict", outcome_name(figure->verdict));
+    json_close_object(json);
+}
+
+static void put_text(struct writer *writer, const char *key)
+{
+    json_string(writer->json, key, writer->text.count ? buffer_text(&writer->text) : NULL);
+    writer->text.count = 0;
+}
+
+static void put_path(struct writer *writer, const char *key, const char *path)
+{
+    json_string(writer->json, key, writer->folders ? path : path_name(path));
+}
+
+static void put_run(struct writer *writer, const struct run *run)
+{
+    struct json *json = writer->json;
+
+    json_open_object(json, NULL);
+    json_open_array(json, "files");
+    ARRAY_EACH (path, &run->paths)
+        put_path(writer, NULL, *path);
+    json_close_array(json);
+    json_uint(json, "pid", run->pid);
+    json_string(json, "process", run->process);
+    json_uint(json, "swap_chain", run->swap_chain);
+    json_uint(json, "frames", run->kept.count);
+    json_uint(json, "warm_up_frames", run->kept.items[0]);
+    json_number(json, "from_ms", time_ms(run->frames.items[run->kept.items[0]].time.start - run->origin));
+    json_number(json, "to_ms", time_ms(run->frames.items[*array_last(&run->kept)].time.end - run->origin));
+    json_string(json, "bottleneck", time_use_name(run->bottleneck));
+    json_close_object(json);
+}
+
+static void put_side(struct writer *writer, const char *key, const struct side *side)
+{
+    json_open_object(writer->json, key);
+    put_path(writer, "path", side->path);
+    side_describe(side, &writer->text);
+    put_text(writer, "choice");
+    json_open_array(writer->json, "runs");
+    ARRAY_EACH (run, &side->runs)
+        put_run(writer, run);
+    json_close_array(writer->json);
+    json_close_object(writer->json);
+}
+
+static void put_setup(const struct writer *writer)
+{
+    struct json *json = writer->json;
+
+    json_open_array(json, "setup");
+    ARRAY_EACH (difference, &writer->comparison->setup) {
+        const char *const *values = writer->folders ? difference->values : difference->bare_values;
+        json_open_object(json, NULL);
+        json_string(json, "key", difference->key);
+        json_string(json, "a", values[0]);
+        json_string(json, "b", values[1]);
+        json_bool(json, "minor", difference->is_minor);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void put_cause(struct writer *writer, const struct row *row)
+{
+    const struct comparison *comparison = writer->comparison;
+    struct json *json = writer->json;
+
+    json_string(json, "where", where_name(cause_where(&comparison->causes, row->cause)));
+    put_estimate(json, "delta_ms", "interval_ms", row->effect, MS);
+    cause_describe_parents(&comparison->causes, row->cause, &writer->text);
+    put_text(writer, "within");
+    json_bool(json, "inferred", causes_get(&comparison->causes, row->cause)->inferred);
+    json_bool(json, "minor", !row_matters(comparison, row));
+    json_bool(json, "hidden", row_is_hidden(comparison, row));
+    if (isnan(row->excess.value))
+        return;
+    json_bool(json, "stands_out", row->stands_out);
+    put_estimate(json, "beyond_common_ms", "beyond_common_interval_ms", row->excess, MS);
+}
+
+static void put_rows(struct writer *writer, const char *key, const row_list *rows)
+{
+    const struct causes *causes = &writer->comparison->causes;
+    struct json *json = writer->json;
+
+    json_open_array(json, key);
+    ARRAY_EACH (row, rows) {
+        const struct cause *cause = causes_get(causes, row->cause);
+        json_open_object(json, NULL);
+        json_string(json, "name", causes_text(causes, cause->name));
+        if (rows == &writer->comparison->rows)
+            put_cause(writer, row);
+        json_string(json, "detail", cause->detail ? causes_text(causes, cause->detail) : NULL);
+        put_figure(json, "own_ms", &row->own, MS);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void put_pairs(const struct writer *writer)
+{
+    const struct causes *causes = &writer->comparison->causes;
+    struct json *json = writer->json;
+
+    json_open_array(json, "frames");
+    ARRAY_EACH (pair, &writer->comparison->pairs) {
+        json_open_object(json, NULL);
+        json_uint(json, "frame", pair->number);
+        json_number(json, "a_ms", pair->times[0] * MS);
+        json_number(json, "b_ms", pair->times[1] * MS);
+        json_string(json, "submission",
+                    pair->submission ? causes_text(causes, causes_get(causes, pair->submission)->name) : NULL);
+        json_number(json, "submission_delta_ms", pair->submission ? pair->submission_delta * MS : NAN);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void put_verdict(struct writer *writer)
+{
+    const struct comparison *comparison = writer->comparison;
+    struct json *json = writer->json;
+
+    json_string(json, "verdict", outcome_name(comparison->measured.verdict));
+    json_bool(json, "conclusive", comparison->is_conclusive);
+    put_estimate(json, "percent", "percent_interval", comparison->percent, 1);
+    json_number(json, "threshold", comparison->options.threshold);
+    comparison_describe_verdict(comparison, &writer->text);
+    put_text(writer, "summary");
+    json_string(json, "method", comparison->is_paired ? "paired" : "distribution");
+    json_string(json, "measure", comparison->measure == MEASURE_BUSY ? "busy" : "frame");
+    comparison_describe_method(comparison, &writer->text);
+    put_text(writer, "method_text");
+    json_uint(json, "paired_submissions", comparison->paired_submissions);
+}
+
+void diff_json_write(struct json *json, const char *key, const struct comparison *comparison, bool folders)
+{
+    struct writer writer = {json, comparison, folders};
+
+    json_open_object(json, key);
+    put_verdict(&writer);
+    put_side(&writer, "a", &comparison->sides[0]);
+    put_side(&writer, "b", &comparison->sides[1]);
+    put_setup(&writer);
+    put_figure(json, "frame_ms", &comparison->frame, MS);
+    if (comparison->measure == MEASURE_BUSY)
+        put_figure(json, "busy_ms", &comparison->measured, MS);
+    put_figure(json, "median_ms", &comparison->median, MS);
+    put_figure(json, "p99_ms", &comparison->p99, MS);
+    put_figure(json, "hitches_per_1000", &comparison->hitches, 1000);
+    put_figure(json, "cpu_busy_ms", &comparison->cpu_busy, MS);
+    put_figure(json, "gpu_busy_ms", &comparison->gpu_busy, MS);
+    put_rows(&writer, "causes", &comparison->rows);
+    put_estimate(json, "unexplained_ms", "unexplained_interval_ms", comparison->unexplained, MS);
+    put_estimate(json, "common_factor", "common_factor_interval", comparison->common_factor, 1);
+    comparison_describe_common(comparison, &writer.text);
+    put_text(&writer, "common_text");
+    comparison_describe_memory(comparison, &writer.text);
+    put_text(&writer, "memory_pressure");
+    put_rows(&writer, "pipelines", &comparison->pipelines);
+    put_rows(&writer, "submissions", &comparison->submissions);
+    put_pairs(&writer);
+    json_open_array(json, "notes");
+    ARRAY_EACH (note, &comparison->notes)
+        json_string(json, NULL, *note);
+    json_close_array(json);
+    json_close_object(json);
+    array_free(&writer.text);
+}

@@ -1,0 +1,252 @@
+#include "render/diff/text.h"
+
+#include "os/path.h"
+#include "base/text.h"
+#include "render/document.h"
+
+#include <math.h>
+
+#define ROWS_SHOWN 10
+
+struct writer {
+    struct document document;
+    const struct comparison *comparison;
+    bool shows_all;
+    size_t rows; /* the most of each table */
+    struct buffer text;
+};
+
+static const char *take_text(struct writer *writer)
+{
+    const char *text = buffer_text(&writer->text);
+
+    writer->text.count = 0;
+    return text;
+}
+
+static void write_sentences(struct writer *writer, void (*describe)(const struct comparison *, struct buffer *))
+{
+    describe(writer->comparison, &writer->text);
+    if (writer->text.count)
+        document_paragraph(&writer->document, take_text(writer));
+}
+
+static void open_table(struct writer *writer, const char *title, const char *alignments, const char *const *header)
+{
+    if (title)
+        document_heading(&writer->document, title);
+    document_open_table(&writer->document, alignments);
+    for (; *header; header++)
+        document_cell(&writer->document, "%s", *header);
+}
+
+static void write_sides(struct writer *writer)
+{
+    for (size_t i = 0; i < SIDES; i++) {
+        const struct side *side = &writer->comparison->sides[i];
+        buffer_format(&writer->text, "%c is %s: ", (int)('A' + i),
+                      writer->document.is_markdown ? path_name(side->path) : side->path);
+        side_describe(side, &writer->text);
+        buffer_add_text(&writer->text, ".");
+        document_item(&writer->document, take_text(writer));
+    }
+}
+
+static void write_setup(struct writer *writer)
+{
+    struct document *document = &writer->document;
+    size_t count = 0;
+
+    ARRAY_EACH (difference, &writer->comparison->setup) {
+        if (difference->is_minor && !writer->shows_all)
+            continue;
+        if (!count++)
+            open_table(writer, "What differs in the set-up", "lll", (const char *[]){"", "A", "B", NULL});
+        document_cell(document, "%s", difference->key);
+        const char *const *values = document->is_markdown ? difference->bare_values : difference->values;
+        for (size_t side = 0; side < SIDES; side++)
+            document_cell(document, "%s", values[side] ? values[side] : "-");
+    }
+    if (count)
+        document_close_table(document);
+    else
+        document_paragraph(document, "The traces show no difference in the set-up.");
+}
+
+/* What rounds to nothing has no minus sign. */
+static double shown_value(double value)
+{
+    return fabs(value) < 0.0005 ? 0 : value;
+}
+
+static void write_change(struct writer *writer, struct estimate change, double unit)
+{
+    document_cell(&writer->document, "%+.3f", shown_value(change.value * unit));
+    document_cell(&writer->document, "±%.3f", (change.high - change.value) * unit);
+}
+
+static void write_figure(struct writer *writer, const char *name, const struct figure *figure, double unit)
+{
+    struct document *document = &writer->document;
+
+    if (isnan(figure->a.value))
+        return;
+    document_cell(document, "%s", name);
+    document_cell(document, "%.3f ±%.3f", figure->a.value * unit, (figure->a.high - figure->a.value) * unit);
+    document_cell(document, "%.3f ±%.3f", figure->b.value * unit, (figure->b.high - figure->b.value) * unit);
+    write_change(writer, figure->delta, unit);
+    if (!estimate_is_clear(figure->delta) &&
+        fabs(figure->delta.value) * 100 > writer->comparison->options.threshold * figure->a.value)
+        document_cell(document, "unclear");
+    else if (figure == &writer->comparison->hitches && figure->verdict != OUTCOME_SAME)
+        document_cell(document, "%s", figure->verdict == OUTCOME_SLOWER ? "worse" : "better");
+    else
+        document_cell(document, "%s", outcome_name(figure->verdict));
+}
+
+static void write_figures(struct writer *writer)
+{
+    const struct comparison *comparison = writer->comparison;
+    const double ms = 1.0 / NS_PER_MS;
+    bool of_busy = comparison->is_replay && comparison->measure == MEASURE_BUSY;
+
+    open_table(writer, NULL, "lrrrrl", (const char *[]){"ms a frame", "A", "B", "B - A", "95%", "B is", NULL});
+    if (comparison->measure == MEASURE_BUSY)
+        write_figure(writer, "Busy time", &comparison->measured, ms);
+    write_figure(writer, of_busy ? "Frame time, with the replayer's" : "Frame time", &comparison->frame, ms);
+    write_figure(writer, of_busy ? "Median busy time" : "Median", &comparison->median, ms);
+    write_figure(writer, "99th percentile", &comparison->p99, ms);
+    write_figure(writer, "Hitches in 1,000 frames", &comparison->hitches, 1000);
+    write_figure(writer, of_busy ? "CPU in Direct3D's calls" : "CPU busy", &comparison->cpu_busy, ms);
+    write_figure(writer, "GPU busy", &comparison->gpu_busy, ms);
+    document_close_table(&writer->document);
+}
+
+static void write_name(struct writer *writer, uint32_t id)
+{
+    const struct causes *causes = &writer->comparison->causes;
+    const struct cause *cause = causes_get(causes, id);
+
+    buffer_add_text(&writer->text, causes_text(causes, cause->name));
+    if (cause->parent) {
+        buffer_add_text(&writer->text, ", in ");
+        cause_describe_parents(causes, id, &writer->text);
+    }
+    if (cause->detail)
+        buffer_format(&writer->text, " (%s)", causes_text(causes, cause->detail));
+    document_cell(&writer->document, "%s", take_text(writer));
+}
+
+static void write_times(struct writer *writer, const struct row *row)
+{
+    document_cell(&writer->document, "%.3f", row->own.a.value / NS_PER_MS);
+    document_cell(&writer->document, "%.3f", row->own.b.value / NS_PER_MS);
+}
+
+static void write_blanks(struct writer *writer, size_t count)
+{
+    while (count--)
+        document_cell(&writer->document, "%s", "");
+}
+
+static void write_causes(struct writer *writer)
+{
+    const struct comparison *comparison = writer->comparison;
+    struct document *document = &writer->document;
+    size_t shown = 0;
+    double rest = 0;
+
+    open_table(writer, "Where the difference comes from, along the critical path", "rrlrrl",
+               (const char *[]){"ms a frame", "95%", "where", "A", "B", "cause", NULL});
+    ARRAY_EACH (row, &comparison->rows) {
+        if (!writer->shows_all && (shown == writer->rows || !row_matters(comparison, row))) {
+            rest += row->effect.value;
+            continue;
+        }
+        shown++;
+        write_change(writer, row->effect, 1.0 / NS_PER_MS);
+        document_cell(document, "%s", where_name(cause_where(&comparison->causes, row->cause)));
+        write_times(writer, row);
+        write_name(writer, row->cause);
+    }
+    if (shown < comparison->rows.count) {
+        document_cell(document, "%+.3f", shown_value(rest / NS_PER_MS));
+        write_blanks(writer, 4);
+        document_cell(document, "%s smaller, which --all shows", text_count(comparison->rows.count - shown).text);
+    }
+    write_change(writer, comparison->unexplained, 1.0 / NS_PER_MS);
+    write_blanks(writer, 3);
+    document_cell(document, "Unexplained");
+    write_change(writer, comparison->measured.delta, 1.0 / NS_PER_MS);
+    write_blanks(writer, 3);
+    document_cell(document, "In all");
+    document_close_table(document);
+}
+
+static void write_changes(struct writer *writer, const char *title, const row_list *rows)
+{
+    size_t count = 0;
+
+    ARRAY_EACH (row, rows) {
+        if ((rows == &writer->comparison->rows && !row_is_hidden(writer->comparison, row)) || count++ >= writer->rows)
+            continue;
+        if (count == 1)
+            open_table(writer, title, "rrrrl", (const char *[]){"ms a frame", "95%", "A", "B", "", NULL});
+        write_change(writer, row->own.delta, 1.0 / NS_PER_MS);
+        write_times(writer, row);
+        write_name(writer, row->cause);
+    }
+    if (count > writer->rows) {
+        write_blanks(writer, 4);
+        document_cell(&writer->document, "%s more, which --all shows", text_count(count - writer->rows).text);
+    }
+    if (count)
+        document_close_table(&writer->document);
+}
+
+static void write_pairs(struct writer *writer)
+{
+    const struct causes *causes = &writer->comparison->causes;
+    struct document *document = &writer->document;
+
+    if (!writer->comparison->pairs.count)
+        return;
+    open_table(writer, "The frames that differ the most", "rrrl",
+               (const char *[]){"frame", "A", "B", "on the GPU, mostly in", NULL});
+    ARRAY_EACH (pair, &writer->comparison->pairs) {
+        document_cell(document, "%" PRIu64, pair->number);
+        document_cell(document, "%.3f", pair->times[0] / NS_PER_MS);
+        document_cell(document, "%.3f", pair->times[1] / NS_PER_MS);
+        if (pair->submission)
+            document_cell(document, "%s (%+.3f)", causes_text(causes, causes_get(causes, pair->submission)->name),
+                          pair->submission_delta / NS_PER_MS);
+        else
+            write_blanks(writer, 1);
+    }
+    document_close_table(document);
+}
+
+void diff_text_write(FILE *out, const struct comparison *comparison, unsigned flags)
+{
+    struct writer writer = {
+        {out, flags & DIFF_MARKDOWN}, comparison, flags & DIFF_ALL_ROWS, flags & DIFF_ALL_ROWS ? SIZE_MAX : ROWS_SHOWN};
+
+    document_heading(&writer.document, "B against A, by dxparity " DXPARITY_VERSION);
+    write_sides(&writer);
+    write_setup(&writer);
+    write_sentences(&writer, comparison_describe_method);
+    write_sentences(&writer, comparison_describe_verdict);
+    write_figures(&writer);
+    write_causes(&writer);
+    write_sentences(&writer, comparison_describe_common);
+    write_sentences(&writer, comparison_describe_memory);
+    write_changes(&writer, "Changed, but hidden behind other work", &comparison->rows);
+    write_changes(&writer, "GPU time by pipeline", &comparison->pipelines);
+    write_changes(&writer, "GPU time by submission", &comparison->submissions);
+    write_pairs(&writer);
+    if (comparison->notes.count)
+        document_heading(&writer.document, "Notes");
+    ARRAY_EACH (note, &comparison->notes)
+        document_item(&writer.document, *note);
+    array_free(&writer.text);
+}

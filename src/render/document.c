@@ -1,0 +1,138 @@
+#include "render/document.h"
+
+#include "os/console.h"
+
+#include <string.h>
+
+#define LINE_WIDTH 120
+
+/* A longer cell pushes the rest of its own row aside, and not the whole column. */
+#define COLUMN_LIMIT 48
+
+/* For free(). */
+static char *escape(const struct document *document, const char *text)
+{
+    struct buffer shown = {0}, marked = {0};
+
+    console_escape(&shown, text, strlen(text));
+    if (!document->is_markdown)
+        return buffer_text(&shown);
+    for (const char *at = buffer_text(&shown); *at; at++) {
+        if (strchr("\\`*_[]<>|#~&!$@", *at))
+            buffer_add_text(&marked, "\\");
+        buffer_add(&marked, at, 1);
+    }
+    array_free(&shown);
+    return buffer_text(&marked);
+}
+
+static size_t width_of(const char *text, size_t size)
+{
+    size_t width = 0;
+
+    for (size_t i = 0; i < size; i++)
+        width += (text[i] & 0xc0) != 0x80;
+    return width;
+}
+
+static void begin_block(struct document *document)
+{
+    if (document->has_begun)
+        fputc('\n', document->out);
+    document->has_begun = true;
+}
+
+static void write_wrapped(const struct document *document, const char *first, const char *indent, const char *text)
+{
+    char *escaped = escape(document, text);
+    size_t column = strlen(first);
+
+    fputs(first, document->out);
+    for (const char *word = escaped; *word;) {
+        size_t size = 1 + strcspn(word + 1, " "), width = width_of(word, size);
+        bool breaks = !document->is_markdown && *word == ' ' && column + width > LINE_WIDTH;
+        if (breaks)
+            fprintf(document->out, "\n%s", indent);
+        fwrite(word + breaks, 1, size - breaks, document->out);
+        column = breaks ? strlen(indent) + width - 1 : column + width;
+        word += size;
+    }
+    fputc('\n', document->out);
+    free(escaped);
+}
+
+void document_heading(struct document *document, const char *text)
+{
+    begin_block(document);
+    write_wrapped(document, document->is_markdown ? "### " : "", "", text);
+    if (document->is_markdown)
+        fputc('\n', document->out);
+    document->has_begun = false;
+}
+
+void document_paragraph(struct document *document, const char *text)
+{
+    begin_block(document);
+    write_wrapped(document, "", "", text);
+}
+
+void document_item(struct document *document, const char *text)
+{
+    write_wrapped(document, document->is_markdown ? "- " : "  ", "    ", text);
+    document->has_begun = true;
+}
+
+void document_open_table(struct document *document, const char *alignments)
+{
+    begin_block(document);
+    document->alignments = alignments;
+}
+
+void document_cell(struct document *document, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list args;
+
+    va_start(args, format);
+    buffer_vformat(&text, format, args);
+    va_end(args);
+    words_take(&document->cells, escape(document, buffer_text(&text)));
+    array_free(&text);
+}
+
+static void write_markdown_table(const struct document *document, size_t columns)
+{
+    for (size_t i = 0; i < document->cells.count; i++) {
+        fprintf(document->out, "| %s %s", document->cells.items[i], (i + 1) % columns ? "" : "|\n");
+        for (size_t column = 0; i + 1 == columns && column < columns; column++)
+            fprintf(document->out, "|---%s%s", document->alignments[column] == 'r' ? ":" : "",
+                    column + 1 < columns ? "" : "|\n");
+    }
+}
+
+static void write_plain_table(const struct document *document, size_t columns)
+{
+    size_t *widths = xcalloc(columns, sizeof(*widths));
+
+    for (size_t i = 0; i < document->cells.count; i++) {
+        size_t width = width_of(document->cells.items[i], strlen(document->cells.items[i]));
+        widths[i % columns] = max_u64(widths[i % columns], width <= COLUMN_LIMIT ? width : 0);
+    }
+    for (size_t i = 0; i < document->cells.count; i++) {
+        const char *cell = document->cells.items[i];
+        bool is_right = document->alignments[i % columns] == 'r', is_last = (i + 1) % columns == 0;
+        int padding = (int)(widths[i % columns] - min_u64(widths[i % columns], width_of(cell, strlen(cell))));
+        if (!is_last || *cell)
+            fprintf(document->out, "  %*s%s%*s", is_right ? padding : 0, "", cell, is_right || is_last ? 0 : padding,
+                    "");
+        if (is_last)
+            fputc('\n', document->out);
+    }
+    free(widths);
+}
+
+void document_close_table(struct document *document)
+{
+    (document->is_markdown ? write_markdown_table : write_plain_table)(document, strlen(document->alignments));
+    words_free(&document->cells);
+}

@@ -1,0 +1,24 @@
+/* Headings, paragraphs and tables, laid out for a terminal or as Markdown. All that is given to it stays text. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/string_list.h"
+
+struct document {
+    FILE *out;
+    bool is_markdown;
+    bool has_begun;
+    const char *alignments; /* of the open table: 'l' or 'r' for each column */
+    struct words cells;     /* row by row; the first is the header */
+};
+
+void document_heading(struct document *document, const char *text);
+void document_paragraph(struct document *document, const char *text);
+
+/* A list is items that follow a heading. */
+void document_item(struct document *document, const char *text);
+
+/* A table is its cells, between these two. A terminal gets the last column unpadded, so long text belongs there. */
+void document_open_table(struct document *document, const char *alignments);
+void document_cell(struct document *document, const char *format, ...) PRINTF_LIKE(2);
+void document_close_table(struct document *document);

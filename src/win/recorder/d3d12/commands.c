@@ -1,0 +1,145 @@
+#include "win/recorder/d3d12/commands.h"
+
+#include "win/recorder/d3d12/list.h"
+
+/* DirectX-Headers 1.606 ends at version 8. */
+struct list10_vtable {
+    ID3D12GraphicsCommandList8Vtbl list8;
+    void *RSSetDepthBias, *IASetIndexBufferStripCutValue, *SetProgram, *DispatchGraph;
+};
+
+static const IID list10_iid = {0x7013c015, 0xd161, 0x4b63, {0xa0, 0x8c, 0x23, 0x85, 0x52, 0xdd, 0x8a, 0xcc}};
+
+/* By the version of the interface that brought them. The last column is their work, in terms of their parameters. */
+#define COUNTED_COMMANDS(X)                                                         \
+    X(, DrawInstanced, DXP_TALLY_DRAW, work_of_draw(AS_UINT(a), AS_UINT(b)))        \
+    X(, DrawIndexedInstanced, DXP_TALLY_DRAW, work_of_draw(AS_UINT(a), AS_UINT(b))) \
+    X(, Dispatch, DXP_TALLY_DISPATCH, DXP_WORK_DISPATCH)                            \
+    X(, ResourceBarrier, DXP_TALLY_BARRIER, WORK_NONE)                              \
+    X(, SetDescriptorHeaps, DXP_TALLY_DESCRIPTOR, WORK_NONE)                        \
+    X(, SetComputeRootDescriptorTable, DXP_TALLY_DESCRIPTOR, WORK_NONE)             \
+    X(, SetGraphicsRootDescriptorTable, DXP_TALLY_DESCRIPTOR, WORK_NONE)            \
+    X(4, DispatchRays, DXP_TALLY_DISPATCH, DXP_WORK_RAYS)                           \
+    X(6, DispatchMesh, DXP_TALLY_DRAW, DXP_WORK_GEOMETRY)                           \
+    X(7, Barrier, DXP_TALLY_BARRIER, WORK_NONE)
+
+/* With their work and the resource that it is on. Bookkeeping, such as a crash breadcrumb, is no work of its own. */
+#define OTHER_COMMANDS(X)                                                   \
+    X(, CopyBufferRegion, DXP_WORK_BUFFER_COPY, NULL)                       \
+    X(, CopyTextureRegion, DXP_WORK_TEXTURE_COPY, copied_texture(a, e))     \
+    X(, CopyResource, DXP_WORK_TEXTURE_COPY, a)                             \
+    X(, CopyTiles, DXP_WORK_TEXTURE_COPY, a)                                \
+    X(, ResolveSubresource, DXP_WORK_RESOLVE, a)                            \
+    X(, ClearUnorderedAccessViewUint, DXP_WORK_UAV_CLEAR, c)                \
+    X(, ClearUnorderedAccessViewFloat, DXP_WORK_UAV_CLEAR, c)               \
+    X(, DiscardResource, WORK_NONE, NULL)                                   \
+    X(, ResolveQueryData, WORK_NONE, NULL)                                  \
+    X(1, AtomicCopyBufferUINT, WORK_NONE, NULL)                             \
+    X(1, AtomicCopyBufferUINT64, WORK_NONE, NULL)                           \
+    X(1, ResolveSubresourceRegion, DXP_WORK_RESOLVE, a)                     \
+    X(2, WriteBufferImmediate, WORK_NONE, NULL)                             \
+    X(4, InitializeMetaCommand, DXP_WORK_META_COMMAND, NULL)                \
+    X(4, ExecuteMetaCommand, DXP_WORK_META_COMMAND, NULL)                   \
+    X(4, BuildRaytracingAccelerationStructure, DXP_WORK_ACCELERATION, NULL) \
+    X(4, EmitRaytracingAccelerationStructurePostbuildInfo, WORK_NONE, NULL) \
+    X(4, CopyRaytracingAccelerationStructure, DXP_WORK_ACCELERATION, NULL)
+
+static void *copied_texture(const D3D12_TEXTURE_COPY_LOCATION *to, const D3D12_TEXTURE_COPY_LOCATION *from)
+{
+    const D3D12_TEXTURE_COPY_LOCATION *place = to && to->Type == D3D12_TEXTURE_COPY_TYPE_SUBRESOURCE_INDEX ? to : from;
+
+    return place ? place->pResource : NULL;
+}
+
+/* The tally of a call that begins, or NULL if it is not the game's. */
+static inline struct tally *count(void *self, enum dxp_tally_kind kind, unsigned work)
+{
+    struct list *list = list_of_call(self);
+
+    if (!list)
+        return NULL;
+    if (kind == DXP_TALLY_BARRIER)
+        stretches_add_barrier(&list->stretches);
+    else if (work != WORK_NONE && !stretches_repeat(&list->stretches, work))
+        stretches_add(list, work);
+    if (kind == DXP_TALLY_DESCRIPTOR)
+        list_note_command(list);
+    else
+        list_note_work(list);
+    return &list->tallies[kind];
+}
+
+#define DEFINE_COUNTED(version, method, kind, work) \
+    DEFINE_TALLIED(ID3D12GraphicsCommandList8Vtbl, method, count(self, kind, work), FEW)
+
+static void note_work(void *self, unsigned work, void *resource)
+{
+    struct list *list = list_of_call(self);
+
+    if (list && work != WORK_NONE)
+        stretches_add_transfer(list, work, resource);
+    if (list)
+        list_note_work(list);
+}
+
+#define DEFINE_OTHER(version, method, work, resource)                                  \
+    HOOKED(ID3D12GraphicsCommandList8Vtbl, method, void, on_##method, MANY_PARAMETERS) \
+    {                                                                                  \
+        note_work(self, work, resource);                                               \
+        NEXT(on_##method)(MANY_ARGUMENTS);                                             \
+    }
+
+/* What it executes is in a signature that cannot be read back, so the kind of list decides. */
+static enum dxp_tally_kind indirect_kind(void *self)
+{
+    const struct list *list = list_of_call(self);
+
+    return list && list->type == D3D12_COMMAND_LIST_TYPE_COMPUTE ? DXP_TALLY_DISPATCH : DXP_TALLY_DRAW;
+}
+
+COUNTED_COMMANDS(DEFINE_COUNTED)
+OTHER_COMMANDS(DEFINE_OTHER)
+DEFINE_TALLIED(ID3D12GraphicsCommandListVtbl, ExecuteIndirect, count(self, indirect_kind(self), WORK_INDIRECT), MANY)
+DEFINE_TALLIED(struct list10_vtable, DispatchGraph, count(self, DXP_TALLY_DISPATCH, DXP_WORK_GRAPH), FEW)
+
+static void note_clear(void *self, D3D12_CPU_DESCRIPTOR_HANDLE view)
+{
+    struct list *list = list_of_call(self);
+
+    if (list) {
+        stretches_add_clear(list, view.ptr);
+        list_note_work(list);
+    }
+}
+
+HOOKED(ID3D12GraphicsCommandListVtbl, ClearRenderTargetView, void, clear_color, void *self,
+       D3D12_CPU_DESCRIPTOR_HANDLE view, const FLOAT *color, UINT rect_count, const D3D12_RECT *rects)
+{
+    note_clear(self, view);
+    NEXT(clear_color)(self, view, color, rect_count, rects);
+}
+
+HOOKED(ID3D12GraphicsCommandListVtbl, ClearDepthStencilView, void, clear_depth, void *self,
+       D3D12_CPU_DESCRIPTOR_HANDLE view, D3D12_CLEAR_FLAGS flags, FLOAT depth, UINT8 stencil, UINT rect_count,
+       const D3D12_RECT *rects)
+{
+    note_clear(self, view);
+    NEXT(clear_depth)(self, view, flags, depth, stencil, rect_count, rects);
+}
+
+#define ENTRY(version, method, ...) {&on_##method##_hook, &IID_ID3D12GraphicsCommandList##version},
+
+void commands_install(void *list)
+{
+    static const struct hook_entry entries[] = {{&on_DispatchGraph_hook, &list10_iid},
+                                                {&clear_color_hook, &IID_ID3D12GraphicsCommandList},
+                                                {&clear_depth_hook, &IID_ID3D12GraphicsCommandList},
+                                                ENTRY(, ExecuteIndirect) COUNTED_COMMANDS(ENTRY) OTHER_COMMANDS(ENTRY)};
+
+    hooks_install(list, entries, COUNT_OF(entries));
+}
+
+bool commands_were_unhooked(void *list)
+{
+    return hook_install(&on_DrawInstanced_hook, list) != HOOK_PRESENT;
+}

@@ -1,0 +1,125 @@
+#include "win/recorder/d3d12/creation.h"
+
+#include "win/recorder/d3d12/pipeline.h"
+#include "win/recorder/d3d12/thread.h"
+#include "win/recorder/d3d12/views.h"
+
+typedef HRESULT WINAPI creator(MANY_PARAMETERS);
+
+/* What a call makes. The first kinds are pipelines, by the form of their description. */
+enum product {
+    PRODUCT_GRAPHICS = FORM_GRAPHICS,
+    PRODUCT_COMPUTE = FORM_COMPUTE,
+    PRODUCT_STREAM = FORM_STREAM,
+    PRODUCT_STATE_OBJECT = FORM_STATE_OBJECT,
+    PRODUCT_HEAP,
+    PRODUCT_RESOURCE,
+};
+
+/* The interface that brought each, what it makes, and its number of parameters. The last receives the object. */
+#define DEVICE_CREATORS(X)                              \
+    X(Device, CreateGraphicsPipelineState, GRAPHICS, 3) \
+    X(Device, CreateComputePipelineState, COMPUTE, 3)   \
+    X(Device, CreateHeap, HEAP, 3)                      \
+    X(Device, CreateCommittedResource, RESOURCE, 7)     \
+    X(Device, CreatePlacedResource, RESOURCE, 7)        \
+    X(Device, CreateReservedResource, RESOURCE, 5)      \
+    X(Device2, CreatePipelineState, STREAM, 3)          \
+    X(Device4, CreateHeap1, HEAP, 4)                    \
+    X(Device4, CreateCommittedResource1, RESOURCE, 8)   \
+    X(Device4, CreateReservedResource1, RESOURCE, 6)    \
+    X(Device5, CreateStateObject, STATE_OBJECT, 3)      \
+    X(Device7, AddToStateObject, STATE_OBJECT, 4)       \
+    X(Device8, CreateCommittedResource2, RESOURCE, 8)   \
+    X(Device8, CreatePlacedResource1, RESOURCE, 7)      \
+    X(Device10, CreateCommittedResource3, RESOURCE, 10) \
+    X(Device10, CreatePlacedResource2, RESOURCE, 9)     \
+    X(Device10, CreateReservedResource2, RESOURCE, 8)
+
+#define LIBRARY_CREATORS(X)                               \
+    X(PipelineLibrary, LoadGraphicsPipeline, GRAPHICS, 4) \
+    X(PipelineLibrary, LoadComputePipeline, COMPUTE, 4)   \
+    X(PipelineLibrary1, LoadPipeline, STREAM, 4)
+
+/* Pipelines and targets are followed even between recordings: a later one needs their shaders and names. */
+static uint64_t follow(void *created, enum product product, const void *desc)
+{
+    bool is_pipeline = product < PRODUCT_HEAP;
+    bool matters = is_pipeline || recorder_session() || (product == PRODUCT_RESOURCE && views_may_target(created));
+
+    /* The game may have asked for an interface without private data, such as ID3D12StateObjectProperties. */
+    void *self = matters ? com_query(created, &IID_ID3D12Object) : NULL;
+    struct object *object = self && is_pipeline ? object_at(self, OBJECT_PIPELINE) : NULL;
+
+    if (self && !object) {
+        object = is_pipeline ? pipeline_new(self, (enum pipeline_form)product, desc)
+                             : object_new(sizeof(*object), OBJECT_MEMORY, self, NULL);
+        object = object && object_attach(object) ? object : NULL;
+    }
+    com_release(self);
+    return object_id(object);
+}
+
+static enum dxp_call_kind call_kind(enum product product)
+{
+    return product == PRODUCT_HEAP       ? DXP_CALL_CREATE_HEAP
+           : product == PRODUCT_RESOURCE ? DXP_CALL_CREATE_RESOURCE
+                                         : DXP_CALL_CREATE_PIPELINE;
+}
+
+/* `desc` is that of a pipeline or a heap. */
+static HRESULT create(creator *next, enum product product, const void *desc, unsigned parameter_count, MANY_PARAMETERS)
+{
+    void *arguments[] = {MANY_ARGUMENTS}, **made = arguments[parameter_count];
+    struct thread *thread = thread_enter();
+    struct dxp_call record = {{DXP_CALL, .arg = call_kind(product), .ticks = recorder_ticks()}};
+    HRESULT result = next(MANY_ARGUMENTS);
+
+    if (!thread)
+        return result;
+    record.end = recorder_ticks();
+    if (SUCCEEDED(result) && made && *made) {
+        record.object = follow(*made, product, desc);
+        record.value = product == PRODUCT_HEAP ? ((const D3D12_HEAP_DESC *)desc)->SizeInBytes : 0;
+        recorder_write(&record.head, sizeof(record), NULL, 0);
+    }
+    thread_leave(thread);
+    return result;
+}
+
+#define DEFINE_CREATOR(desc, owner, method, product, parameter_count)                               \
+    CHECK_PARAMETER_COUNT(ID3D12##owner##Vtbl, method, parameter_count);                            \
+    HOOKED(ID3D12##owner##Vtbl, method, HRESULT, on_##method, MANY_PARAMETERS)                      \
+    {                                                                                               \
+        return create(NEXT(on_##method), PRODUCT_##product, desc, parameter_count, MANY_ARGUMENTS); \
+    }
+
+/* A library's methods take a name first. */
+#define DEFINE_DEVICE_CREATOR(...) DEFINE_CREATOR(a, __VA_ARGS__)
+#define DEFINE_LIBRARY_CREATOR(...) DEFINE_CREATOR(b, __VA_ARGS__)
+
+#define ENTRY(owner, method, ...) {&on_##method##_hook, &IID_ID3D12##owner},
+
+DEVICE_CREATORS(DEFINE_DEVICE_CREATOR)
+LIBRARY_CREATORS(DEFINE_LIBRARY_CREATOR)
+
+HOOKED(ID3D12Device1Vtbl, CreatePipelineLibrary, HRESULT, create_library, void *self, const void *blob, SIZE_T size,
+       REFIID iid, void **library)
+{
+    static const struct hook_entry entries[] = {LIBRARY_CREATORS(ENTRY)};
+    uint64_t start = recorder_ticks();
+    HRESULT result = NEXT(create_library)(self, blob, size, iid, library);
+
+    if (SUCCEEDED(result) && library && *library) {
+        call_write(DXP_CALL_CREATE_PIPELINE, start, recorder_new_object(), 0, 0);
+        hooks_install(*library, entries, COUNT_OF(entries));
+    }
+    return result;
+}
+
+void creation_install(void *device)
+{
+    static const struct hook_entry entries[] = {{&create_library_hook, &IID_ID3D12Device1}, DEVICE_CREATORS(ENTRY)};
+
+    hooks_install(device, entries, COUNT_OF(entries));
+}

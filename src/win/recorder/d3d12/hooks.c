@@ -1,0 +1,29 @@
+#include "win/recorder/d3d12/hooks.h"
+
+void *com_query(void *object, const IID *iid)
+{
+    void *view = NULL;
+
+    return SUCCEEDED(IUnknown_QueryInterface((IUnknown *)object, iid, &view)) ? view : NULL;
+}
+
+void com_release(void *object)
+{
+    if (object)
+        IUnknown_Release((IUnknown *)object);
+}
+
+void hooks_install(void *object, const struct hook_entry *entries, size_t count)
+{
+    void *view = NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!i || entries[i].iid != entries[i - 1].iid) {
+            com_release(view);
+            view = com_query(object, entries[i].iid);
+        }
+        if (view && hook_install(entries[i].hook, view) == HOOK_FAILED)
+            recorder_note("A vtable of Direct3D 12 cannot be patched, so some calls are not recorded.");
+    }
+    com_release(view);
+}

@@ -1,0 +1,176 @@
+#include "win/recorder/dxgi/swap_chain.h"
+
+#include "win/recorder/facts.h"
+#include "win/recorder/d3d12/object.h"
+#include "win/recorder/d3d12/thread.h"
+#include "win/recorder/dxgi/api.h"
+
+#define HANDLE_LIMIT 16 /* each request gives another handle; the oldest gives way */
+
+struct swap_chain {
+    struct object object;
+    uint64_t queue;
+    UINT width, height, sync_interval; /* as last put in the settings */
+};
+
+static struct {
+    _Atomic(HANDLE) handle;
+    _Atomic uint64_t swap_chain;
+} latency_handles[HANDLE_LIMIT];
+
+uint64_t swap_chain_of_handle(HANDLE handle)
+{
+    for (size_t i = 0; handle && i < HANDLE_LIMIT; i++) {
+        if (latency_handles[i].handle == handle)
+            return latency_handles[i].swap_chain;
+    }
+    return 0;
+}
+
+void swap_chain_forget_handle(HANDLE handle)
+{
+    for (size_t i = 0; i < HANDLE_LIMIT; i++) {
+        if (latency_handles[i].handle == handle)
+            latency_handles[i].handle = NULL;
+    }
+}
+
+HOOKED(IDXGISwapChain2Vtbl, GetFrameLatencyWaitableObject, HANDLE, get_latency_handle, void *self)
+{
+    static _Atomic uint32_t turn;
+    const struct object *swap_chain = object_at(self, OBJECT_SWAP_CHAIN);
+    HANDLE handle = NEXT(get_latency_handle)(self);
+
+    if (handle && swap_chain && swap_chain_of_handle(handle) != swap_chain->id) {
+        uint32_t index = turn++ % HANDLE_LIMIT;
+
+        swap_chain_forget_handle(handle);
+        latency_handles[index].swap_chain = swap_chain->id;
+        latency_handles[index].handle = handle;
+    }
+    return handle;
+}
+
+static void swap_chain_ended(struct object *object)
+{
+    for (size_t i = 0; i < HANDLE_LIMIT; i++) {
+        if (latency_handles[i].swap_chain == object->id)
+            latency_handles[i].handle = NULL;
+    }
+}
+
+static void update_settings(struct swap_chain *swap_chain, const struct dxp_present *record)
+{
+    if (swap_chain->width != record->width || swap_chain->height != record->height)
+        recorder_setting("resolution", "%ux%u", record->width, record->height);
+    if (swap_chain->sync_interval != record->sync_interval)
+        recorder_setting("sync_interval", "%u", record->sync_interval);
+    swap_chain->width = record->width;
+    swap_chain->height = record->height;
+    swap_chain->sync_interval = record->sync_interval;
+}
+
+/* Present has no use for the last parameter. */
+typedef HRESULT WINAPI present_method(IDXGISwapChain *self, UINT sync_interval, UINT flags, const void *parameters);
+
+/* A runtime's Present may call Present1, signal the queue, or wait: none of that is the game's. */
+static HRESULT present_by(present_method *next, IDXGISwapChain *self, UINT sync_interval, UINT flags,
+                          const void *parameters)
+{
+    struct swap_chain *swap_chain = recorder_session() ? object_at(self, OBJECT_SWAP_CHAIN) : NULL;
+    struct thread *thread = swap_chain && !(flags & DXGI_PRESENT_TEST) ? thread_enter() : NULL;
+    DXGI_SWAP_CHAIN_DESC desc = {0};
+
+    if (!thread)
+        return next(self, sync_interval, flags, parameters);
+    recorder_mark_render_thread();
+    IDXGISwapChain_GetDesc(self, &desc);
+    struct dxp_present record = {{DXP_PRESENT, .ticks = recorder_ticks()},
+                                 .swap_chain = swap_chain->object.id,
+                                 .queue = swap_chain->queue,
+                                 .sync_interval = sync_interval,
+                                 .flags = flags,
+                                 .width = desc.BufferDesc.Width,
+                                 .height = desc.BufferDesc.Height};
+    record.result = next(self, sync_interval, flags, parameters);
+    record.end = recorder_ticks();
+    recorder_write(&record.head, sizeof(record), NULL, 0);
+    update_settings(swap_chain, &record);
+    facts_after_present();
+    thread_leave(thread);
+    return record.result;
+}
+
+HOOKED(IDXGISwapChainVtbl, Present, HRESULT, present, IDXGISwapChain *self, UINT sync_interval, UINT flags,
+       const void *unused)
+{
+    return present_by(NEXT(present), self, sync_interval, flags, unused);
+}
+
+HOOKED(IDXGISwapChain1Vtbl, Present1, HRESULT, present1, IDXGISwapChain *self, UINT sync_interval, UINT flags,
+       const void *parameters)
+{
+    return present_by(NEXT(present1), self, sync_interval, flags, parameters);
+}
+
+/* A swap chain of Direct3D 11, such as a launcher's or an overlay's, has no frames of the game's. */
+static void swap_chain_attach(void *self, void *source)
+{
+    static const struct hook_entry entries[] = {{&present_hook, &IID_IDXGISwapChain},
+                                                {&present1_hook, &IID_IDXGISwapChain1},
+                                                {&get_latency_handle_hook, &IID_IDXGISwapChain2}};
+    void *address = com_query(source, &IID_ID3D12CommandQueue);
+    struct swap_chain *swap_chain =
+        address ? object_new(sizeof(*swap_chain), OBJECT_SWAP_CHAIN, self, swap_chain_ended) : NULL;
+
+    if (swap_chain) {
+        swap_chain->queue = object_id(object_at(address, OBJECT_QUEUE));
+        swap_chain->sync_interval = UINT32_MAX;
+        if (object_attach(&swap_chain->object))
+            hooks_install(self, entries, COUNT_OF(entries));
+    }
+    com_release(address);
+}
+
+typedef HRESULT WINAPI creator(MANY_PARAMETERS);
+
+/* The first parameter is the queue, and the last receives the swap chain. */
+static HRESULT create(creator *next, unsigned parameter_count, MANY_PARAMETERS)
+{
+    void *arguments[] = {MANY_ARGUMENTS}, **made = arguments[parameter_count];
+    struct thread *thread = thread_enter();
+    HRESULT result = next(MANY_ARGUMENTS);
+
+    if (thread && SUCCEEDED(result) && a && made && *made)
+        swap_chain_attach(*made, a);
+    if (thread)
+        thread_leave(thread);
+    return result;
+}
+
+#define DEFINE_CREATOR(method, parameter_count)                              \
+    CHECK_PARAMETER_COUNT(IDXGIFactory2Vtbl, method, parameter_count);       \
+    HOOKED(IDXGIFactory2Vtbl, method, HRESULT, on_##method, MANY_PARAMETERS) \
+    {                                                                        \
+        return create(NEXT(on_##method), parameter_count, MANY_ARGUMENTS);   \
+    }
+
+DEFINE_CREATOR(CreateSwapChain, 3)
+DEFINE_CREATOR(CreateSwapChainForHwnd, 6)
+DEFINE_CREATOR(CreateSwapChainForCoreWindow, 5)
+DEFINE_CREATOR(CreateSwapChainForComposition, 4)
+
+void swap_chains_install(void)
+{
+    static const struct hook_entry entries[] = {{&on_CreateSwapChain_hook, &IID_IDXGIFactory},
+                                                {&on_CreateSwapChainForHwnd_hook, &IID_IDXGIFactory2},
+                                                {&on_CreateSwapChainForCoreWindow_hook, &IID_IDXGIFactory2},
+                                                {&on_CreateSwapChainForComposition_hook, &IID_IDXGIFactory2}};
+    IDXGIFactory4 *factory = dxgi_factory_new();
+
+    if (factory)
+        hooks_install(factory, entries, COUNT_OF(entries));
+    else
+        recorder_note("DXGI gave no factory, so Present is not recorded.");
+    com_release(factory);
+}
