@@ -1,5 +1,5 @@
 /* A Direct3D 9 triangle that writes six ETW events a frame, as a programmer would for GPUView. It knows nothing of
- * dxparity. triangle9.man names the events, and docs/examples.md describes the options.
+ * dxparity. triangle9.man names the events, and docs/dev/examples.md describes the options.
  *
  *     dxparity run --record triangle.dxp -- triangle9.exe
  *     dxparity report triangle.dxp --manifest triangle9.man --markers

@@ -1,16 +1,16 @@
 /* Checks a capture and repairs it. A repair must be readable, keep what identifies the capture, and fit. */
 #include "harness.h"
 
-#include "capture/notes.h"
 #include "capture/repair/repair.h"
 #include "capture/support.h"
+#include "render/captures/notes.h"
 
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 /* So small that an input which asks for much is refused at once. */
-#define HEAD_START (64 * KIB)
+#define FEW_STEPS 65536
 
 static void require(bool holds, const char *what, const struct error *err)
 {
@@ -23,7 +23,7 @@ static void require(bool holds, const char *what, const struct error *err)
 static enum verdict judge(const struct capture *capture, const struct target *target)
 {
     struct captured_size *captured = sizes_captured(capture, NULL);
-    struct words notes = {0};
+    struct string_list notes = {0};
     struct check check;
 
     check_run(&check, capture, captured, target, 3);
@@ -39,7 +39,7 @@ static enum verdict judge(const struct capture *capture, const struct target *ta
     }
 
     enum verdict verdict = check.placements;
-    words_free(&notes);
+    strings_free(&notes);
     check_free(&check);
     free(captured);
     return verdict;
@@ -78,7 +78,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct repair repair;
     struct error err = {0};
 
-    if (!capture_scan_within(&capture, harness_file(data, size), HEAD_START, &err)) {
+    if (!capture_scan_within(&capture, harness_file(data, size), FEW_STEPS, &err)) {
         require(error_is_set(&err), "a refusal has no cause", &err);
         return 0;
     }

@@ -1,7 +1,7 @@
 /* Recordings, and merging. What follows SEPARATOR in an input is a second trace, of any format. */
 #include "harness.h"
 
-#include "import/import.h"
+#include "jobs/load.h"
 #include "record/dxp.h"
 
 #include <string.h>
@@ -40,7 +40,7 @@ static void mend_batches(uint8_t *data, size_t size)
 static void merge(const char *first, const uint8_t *data, size_t size)
 {
     int descriptor = memfd_create("second", 0);
-    const int64_t offset = size % 4 ? TIME_UNKNOWN : 0;
+    int64_t offset = size % 4 ? TIME_UNKNOWN : 0;
     struct timeline timeline;
     struct error err = {0};
     char second[32];
@@ -48,8 +48,8 @@ static void merge(const char *first, const uint8_t *data, size_t size)
     if (write(descriptor, data, size) != (ssize_t)size)
         abort();
     snprintf(second, sizeof(second), "/proc/self/fd/%d", descriptor);
-    if (!import_traces(&timeline, (const char *[]){first, second}, 2, &(struct import_options){.offsets = &offset},
-                       &err) &&
+    if (!traces_read(&timeline, (const char *[]){first, second}, 2, &(struct load_options){.offsets = {&offset, 1, 1}},
+                     &err) &&
         !error_is_set(&err))
         abort();
     timeline_free(&timeline);

@@ -1,4 +1,4 @@
-/* The input is the expanded size in 16 bits, then the compressed bytes. */
+/* The input is the decompressed size in 16 bits, then the compressed bytes. */
 #include "harness.h"
 
 #include "base/alloc.h"
@@ -7,17 +7,17 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct cursor in = cursor_over(data, size);
-    size_t expanded = cursor_u16(&in);
+    size_t decompressed = cursor_u16(&in);
 
-    if (!expanded)
+    if (!decompressed)
         return 0;
 
     struct cursor again = in;
 
     /* A byte that was not written would differ between the two. */
-    uint8_t *zeros = xcalloc(expanded, 1), *ones = memset(xcalloc(expanded, 1), 0xff, expanded);
-    if (xpress_expand(&in, zeros, expanded) &&
-        (!xpress_expand(&again, ones, expanded) || memcmp(zeros, ones, expanded) != 0))
+    uint8_t *zeros = xcalloc(decompressed, 1), *ones = memset(xcalloc(decompressed, 1), 0xff, decompressed);
+    if (xpress_decompress(&in, zeros, decompressed) &&
+        (!xpress_decompress(&again, ones, decompressed) || memcmp(zeros, ones, decompressed) != 0))
         abort();
     free(zeros);
     free(ones);

@@ -1,10 +1,11 @@
 #include "harness.h"
 
 #include "base/buffer.h"
+#include "jobs/load.h"
 #include "render/csv.h"
 #include "render/page/page.h"
 #include "render/perfetto/perfetto.h"
-#include "import/import.h"
+#include "render/sentences.h"
 
 #include <limits.h>
 #include <sys/mman.h>
@@ -65,7 +66,7 @@ void harness_trace(const uint8_t *data, size_t size)
     struct error err = {0};
 
     /* Most inputs are not exported, which would take longer than reading them. */
-    if (import_traces(&timeline, &path, 1, &(struct import_options){0}, &err))
+    if (traces_read(&timeline, &path, 1, &(struct load_options){0}, &err))
         explain(&timeline, size % 11);
     else if (!error_is_set(&err))
         abort();

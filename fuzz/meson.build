@@ -1,4 +1,4 @@
-harness_deps = [capture_dep, import_dep, merge_dep, render_dep, launch_dep]
+harness_deps = [render_dep]
 harness_lib = static_library('harness', 'harness.c', dependencies: harness_deps)
 
 # Only clang has libFuzzer. Other builds compile the targets without linking them, so that they cannot rot.

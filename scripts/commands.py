@@ -8,10 +8,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 
 PAGES = {
-    "capture": "portable-captures",
-    "check": "portable-captures", "fix": "portable-captures", "probe": "portable-captures", "replay": "replay",
+    "capture": "captures", "check": "captures", "fix": "captures", "probe": "captures", "replay": "replay",
     "run": "launching", "install": "launching", "uninstall": "launching", "trigger": "recording", "report": "reports",
-    "view": "timeline", "export": "export", "diff": "comparing", "doctor": "doctor", "trace-kernel": "kernel-tracing",
+    "view": "reports", "export": "reports", "diff": "comparing", "doctor": "launching", "trace-kernel": "recording",
 }
 INTRODUCTION = [
     "dxparity compares a Direct3D 12 game on Windows with the same game on Linux. It makes one GFXReconstruct capture "

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # What each folder of src/ may include besides itself, base and os, as the page on architecture lists it.
@@ -35,8 +36,8 @@ ALLOWED: dict[str, str] = {
 
 # Build folders with a compilation database, and what clang needs to read each.
 BUILDS: dict[str, list[str]] = {
-    "build/lint-native": [],
-    "build/lint-win64": ["--extra-arg=--target=x86_64-w64-mingw32"],
+    "build/native": [],
+    "build/win64": ["--extra-arg=--target=x86_64-w64-mingw32"],
 }
 
 
@@ -80,6 +81,25 @@ def unset_errors(files: list[str]) -> list[str]:
             if re.search(r"^ +struct error (\w+ = \{0\}, )*\w+[,;]", body, re.MULTILINE)]
 
 
+def symbols_of(path: Path) -> list[list[str]]:
+    return [line.split()[-2:] for line in subprocess.check_output(["nm", "-g", path], text=True).splitlines()]
+
+
+def cycles() -> list[str]:
+    """Files of the Linux tool that need one another's symbols, directly or through others."""
+    entries = json.loads(Path("build/native/compile_commands.json").read_text())
+    paths = [Path(entry["directory"], entry["output"]) for entry in entries if entry["output"].startswith("src/")]
+    objects = {path: symbols_of(path) for path in paths}
+    owners = {name: path for path, symbols in objects.items() for kind, name in symbols if kind != "U"}
+    uses = {path: {owners[name] for kind, name in symbols if kind == "U" and name in owners}
+            for path, symbols in objects.items()}
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as error:
+        return ["these files form a cycle: " + " <- ".join(path.name.removesuffix(".o") for path in error.args[1])]
+    return []
+
+
 def tidy_commands(sources: list[str]) -> tuple[list[list[str]], list[str]]:
     """A clang-tidy command for each source, and the sources that no build compiles."""
     commands, unbuilt = [], set(sources)
@@ -119,7 +139,7 @@ def main() -> int:
             commands.append(command + names)
 
     faults = layering_faults(ending(".c", ".h")) + unset_errors(ending(".c"))
-    faults += stray_conditionals(ending(".c", ".h"))
+    faults += stray_conditionals(ending(".c", ".h")) + cycles()
     faults += [f"{name}: no build compiles it" for name in unbuilt]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         faults += filter(None, pool.map(run, commands))

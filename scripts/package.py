@@ -17,7 +17,8 @@ OUT = BUILD / "package"
 
 # What is linked into the programs, and the Debian package whose licence file covers it.
 IN_DLLS = {"mingw-w64": "mingw-w64-common", "DirectX-Headers": "directx-headers-dev"}
-IN_LINUX_TOOL = {"glibc": "libc6-dev", "lz4": "liblz4-dev", "zstd": "libzstd-dev", "zlib": "zlib1g-dev"}
+IN_LINUX_TOOL = {"glibc": "libc6-dev", "lz4": "liblz4-dev", "zstd": "libzstd-dev", "zlib": "zlib1g-dev",
+                 "expat": "libexpat1-dev", "libunistring": "libunistring-dev"}
 IN_WINDOWS_TOOL = {"zlib": "libz-mingw-w64-dev"}
 
 
@@ -72,7 +73,9 @@ def pack(work: Path, name: str, moment: int) -> None:
 
     install(linux, "static", "win64", "win32")
     (linux / "bin/dxparity.exe").unlink()
-    shutil.copy("/usr/share/common-licenses/LGPL-2.1", add_licences(linux, IN_DLLS | IN_LINUX_TOOL) / "LGPL-2.1.txt")
+    licences = add_licences(linux, IN_DLLS | IN_LINUX_TOOL)
+    for licence in ("LGPL-2.1", "LGPL-3", "GPL-3"):
+        shutil.copy(f"/usr/share/common-licenses/{licence}", licences / f"{licence}.txt")
     write_tarball(linux, work / f"out/{linux.name}.tar.gz", moment)
 
     install(windows, "win64", "win32")

@@ -1,14 +1,15 @@
 # shellcheck shell=bash disable=SC2034
 # Every Debian package that the project uses, and how ./dev gets those that are missing.
 
-native_packages=(gcc libc6-dev meson ninja-build python3 pkg-config liblz4-dev libzstd-dev zlib1g-dev)
+native_packages=(gcc libc6-dev meson ninja-build python3 pkg-config esbuild libexpat1-dev liblz4-dev libunistring-dev
+    libzstd-dev zlib1g-dev)
 windows_packages=(gcc-mingw-w64-x86-64 gcc-mingw-w64-i686 directx-headers-dev libz-mingw-w64-dev xz-utils)
 test_library_packages=(libcmocka-dev libvulkan-dev)
-test_packages=(clang libclang-rt-dev python3 python3-pytest util-linux)
+test_packages=(clang libclang-rt-dev python3 python3-pytest python3-pytest-xdist util-linux)
 wine_packages=(wine wine64 mesa-vulkan-drivers libvulkan1 libgl1 libglx-mesa0 libgl1-mesa-dri xvfb xauth)
 browser_packages=(chromium fonts-dejavu-core)
 node_packages=(nodejs npm)
-lint_packages=(git clang-format clang-tidy shellcheck python3 python3-flake8 python3-mypy)
+lint_packages=(git binutils clang-format clang-tidy shellcheck python3 python3-flake8 python3-mypy)
 bench_packages=(python3 time trace-cmd)
 
 # Debian's Python modules are for Debian's own interpreter, which need not be the first on PATH.
@@ -42,7 +43,7 @@ need() {
         -o DPkg::Lock::Timeout=600 "${missing[@]}" >/dev/null
 
     # A build that was configured without a library has left out what needs it.
-    rm -rf build/{native,lint-native,static,sanitized}
+    rm -rf build/{native,static,sanitized}
 }
 
 # Installs package.json's tools, which lint and test the page. A Node.js from elsewhere will do.

@@ -4,7 +4,7 @@
 set -euo pipefail
 build=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/build
 
-export WINEPREFIX=$build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+export WINEPREFIX=$build/${DXPARITY_PREFIX_NAME:-wine} WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
 export VK_ICD_FILENAMES MESA_SHADER_CACHE_DIR=$build/shader-cache
 VK_ICD_FILENAMES=$(find /usr/share/vulkan/icd.d -name 'lvp_icd*.json' ! -name '*i686*' | head -n 1)
 unset WAYLAND_DISPLAY
@@ -31,5 +31,5 @@ mkdir -p "$WINEPREFIX"
 wineserver -k 2>/dev/null || true
 wineserver -w
 wineserver -p </dev/null >/dev/null 2>&1
-wine wineboot </dev/null >"$build/wineboot.log" 2>&1 || { cat "$build/wineboot.log" >&2; exit 2; }
+wine wineboot </dev/null >"$WINEPREFIX.log" 2>&1 || { cat "$WINEPREFIX.log" >&2; exit 2; }
 "$@"

@@ -17,12 +17,18 @@ UNSANITIZED = ("test_proxy_", "test_record_", "test_recorder", "test_header", "t
                "test_windows", "test_package", "test_manual")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     if ON_WINDOWS:
         items[:] = [item for item in items
                     if item.path.name.startswith(PORTABLE) and not item.get_closest_marker("linux_only")]
     if SANITIZED:
-        items[:] = [item for item in items if not item.path.name.startswith(UNSANITIZED)]
+        items[:] = [item for item in items if not item.path.name.startswith(UNSANITIZED)
+                    and not {"wine", "browser"}.intersection(item.fixturenames)]
+    # One worker has them all, since programs that are timed would disturb one another.
+    for item in items:
+        if "wine" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("wine"))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -48,8 +54,10 @@ def shared():
 @pytest.fixture(scope="session")
 def wine():
     """The environment for running Windows programs: a private Wine prefix and display, on lavapipe."""
+    name = "wine" + (os.environ.get("PYTEST_XDIST_WORKER", "") if ON_WINDOWS else "")
     holder = subprocess.Popen([ROOT / "scripts/with-wine.sh", "sh", "-c", "env -0; printf '\\0'; read -r _"],
-                              stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                              env={**os.environ, "DXPARITY_PREFIX_NAME": name})
     listing = b""
     while not listing.endswith(b"\0\0"):
         part = holder.stdout.read1()

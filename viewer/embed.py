@@ -1,22 +1,15 @@
-"""Joins each page, its style and its modules into a C file: embed.py OUTPUT.
+"""Puts each page, with its style and its bundled script, into a C file: embed.py ESBUILD OUTPUT."""
 
-A page's modules become one script in the order of their imports, so no two may have the same top-level name."""
-
-import re
+import subprocess
 import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-IMPORT = re.compile(r'^import [^;]*? from "([\w./]+\.js)";\n', re.MULTILINE)
 
 
-def joined(path: Path, done: set[Path]) -> str:
-    if path in done:
-        return ""
-    done.add(path)
-    source = path.read_text(encoding="utf-8")
-    before = "".join(joined((path.parent / imported).resolve(), done) for imported in IMPORT.findall(source))
-    return before + re.sub(r"^export ", "", IMPORT.sub("", source), flags=re.MULTILINE)
+def bundle(entry: Path) -> str:
+    command = [sys.argv[1], str(entry), "--bundle", "--format=esm", "--log-level=warning"]
+    return subprocess.check_output(command, cwd=HERE, encoding="utf-8")
 
 
 def c_text(name: str, text: str) -> str:
@@ -29,11 +22,11 @@ def c_page(name: str, folder: Path) -> str:
     start, end = (folder / "page.html").read_text(encoding="utf-8").split("@DATA@")
     style = "".join(path.read_text(encoding="utf-8") for path in (HERE / "common/base.css", folder / "page.css"))
     return (c_text(f"{name}_start", start.replace("@STYLE@", style)) +
-            c_text(f"{name}_end", end.replace("@SCRIPT@", joined(folder / "main.js", set()))))
+            c_text(f"{name}_end", end.replace("@SCRIPT@", bundle(folder / "main.js"))))
 
 
 def main() -> None:
-    Path(sys.argv[1]).write_text(c_page("viewer", HERE) + c_page("diff_viewer", HERE / "diff"))
+    Path(sys.argv[2]).write_text(c_page("viewer", HERE) + c_page("diff_viewer", HERE / "diff"))
 
 
 if __name__ == "__main__":

@@ -38,5 +38,5 @@ viewer_files = files(
   'diff/waterfall.js',
   'diff/words.js',
 )
-viewer_source = custom_target('viewer', output: 'viewer.c', command: [find_program('python3'), files('embed.py'), '@OUTPUT@'],
-                              depend_files: viewer_files)
+viewer_source = custom_target('viewer', output: 'viewer.c', depend_files: viewer_files,
+                              command: [find_program('python3'), files('embed.py'), find_program('esbuild'), '@OUTPUT@'])

@@ -82,7 +82,7 @@ export function setView(start, end) {
     changed();
 }
 
-/** False if the fragment names no view. Whatever it holds that this trace lacks is passed over. */
+/** False if the fragment names no view. Whatever it holds that this trace lacks is skipped. */
 export function readFragment() {
     const parts = new URLSearchParams(location.hash.slice(1));
     /** @param {string} key */

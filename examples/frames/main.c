@@ -1,4 +1,4 @@
-/* A small Direct3D 12 game with a scene for each kind of stall. docs/examples.md describes them.
+/* A small Direct3D 12 game with a scene for each kind of stall. docs/dev/examples.md describes them.
  *
  *     dxparity run --record frames.dxp -- frames.exe --scene queue-wait
  */

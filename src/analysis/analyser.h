@@ -50,7 +50,7 @@ bool marks_widest_gap(struct analyser *analyser, uint32_t thread, struct interva
 /* explain.c: fills in the stall's kind, reason, use and blocker from its span and time, and appends its links. */
 void stall_explain(struct analyser *analyser, struct stall *stall);
 
-/* stalls.c */
+/* stalls.c and stall_groups.c */
 void stalls_find(struct analyser *analyser);
 void stalls_group(struct analyser *analyser);
 
@@ -58,9 +58,6 @@ void stalls_group(struct analyser *analyser);
 void frames_select(struct analyser *analyser, struct process_summary *summary);
 void frames_measure_gpu(struct analyser *analyser);
 void frames_find_pacing(struct analyser *analyser);
-
-/* repeats.c: false if the long texts that outputs would repeat come to too much. */
-bool repeats_are_bearable(const struct analyser *analyser, struct error *err);
 
 /* bottleneck.c */
 void bottleneck_find(struct analyser *analyser, struct process_summary *summary);

@@ -1,14 +1,10 @@
 #include "analysis/analyser.h"
 
+#include "base/limits.h"
 #include "base/text.h"
-#include "timeline/weight.h"
 
-/* docs/reports.md states these. The budget is in spans looked at. */
-#define TRACK_LIMIT 500000
-#define PROCESS_LIMIT 100000
-#define LEAST_BUDGET 50000000
-#define BUDGET_PER_SPAN 100
-#define WEIGHT_PER_STEP 10 /* the limit on weight bounds the budget too */
+/* A long trace takes more steps without being quadratic. */
+#define STEPS_PER_SPAN 100
 
 static void add_summary(struct analyser *analyser, uint32_t process)
 {
@@ -125,12 +121,7 @@ static bool analyse(struct analyser *analyser, struct error *err)
 {
     const struct timeline *timeline = analyser->timeline;
 
-    if (timeline_weight(timeline) > weight_limit())
-        return weight_refuse("the trace", err);
     survey(analyser);
-    if (analyser->analysis->processes.count > PROCESS_LIMIT)
-        return error_set(err, "the trace has %s processes to report on, and the limit is %s",
-                         text_count(analyser->analysis->processes.count).text, text_count(PROCESS_LIMIT).text);
     ARRAY_EACH (summary, &analyser->analysis->processes) {
         const struct process *process = timeline_process(timeline, summary->process);
         summary->is_compositor = process->is_compositor || is_compositor(timeline_text(timeline, process->name));
@@ -142,8 +133,6 @@ static bool analyse(struct analyser *analyser, struct error *err)
     ARRAY_EACH (summary, &analyser->analysis->processes)
         bottleneck_find(analyser, summary);
     stalls_find(analyser);
-    if (timeline_weight(timeline) + analyser->analysis->stalls.count * WEIGHT_STALL > weight_limit())
-        return weight_refuse("the trace", err);
     ARRAY_EACH (stall, &analyser->analysis->stalls)
         stall_explain(analyser, stall);
     if (!budget_holds(&analyser->budget))
@@ -152,8 +141,6 @@ static bool analyse(struct analyser *analyser, struct error *err)
                          "would take over %s "
                          "steps for %s spans. It may be damaged; --from and --to cut it",
                          text_count(analyser->budget.limit).text, text_count(timeline->spans.count).text);
-    if (!repeats_are_bearable(analyser, err))
-        return false;
     stalls_group(analyser);
     keep_wanted_summaries(analyser->analysis);
     return true;
@@ -163,9 +150,6 @@ bool analysis_run(struct analysis *analysis, const struct timeline *timeline, co
                   struct error *err)
 {
     *analysis = (struct analysis){timeline, *options};
-    if (timeline->tracks.count > TRACK_LIMIT)
-        return error_set(err, "the trace has %s threads, queues, engines, displays and counters, and the limit is %s",
-                         text_count(timeline->tracks.count).text, text_count(TRACK_LIMIT).text);
 
     struct analyser analyser = {
         .analysis = analysis,
@@ -174,8 +158,7 @@ bool analysis_run(struct analysis *analysis, const struct timeline *timeline, co
         .waits = xcalloc(timeline->tracks.count + 1, sizeof(coverage)),
         .renders = xcalloc(timeline->tracks.count + 1, sizeof(bool)),
         .summary_ids = xcalloc(timeline->processes.count + 1, sizeof(uint32_t)),
-        .budget = {min_u64(LEAST_BUDGET + BUDGET_PER_SPAN * (uint64_t)timeline->spans.count,
-                           weight_limit() / WEIGHT_PER_STEP)},
+        .budget = {STEP_LIMIT + STEPS_PER_SPAN * (uint64_t)timeline->spans.count},
         .sums = xcalloc(timeline->strings.strings.count + 1, sizeof(int64_t)),
     };
 

@@ -78,7 +78,7 @@ struct stall {
     int64_t busy;   /* how long a queue still had earlier work after `time` began */
 };
 
-/* Stalls whose sentences differ only in their numbers. */
+/* Stalls of one kind and process, with the same chain of causes. */
 struct stall_group {
     uint32_t worst; /* in `stalls`, from 0 */
     uint64_t count;
@@ -158,17 +158,15 @@ struct analysis {
     ARRAY(struct stall_group) groups; /* by total time */
 };
 
-/* False for a trace beyond the limits in docs/reports.md. Either way the analysis is for analysis_free(). */
+/* False for a trace beyond the limits in docs/limits.md. Either way the analysis is for analysis_free(). */
 bool analysis_run(struct analysis *analysis, const struct timeline *timeline, const struct analysis_options *options,
                   struct error *err);
 void analysis_free(struct analysis *analysis);
 
-/* Appends the stall's sentence. Without `numbers` it is the same for every stall of its group. */
-void stall_describe(const struct analysis *analysis, const struct stall *stall, bool numbers, struct buffer *out);
+/* Where most of the game's own time goes: in a marker, in a gap between two, or neither. */
+struct own_time_place {
+    const struct named_time *marker, *gap;
+    bool is_much_idle; /* asleep, or waiting for other threads */
+};
 
-/* Appends a sentence on what limits the process's frame rate. */
-void bottleneck_describe(const struct analysis *analysis, const struct process_summary *summary, struct buffer *out);
-
-const char *stall_kind_name(enum stall_kind kind);
-const char *stall_reason_name(enum stall_reason reason);
-const char *time_use_name(enum time_use use);
+struct own_time_place bottleneck_place_own_time(const struct process_summary *summary);

@@ -100,19 +100,6 @@ void bottleneck_find(struct analyser *analyser, struct process_summary *summary)
         summary->pacing = PACED_NOT;
 }
 
-static const struct stall_group *main_stall_group(const struct analysis *analysis,
-                                                  const struct process_summary *summary)
-{
-    ARRAY_EACH (index, &summary->groups) {
-        const struct stall_group *group = &analysis->groups.items[*index];
-        const struct stall *stall = &analysis->stalls.items[group->worst];
-        if (stall->use == summary->bottleneck &&
-            timeline_span(analysis->timeline, stall->span)->track == summary->thread)
-            return group;
-    }
-    return NULL;
-}
-
 /* One hitch, such as the first frame's compiles, can outweigh all other frames. So the longest instance is left out. */
 static int64_t steady_total(const struct process_summary *summary, const struct named_time *time)
 {
@@ -130,8 +117,7 @@ static int64_t steady_own_time(const struct process_summary *summary)
     return steady_total(summary, &own);
 }
 
-static void describe_own_time(const struct timeline *timeline, const struct process_summary *summary,
-                              struct buffer *out)
+struct own_time_place bottleneck_place_own_time(const struct process_summary *summary)
 {
     double least = MAIN_SHARE * (double)steady_own_time(summary);
     const struct named_time *marker = NULL, *gap = NULL;
@@ -144,76 +130,10 @@ static void describe_own_time(const struct timeline *timeline, const struct proc
         if (!gap || steady_total(summary, candidate) > steady_total(summary, gap))
             gap = candidate;
     }
-    buffer_format(out, "The CPU limits the frame rate: %.1f ms of each frame is the game's own time",
-                  summary->mean_use[USE_CPU] / NS_PER_MS);
     if (gap && (double)steady_total(summary, gap) >= least &&
         (!marker || steady_total(summary, gap) < steady_total(summary, marker) / 4 * 3))
-        buffer_format(out, ", mostly between markers \"%s\" and \"%s\"", timeline_text(timeline, gap->name),
-                      timeline_text(timeline, gap->other));
-    else if (marker)
-        buffer_format(out, ", mostly in marker \"%s\"", timeline_text(timeline, marker->name));
-    if (summary->mean_idle > MAIN_SHARE * summary->mean_use[USE_CPU])
-        buffer_format(out, ". For %.1f ms of that, the thread that presents sleeps or waits for other threads",
-                      summary->mean_idle / NS_PER_MS);
-    buffer_add_text(out, ".");
-}
-
-static void describe_pacing(const struct timeline *timeline, const struct process_summary *summary, struct buffer *out)
-{
-    if (summary->pacing == PACED_BY_LIMITER)
-        buffer_format(out, "A frame limiter (%s) holds the rate", summary->limiter ? summary->limiter : "unnamed");
+        marker = NULL;
     else
-        buffer_add_text(out, "Vsync holds the rate");
-    if (summary->paced_hz)
-        buffer_format(out, " at %.1f fps", summary->paced_hz);
-    buffer_add_text(out, ", so there is no verdict on CPU or GPU.");
-    if (timeline_process(timeline, summary->process)->shows_waits)
-        buffer_format(out, " The CPU is busy for %.1f ms of each frame.",
-                      (summary->mean_use[USE_CPU] - summary->mean_idle) / NS_PER_MS);
-    if (summary->mean_gpu_busy >= 0)
-        buffer_format(out, " The GPU is busy for %s%.1f ms of each frame.",
-                      timeline_process(timeline, summary->process)->work_has_gaps ? "at most " : "",
-                      summary->mean_gpu_busy / NS_PER_MS);
-}
-
-static void describe_unknown(const struct timeline *timeline, const struct process_summary *summary, struct buffer *out)
-{
-    if (!summary->frames.count)
-        buffer_add_text(out, "There are no frames to judge by.");
-    else if (timeline_process(timeline, summary->process)->shows_waits)
-        buffer_add_text(out, "Most of each frame goes to a wait that the trace does not explain.");
-    else if (summary->mean_gpu_busy >= 0)
-        buffer_format(
-            out,
-            "The GPU is busy for only %.1f ms of each frame. The trace does not show whether the CPU works or waits.",
-            summary->mean_gpu_busy / NS_PER_MS);
-    else
-        buffer_add_text(out, "The trace shows neither the GPU's work nor the CPU's waits.");
-}
-
-void bottleneck_describe(const struct analysis *analysis, const struct process_summary *summary, struct buffer *out)
-{
-    const struct timeline *timeline = analysis->timeline;
-    const struct stall_group *group = main_stall_group(analysis, summary);
-
-    if (summary->bottleneck == USE_CPU) {
-        describe_own_time(timeline, summary, out);
-    } else if (summary->bottleneck == USE_DISPLAY) {
-        describe_pacing(timeline, summary, out);
-    } else if (summary->bottleneck == USE_GPU) {
-        buffer_add_text(out, "The GPU limits the frame rate");
-        if (summary->mean_gpu_busy >= 0)
-            buffer_format(out, ": it is busy for %.1f ms of each frame", summary->mean_gpu_busy / NS_PER_MS);
-        if (summary->passes.count)
-            buffer_format(out, ", longest in pass %s", timeline_text(timeline, summary->passes.items->name));
-        buffer_add_text(out, ".");
-    } else if (summary->bottleneck == USE_SYNC && group) {
-        buffer_add_text(out, "Waiting limits the frame rate. ");
-        stall_describe(analysis, &analysis->stalls.items[group->worst], false, out);
-    } else if (summary->bottleneck == USE_SYNC) {
-        buffer_add_text(out,
-                        "Waiting limits the frame rate: the CPU and the GPU take turns, and neither is kept busy.");
-    } else {
-        describe_unknown(timeline, summary, out);
-    }
+        gap = NULL;
+    return (struct own_time_place){marker, gap, summary->mean_idle > MAIN_SHARE * summary->mean_use[USE_CPU]};
 }

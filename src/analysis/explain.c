@@ -134,10 +134,11 @@ static void follow_thread(struct chain *chain, uint32_t thread, struct interval 
 }
 
 /* What ran in a packet's stead for most of the time: on its engine if that is shared, and else on any. Or NULL. */
-static const struct span *find_rival(const struct chain *chain, const struct span *own_work, struct interval within)
+static const struct span *find_competitor(const struct chain *chain, const struct span *own_work,
+                                          struct interval within)
 {
     bool shared = !timeline_track(chain->timeline, own_work->track)->process;
-    const struct span *rival = NULL;
+    const struct span *competitor = NULL;
     int64_t total = 0;
     const uint32_t *engines = shared ? &own_work->track : chain->analyser->engines.items;
     size_t count = shared ? 1 : chain->analyser->engines.count;
@@ -145,21 +146,24 @@ static const struct span *find_rival(const struct chain *chain, const struct spa
     for (size_t i = 0; i < count && budget_holds(chain->budget); i++) {
         SPANS_TOUCHING (work, chain->budget, chain->timeline, engines[i], LAYER_ACTIVITY, within) {
             total = time_sum(total, span_overlap(work, within));
-            rival = !rival || span_overlap(work, within) > span_overlap(rival, within) ? work : rival;
+            competitor =
+                !competitor || span_overlap(work, within) > span_overlap(competitor, within) ? work : competitor;
         }
     }
-    return total >= interval_length(within) / 2 ? rival : NULL;
+    return total >= interval_length(within) / 2 ? competitor : NULL;
 }
 
 /* With nothing in its way the time is the packet's own: a driver may prepare or compile before the
  * first timestamp. */
 static void follow_held(struct chain *chain, const struct span *packet, struct interval within)
 {
-    const struct span *work = timeline_span(chain->timeline, packet->cause), *rival = find_rival(chain, work, within);
+    const struct span *work = timeline_span(chain->timeline, packet->cause),
+                      *competitor = find_competitor(chain, work, within);
 
-    if (rival) {
+    if (competitor) {
         add_link(chain, LINK_HELD, packet);
-        blame_work(chain, rival, interval_clip(within, span_interval(rival)), span_overlap(rival, within));
+        blame_work(chain, competitor, interval_clip(within, span_interval(competitor)),
+                   span_overlap(competitor, within));
     } else {
         blame_work(chain, work, span_interval(work), 0);
         last_link(chain)->kind = LINK_SLOW_START;

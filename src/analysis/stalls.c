@@ -1,4 +1,4 @@
-/* Finds every stall, and groups those that repeat. */
+/* Finds every stall. */
 #include "analysis/analyser.h"
 
 /* A worker that sleeps or compiles holds up no frame unless something waits for it, and then that is the stall.
@@ -42,46 +42,6 @@ static void add_if_long(struct analyser *analyser, uint32_t id, struct interval 
 static int compare_stalls(const void *a, const void *b)
 {
     return compare_i64(((const struct stall *)a)->time.start, ((const struct stall *)b)->time.start);
-}
-
-static int compare_groups(const void *a, const void *b)
-{
-    return compare_i64(((const struct stall_group *)b)->total, ((const struct stall_group *)a)->total);
-}
-
-void stalls_group(struct analyser *analyser)
-{
-    struct analysis *analysis = analyser->analysis;
-    struct intern sentences = {0};
-    struct buffer text = {0};
-
-    ARRAY_EACH (stall, &analysis->stalls) {
-        text.count = 0;
-        buffer_add_u32(&text, stall->process);
-        stall_describe(analysis, stall, false, &text);
-        stall->group = intern_add(&sentences, text.items, text.count) - 1;
-        if (stall->group == analysis->groups.count)
-            array_add(&analysis->groups, (struct stall_group){.worst = stall - analysis->stalls.items});
-
-        struct stall_group *group = &analysis->groups.items[stall->group];
-        group->count++;
-        group->total = time_sum(group->total, interval_length(stall->time));
-        if (interval_length(stall->time) > interval_length(analysis->stalls.items[group->worst].time))
-            group->worst = stall - analysis->stalls.items;
-    }
-    array_sort(&analysis->groups, compare_groups);
-
-    uint32_t *ranks = xcalloc(analysis->groups.count, sizeof(*ranks));
-    for (size_t i = 0; i < analysis->groups.count; i++) {
-        const struct stall *worst = &analysis->stalls.items[analysis->groups.items[i].worst];
-        ranks[worst->group] = i;
-        array_add(&analyser_summary(analyser, worst->process)->groups, i);
-    }
-    ARRAY_EACH (stall, &analysis->stalls)
-        stall->group = ranks[stall->group];
-    free(ranks);
-    array_free(&text);
-    intern_free(&sentences);
 }
 
 void stalls_find(struct analyser *analyser)

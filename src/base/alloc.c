@@ -30,7 +30,8 @@ static void *with_huge_pages(void *memory, size_t size)
 void *xrequire(void *memory)
 {
     if (!memory) {
-        fputs("dxparity: out of memory: the input needs more than this machine, or a limit on this process, allows\n",
+        fputs("dxparity: out of memory: the input needs more than this machine, or a limit on this process, allows. "
+              "Of a large trace, --from and --to read only a part\n",
               stderr);
         exit(2);
     }

@@ -14,10 +14,10 @@ void *arena_alloc(struct arena *arena, size_t size)
 
     size = round_up(size, sizeof(chunk->data[0]));
     if (!chunk || size > chunk->size - chunk->used) {
-        size_t room = max_u64(size, CHUNK_SIZE);
-        chunk = xcalloc(1, sizeof(*chunk) + room);
+        size_t capacity = max_u64(size, CHUNK_SIZE);
+        chunk = xcalloc(1, sizeof(*chunk) + capacity);
         chunk->older = arena->newest;
-        chunk->size = room;
+        chunk->size = capacity;
         arena->newest = chunk;
     }
     chunk->used += size;

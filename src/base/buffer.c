@@ -22,15 +22,15 @@ void buffer_vformat(struct buffer *buffer, const char *format, va_list args)
 {
     va_list again;
     array_reserve(buffer, USUAL_LENGTH);
-    size_t room = min_u64(buffer->capacity - buffer->count, INT_MAX);
+    size_t space = min_u64(buffer->capacity - buffer->count, INT_MAX);
     va_copy(again, args);
-    int length = vsnprintf(buffer->items + buffer->count, room, format, again);
+    int length = vsnprintf(buffer->items + buffer->count, space, format, again);
     va_end(again);
     if (length <= 0)
         return;
 
     size_t size = (size_t)length + 1;
-    if (size > room) {
+    if (size > space) {
         array_reserve(buffer, size);
         vsnprintf(buffer->items + buffer->count, size, format, args);
     }

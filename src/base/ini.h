@@ -10,7 +10,7 @@ struct ini {
     char *value; /* NULL for a line without '=', all of which is in `key` */
 };
 
-/* Passes over empty lines, comments and section names. False at the end. */
+/* Skips empty lines, comments and section names. False at the end. */
 bool ini_next(struct ini *ini);
 
 /* Cuts off white space, and then a pair of quotes. */

@@ -27,7 +27,6 @@ uint32_t intern_add(struct intern *intern, const void *data, size_t size)
         return id;
     array_add(&intern->strings, (struct interned){memcpy(arena_alloc(&intern->arena, size + 1), data, size), size});
     map_put(&intern->ids, hash, twin, intern->strings.count);
-    intern->bytes += size;
     return intern->strings.count;
 }
 
@@ -36,5 +35,4 @@ void intern_free(struct intern *intern)
     array_free(&intern->strings);
     map_free(&intern->ids);
     arena_free(&intern->arena);
-    intern->bytes = 0;
 }

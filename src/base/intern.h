@@ -14,7 +14,6 @@ struct intern {
     ARRAY(struct interned) strings;
     struct map ids;
     struct arena arena;
-    uint64_t bytes; /* of all strings */
 };
 
 uint32_t intern_add(struct intern *intern, const void *data, size_t size);

@@ -23,7 +23,7 @@ static void flush(struct line *line)
 }
 
 /* Returns where `size` bytes fit. */
-static char *make_room(struct line *line, size_t size)
+static char *reserve(struct line *line, size_t size)
 {
     if (size > sizeof(line->text) - line->size)
         flush(line);
@@ -33,7 +33,7 @@ static char *make_room(struct line *line, size_t size)
 /* Of text that is shorter than a line. */
 static void add(struct line *line, const char *text, size_t size)
 {
-    memcpy(make_room(line, size), text, size);
+    memcpy(reserve(line, size), text, size);
     line->size += size;
 }
 
@@ -44,7 +44,7 @@ static bool is_plain(char letter)
 
 static void add_letter(struct line *line, uint32_t code)
 {
-    char *out = make_room(line, LONGEST_LETTER + 1);
+    char *out = reserve(line, LONGEST_LETTER + 1);
 
     if (code == '"' || code == '\\')
         add(line, (char[]){'\\', (char)code}, 2);

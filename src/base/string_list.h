@@ -2,32 +2,24 @@
 #pragma once
 
 #include "base/array.h"
-#include "base/error.h"
 
-struct words {
+struct string_list {
     char **items;
     size_t count, capacity;
 };
 
 /* Appends `text`, which came from malloc(). */
-void words_take(struct words *words, char *text);
-void words_add(struct words *words, const char *text);
+void strings_take(struct string_list *words, char *text);
+void strings_add(struct string_list *words, const char *text);
 
 /* Appends a list that ends with NULL, or that is NULL. */
-void words_add_all(struct words *words, const char *const *list);
+void strings_add_all(struct string_list *words, const char *const *list);
 
-bool words_contain(const struct words *words, const char *text);
+bool strings_contain(const struct string_list *words, const char *text);
 
-/* Appends the words of `line`, which quotes and backslashes join as in a shell. Nothing is expanded.
- * On Windows a backslash and an apostrophe are letters like any other. */
-bool words_split(struct words *words, const char *line, struct error *err);
-
-/* `text` as one word for a shell, for free(). */
-char *word_quote(const char *text) RETURNS_NONNULL;
-
-static inline const char *const *words_list(const struct words *words)
+static inline const char *const *strings_array(const struct string_list *words)
 {
     return (const char *const *)words->items;
 }
 
-void words_free(struct words *words);
+void strings_free(struct string_list *words);

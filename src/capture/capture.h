@@ -3,11 +3,10 @@
 
 #include "base/error.h"
 #include "base/intern.h"
-#include "capture/gfxr/allowance.h"
+#include "base/limits.h"
 #include "capture/hazard.h"
 #include "layout/profile.h"
 
-#define PLACEMENT_LIMIT 16000000     /* resources and tile mappings together */
 #define HEAP_SIZE_LIMIT (1024 * GIB) /* also of any offset or resource, so that sums stay far from overflow */
 #define NEVER UINT32_MAX
 
@@ -104,6 +103,7 @@ struct capture {
     uint64_t resource_count, tile_count; /* placements of each kind */
     struct profile repaired_for;         /* the size that earlier repairs reserved for each description */
     struct profile source;               /* the sizes that the game was told, if `capture` made the file */
+    bool is_repair;                      /* `fix` wrote it. What `capture` wrote is an original, repaired or not */
     bool has_padded_structures;          /* and then whether acceleration structures were padded */
     uint64_t annotation_bytes;           /* of the texts that told that */
     struct intern strings;
@@ -112,8 +112,8 @@ struct capture {
 /* Reads the whole file once. The capture is zeroed on failure. */
 bool capture_scan(struct capture *capture, const char *path, struct error *err);
 
-/* The same with another value for ALLOWANCE_HEAD_START. */
-bool capture_scan_within(struct capture *capture, const char *path, uint64_t head_start, struct error *err);
+/* The same with another value for STEP_LIMIT. */
+bool capture_scan_within(struct capture *capture, const char *path, uint64_t step_limit, struct error *err);
 
 static inline const char *capture_text(const struct capture *capture, uint32_t id)
 {

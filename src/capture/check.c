@@ -227,37 +227,6 @@ const char *verdict_name(enum verdict verdict)
     return verdict == VERDICT_OK ? "ok" : verdict == VERDICT_MAY_FAIL ? "may-fail" : "will-fail";
 }
 
-char *fault_describe(const struct capture *capture, const struct fault *fault)
-{
-    if (!fault->placement)
-        return xformat("the driver refuses this resource: %s",
-                       resource_describe(&capture->descriptions.items[fault->description].desc).text);
-
-    struct label what = capture_placement_label(capture, fault->placement),
-                 heap = capture_heap_label(capture, fault->heap);
-    struct short_text offset = text_count(fault->placement->offset), size = text_count(fault->need.size);
-    struct short_text lack = text_count(fault->bytes_short), alignment = text_bytes(fault->need.alignment);
-    const char *needs = fault->certain ? "needs" : "may need";
-
-    switch (fault->kind) {
-    case FAULT_PAST_END:
-        return xformat("%s %s %s bytes at offset %s, but %s has %s: %s bytes short", what.text, needs, size.text,
-                       offset.text, heap.text, text_count(fault->heap->size).text, lack.text);
-    case FAULT_MISALIGNED:
-        return xformat("%s is misaligned: it %s an alignment of %s, but is at offset %s of %s", what.text, needs,
-                       alignment.text, offset.text, heap.text);
-    case FAULT_HEAP_MISALIGNED:
-        return xformat("%s is misaligned: it %s an alignment of %s, but %s has %s", what.text, needs, alignment.text,
-                       heap.text, text_bytes(fault->heap->alignment).text);
-    case FAULT_OVERLAP:
-        return xformat("%s %s %s bytes at offset %s of %s, and overlaps %s: %s bytes short%s", what.text, needs,
-                       size.text, offset.text, heap.text, capture_placement_label(capture, fault->other).text,
-                       lack.text, fault->may_be_alias ? ", unless the two were aliases at capture" : "");
-    default:
-        return xformat("the driver refuses %s, wherever it is placed", what.text);
-    }
-}
-
 void check_free(struct check *check)
 {
     array_free(&check->failures);

@@ -60,7 +60,4 @@ bool check_is_repairable(const struct check *check, const struct capture *captur
 /* "ok", "may-fail" or "will-fail". */
 const char *verdict_name(enum verdict verdict);
 
-/* One sentence without its frame, for free(). */
-char *fault_describe(const struct capture *capture, const struct fault *fault);
-
 void check_free(struct check *check);

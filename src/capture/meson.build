@@ -1,9 +1,9 @@
 capture_sources = files(
-  'capture.c', 'check.c', 'notes.c', 'overlaps.c', 'sizes.c', 'support.c',
+  'capture.c', 'check.c', 'overlaps.c', 'sizes.c', 'support.c',
   'gfxr/annotation.c', 'gfxr/parameters.c', 'gfxr/reader.c',
   'repair/first_fit.c', 'repair/groups.c', 'repair/inheritance.c', 'repair/pack.c', 'repair/repair.c',
   'repair/skyline.c', 'repair/sweep.c', 'repair/write.c',
-  'scan/calls.c', 'scan/features.c', 'scan/heaps.c', 'scan/interfaces.c', 'scan/limits.c', 'scan/objects.c',
+  'scan/calls.c', 'scan/features.c', 'scan/heaps.c', 'scan/interfaces.c', 'scan/lifetimes.c', 'scan/state.c', 'scan/objects.c',
   'scan/resources.c', 'scan/scan.c', 'scan/setup.c', 'scan/tile_table.c', 'scan/tiles.c',
 )
 capture_lib = static_library('capture', capture_sources, dependencies: [layout_dep, tool_base_dep])

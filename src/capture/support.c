@@ -1,7 +1,5 @@
 #include "capture/support.h"
 
-#include "base/text.h"
-
 /* With `is_bound` a model's upper bound stands in for a size that is not measured, and otherwise the texels alone. */
 static struct memory_peak find_peak(const struct check *check, const struct capture *capture, bool is_bound)
 {
@@ -58,51 +56,4 @@ enum verdict check_support_verdict(const struct check *check)
     for (enum feature feature = 0; feature < FEATURE_COUNT; feature++)
         worst = max_u64(worst, check->features[feature]);
     return worst;
-}
-
-static const char *remedy_for(const struct capture *capture, enum feature feature)
-{
-    if (capture->uses[feature].is_replayers_own)
-        return "Replay it on vkd3d-proton";
-    switch (feature) {
-    case FEATURE_RAY_TRACING:
-    case FEATURE_MESH_SHADERS:
-    case FEATURE_WORK_GRAPHS:
-    case FEATURE_SHADING_RATE:
-    case FEATURE_SAMPLER_FEEDBACK:
-    case FEATURE_TILING:
-        return "Turn it off in the game, or capture again with `dxparity capture --target`, which hides it";
-    case FEATURE_GPU_UPLOAD_HEAPS:
-        return "Turn on resizable BAR there, or capture again with `dxparity capture --target`, which hides them";
-    case FEATURE_HEAP_TIER:
-        return "Capture again with `dxparity capture --target`, which lowers the tier that the game sees";
-    default:
-        return "Use a newer runtime or driver, or capture again with `dxparity capture --target`, which hides it";
-    }
-}
-
-char *check_describe_feature(const struct capture *capture, const struct check *check, enum feature feature)
-{
-    const struct feature_use *use = &capture->uses[feature];
-    struct feature_range offered = target_feature(check->target, feature);
-    struct feature_text used = feature_describe(feature, use->level);
-    const char *remedy = remedy_for(capture, feature);
-
-    if (check->features[feature] == VERDICT_WILL_FAIL)
-        return xformat("%s needs %s, and the target has %s%s. %s", use->by, used.text,
-                       offered.most || feature >= FEATURE_DEVICE ? "only " : "",
-                       feature_describe(feature, offered.most).text, remedy);
-    if (check->target->has_profile)
-        return xformat("%s needs %s, and the profile does not say whether the target has that. `probe` asks it again",
-                       use->by, used.text);
-    return xformat("%s needs %s, which not every driver of this target has. `probe` asks the real one. %s", use->by,
-                   used.text, remedy);
-}
-
-char *check_describe_memory(const struct check *check)
-{
-    return xformat("heaps and committed resources no longer fit in the target's %s of memory, and %s %s at the peak. "
-                   "Capture at lower settings",
-                   text_bytes(target_memory(check->target)).text,
-                   check->memory == VERDICT_WILL_FAIL ? "need" : "may need", text_bytes(check->peak.bytes).text);
 }

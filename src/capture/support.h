@@ -8,7 +8,3 @@ void check_support(struct check *check, const struct capture *capture);
 
 /* The worst verdict among them. */
 enum verdict check_support_verdict(const struct check *check);
-
-/* What is at fault, and the remedy. For free(). */
-char *check_describe_feature(const struct capture *capture, const struct check *check, enum feature feature);
-char *check_describe_memory(const struct check *check);

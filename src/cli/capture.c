@@ -1,10 +1,10 @@
-#include "os/console.h"
-#include "os/interrupt.h"
 #include "base/text.h"
-#include "cli/check_output.h"
 #include "cli/commands.h"
 #include "cli/launch_options.h"
 #include "jobs/take_capture.h"
+#include "os/interrupt.h"
+#include "render/captures/check.h"
+#include "render/console.h"
 
 #include <string.h>
 
@@ -70,7 +70,7 @@ static bool take_options(const struct arguments *arguments, struct take_options 
 /* Whether it has frames, and passes. */
 static bool check_taken(const char *path, const struct take_options *options, struct error *err)
 {
-    struct words notes = {0};
+    struct string_list notes = {0};
     struct capture capture;
     struct check check;
 
@@ -79,10 +79,10 @@ static bool check_taken(const char *path, const struct take_options *options, st
     struct captured_size *captured = sizes_captured(&capture, NULL);
     check_run(&check, &capture, captured, options->target, FAULTS_SHOWN);
     if (capture.trimmed && !capture.frames)
-        words_add(&notes, "The program ended as the capture began. To trim, GFXReconstruct needs "
-                          "ID3D12GraphicsCommandList4, which Wine 8's own d3d12 lacks: there, capture all frames.");
+        strings_add(&notes, "The program ended as the capture began. To trim, GFXReconstruct needs "
+                            "ID3D12GraphicsCommandList4, which Wine 8's own d3d12 lacks: there, capture all frames.");
     else if (options->first_frame && capture.frames <= options->last_frame - options->first_frame)
-        words_add(&notes, "The program ended before the last frame that was asked for.");
+        strings_add(&notes, "The program ended before the last frame that was asked for.");
     notes_on_replay(&notes, &capture, screen_of_target(options->target));
     notes_on_sizes(&notes, &capture, captured);
 
@@ -92,7 +92,7 @@ static bool check_taken(const char *path, const struct take_options *options, st
     print_check(&capture, &check);
     print_list("Notes, the most harmful first", &notes);
     bool passes = capture.frames && check.verdict == VERDICT_OK;
-    words_free(&notes);
+    strings_free(&notes);
     check_free(&check);
     free(captured);
     capture_free(&capture);
@@ -108,7 +108,7 @@ static int print_result(const struct taken_captures *taken, const struct take_op
     if (!taken->launch.has_loaded)
         console_warn("so the capture is not padded, and only repaired");
     ARRAY_EACH (obstacle, &taken->obstacles)
-        console_warn("cannot repair: %s", *obstacle);
+        note_warn("cannot repair: ", obstacle);
     for (size_t i = 0; i < taken->paths.count && !error_is_set(err); i++)
         passes &= check_taken(taken->paths.items[i], options, err);
     print_list("The game loaded vendor libraries, whose work a capture does not hold. Turn them off in the game",

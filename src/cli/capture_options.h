@@ -1,9 +1,9 @@
 /* The options that the commands on captures share. */
 #pragma once
 
-#include "capture/notes.h"
 #include "cli/command.h"
 #include "layout/target.h"
+#include "render/captures/notes.h"
 
 extern const struct option target_option, source_option, adapter_option, exe_name_option;
 

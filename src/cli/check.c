@@ -1,10 +1,10 @@
-#include "os/console.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/capture_options.h"
-#include "cli/check_output.h"
 #include "cli/commands.h"
 #include "layout/describe.h"
+#include "render/captures/check.h"
+#include "render/console.h"
 
 #define FAULTS_IN_JSON 1000
 
@@ -62,7 +62,7 @@ static void write_faults(struct json *json, const char *key, const struct captur
 }
 
 static void write_json(const struct capture *capture, const struct check *checks, size_t count,
-                       const struct captured_size *captured, const struct words *notes)
+                       const struct captured_size *captured, const struct string_list *notes)
 {
     struct json json = {stdout};
 
@@ -99,17 +99,17 @@ static void write_json(const struct capture *capture, const struct check *checks
 
 static void print_fix_command(const struct arguments *arguments)
 {
-    struct words command = {0};
+    struct string_list command = {0};
 
-    words_add_all(&command, (const char *[]){"fix", arguments->operands.items[0], "-o", "fixed.gfxr", NULL});
+    strings_add_all(&command, (const char *[]){"fix", arguments->operands.items[0], "-o", "fixed.gfxr", NULL});
     ARRAY_EACH (given, &arguments->options) {
         if (given->option == &target_option || given->option == &source_option)
-            words_add_all(&command, (const char *[]){given->option->name, given->value, NULL});
+            strings_add_all(&command, (const char *[]){given->option->name, given->value, NULL});
     }
-    char *line = command_line(words_list(&command));
+    char *line = command_line(strings_array(&command));
     console_print("\nTo repair it: %s\n", line);
     free(line);
-    words_free(&command);
+    strings_free(&command);
 }
 
 static int check_capture(const struct arguments *arguments, const struct capture *capture,
@@ -118,11 +118,11 @@ static int check_capture(const struct arguments *arguments, const struct capture
     size_t count = sizes->targets.count;
     struct check *checks = xcalloc(count, sizeof(*checks));
     struct captured_size *captured = sizes_captured(capture, &sizes->source);
-    struct words notes = {0};
+    struct string_list notes = {0};
     bool fails = false, needs_repair = false, by_model = false;
 
     if (!capture->frames && arguments_get(arguments, &json_option))
-        words_add(&notes, NOTE_NO_FRAMES);
+        strings_add(&notes, NOTE_NO_FRAMES);
     notes_on_replay(&notes, capture, screen);
     notes_on_sizes(&notes, capture, captured);
     for (size_t i = 0; i < count; i++) {
@@ -154,7 +154,7 @@ static int check_capture(const struct arguments *arguments, const struct capture
 
     for (size_t i = 0; i < count; i++)
         check_free(&checks[i]);
-    words_free(&notes);
+    strings_free(&notes);
     free(captured);
     free(checks);
     return fails ? STATUS_FOUND : STATUS_FINE;

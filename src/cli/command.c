@@ -1,7 +1,7 @@
 #include "cli/command.h"
 
-#include "os/console.h"
 #include "base/text.h"
+#include "render/console.h"
 
 #include <string.h>
 

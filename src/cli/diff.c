@@ -1,12 +1,12 @@
-#include "os/console.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/diff_sides.h"
+#include "cli/trace_options.h"
+#include "jobs/diff.h"
+#include "render/console.h"
 #include "render/diff/json.h"
 #include "render/diff/page.h"
 #include "render/diff/text.h"
-#include "import/import.h"
-#include "timeline/weight.h"
+#include "render/page/page.h"
 
 #include <math.h>
 #include <string.h>
@@ -29,114 +29,158 @@ static const struct option measure_option = {
     .value = "NAME",
     .help = "frame or busy time (default: busy under a frame cap, and for replays)"};
 
+static const struct option warm_up_option = {
+    .name = "--warm-up",
+    .value = "FRAMES",
+    .help = "how many frames to leave out at the start (default: until they settle)"};
+
+#define TWINS(name, value)                           \
+    {                                                \
+        {name "-a", value, "the same, for A alone"}, \
+        {                                            \
+            name "-b", value, "for B alone"          \
+        }                                            \
+    }
+
+/* Each of these holds for both sides, and has a twin for A and one for B. */
+static const struct option twin_options[][SIDES] = {
+    TWINS("--process", "NAME"), TWINS("--pid", "PID"), TWINS("--swap-chain", "N"),
+    TWINS("--from", "TIME"),    TWINS("--to", "TIME"), TWINS("--warm-up", "FRAMES"),
+};
+
+static const struct option *const shared_options[] = {&process_option, &pid_option, &swap_chain_option,
+                                                      &from_option,    &to_option,  &warm_up_option};
+
+#define TWINS_OF(i) &twin_options[i][0], &twin_options[i][1]
+
 enum form {
-    FORM_NONE,
+    FORM_TEXT,
     FORM_PAGE,
     FORM_MARKDOWN,
     FORM_JSON,
 };
 
-struct job {
-    const struct arguments *arguments;
-    struct comparison comparison;
-    struct side_loader loaders[SIDES];
-    struct output output;
+static const struct {
+    const char *suffix;
     enum form form;
-    double limit; /* NAN without --fail-above */
+    struct output_kind kind;
+} files[] = {
+    {".html", FORM_PAGE, {"a page that dxparity wrote", page_is_own}},
+    {".htm", FORM_PAGE, {"a page that dxparity wrote", page_is_own}},
+    {".md", FORM_MARKDOWN, {"Markdown that `diff` wrote", diff_markdown_is_own}},
+    {".json", FORM_JSON, {"JSON that `diff` wrote", diff_json_is_own}},
 };
 
-static bool parse_wish(const struct arguments *arguments, const struct option *option, const char *yes, const char *no,
-                       enum wish *wish, struct error *err)
+struct job {
+    const struct arguments *arguments;
+    struct diff_options options;
+    struct diff diff;
+    struct output output;
+    enum form form; /* of the output; FORM_TEXT if there is none */
+    double limit;   /* NAN without --fail-above */
+};
+
+static bool parse_tristate(const struct arguments *arguments, const struct option *option, const char *yes,
+                           const char *no, enum tristate *choice, struct error *err)
 {
     const char *text = arguments_get(arguments, option);
 
-    *wish = !text ? WISH_AUTO : !strcmp(text, yes) ? WISH_YES : WISH_NO;
-    return *wish != WISH_NO || !strcmp(text, no) ||
+    if (!text)
+        return true;
+    *choice = strcmp(text, yes) ? TRISTATE_NO : TRISTATE_YES;
+    return *choice == TRISTATE_YES || !strcmp(text, no) ||
            error_set(err, "%s takes %s or %s, not %s", option->name, yes, no, text);
+}
+
+/* The first of an option's values counts, so the side's own come first. */
+static bool parse_side(const struct arguments *given, size_t side, struct side_options *options, struct error *err)
+{
+    struct arguments own = {0};
+    uint64_t frames = 0;
+
+    for (size_t i = 0; i < COUNT_OF(shared_options); i++) {
+        const char *value = arguments_get(given, &twin_options[i][side]);
+        if (value)
+            array_add(&own.options, (struct given_option){shared_options[i], value});
+    }
+    ARRAY_EACH (option, &given->options)
+        array_add(&own.options, *option);
+    bool ok =
+        arguments_number(&own, &warm_up_option, &frames, err) && arguments_load_options(&own, &options->load, err);
+    bool is_chosen = arguments_get(&own, &warm_up_option) || arguments_get(&own, &from_option);
+
+    options->path = given->operands.items[side];
+    options->warm_up = is_chosen ? (int64_t)min_u64(frames, INT64_MAX) : -1;
+    arguments_free(&own);
+    return ok;
+}
+
+static bool parse_options(struct job *job, struct error *err)
+{
+    const struct arguments *arguments = job->arguments;
+    struct comparison_options *options = &job->options.comparison;
+
+    if (arguments_get(arguments, &json_option) && arguments_get(arguments, &markdown_option))
+        return error_set(err, "give --json or --markdown, not both: -o writes the other to a file");
+    return arguments_percent(arguments, &threshold_option, &options->threshold, err) &&
+           arguments_percent(arguments, &fail_option, &job->limit, err) &&
+           parse_tristate(arguments, &method_option, "paired", "distribution", &options->pair, err) &&
+           parse_tristate(arguments, &measure_option, "busy", "frame", &options->busy, err) &&
+           parse_side(arguments, 0, &job->options.sides[0], err) &&
+           parse_side(arguments, 1, &job->options.sides[1], err);
 }
 
 static bool open_output(struct job *job, struct error *err)
 {
     const char *path = arguments_get(job->arguments, &output_option);
 
-    if (!path)
-        return true;
-    job->form = text_ends_with_nocase(path, ".html") || text_ends_with_nocase(path, ".htm") ? FORM_PAGE
-                : text_ends_with_nocase(path, ".md")                                        ? FORM_MARKDOWN
-                : text_ends_with_nocase(path, ".json")                                      ? FORM_JSON
-                                                                                            : FORM_NONE;
-    if (job->form == FORM_NONE)
-        return error_set(err, "the output's name must end with .html, .md or .json, unlike %s", path);
-    return traces_open_output(&job->output, job->arguments, &output_option, err);
-}
-
-static bool parse_options(struct job *job, struct error *err)
-{
-    const struct arguments *arguments = job->arguments;
-    struct comparison_options *options = &job->comparison.options;
-
-    if (arguments_get(arguments, &json_option) && arguments_get(arguments, &markdown_option))
-        return error_set(err, "give --json or --markdown, not both: -o writes the other to a file");
-    return arguments_percent(arguments, &threshold_option, &options->threshold, err) &&
-           arguments_percent(arguments, &fail_option, &job->limit, err) &&
-           parse_wish(arguments, &method_option, "paired", "distribution", &options->pair, err) &&
-           parse_wish(arguments, &measure_option, "busy", "frame", &options->busy, err);
-}
-
-static bool load_sides(struct job *job, struct error *err)
-{
-    /* A mistake in A's name is not kept waiting for B. */
-    if (import_recognises(job->arguments->operands.items[0]))
-        side_read_ahead(&job->loaders[1], job->arguments, 1);
-    for (size_t side = 0; side < SIDES; side++) {
-        job->loaders[side].keeps_last = job->form == FORM_PAGE;
-        if (!side_load(&job->loaders[side], job->arguments, &job->comparison, side,
-                       arguments_get(job->arguments, &output_option), err))
-            return false;
+    for (size_t i = 0; path && i < COUNT_OF(files); i++) {
+        if (text_ends_with_nocase(path, files[i].suffix)) {
+            job->form = files[i].form;
+            job->options.keeps_typical_runs = job->form == FORM_PAGE;
+            return traces_open_output(&job->output, job->arguments, &output_option, &files[i].kind, err);
+        }
     }
-    return true;
+    return !path || error_set(err, "the output's name must end with .html, .md or .json, unlike %s", path);
 }
 
-static void write_form(const struct job *job, FILE *out, enum form form)
+static void write_form(struct job *job, FILE *out, enum form form)
 {
-    if (form == FORM_JSON)
-        diff_json_write(&(struct json){out}, NULL, &job->comparison, true);
-    else
-        diff_text_write(out, &job->comparison,
-                        (form == FORM_MARKDOWN ? DIFF_MARKDOWN : 0) |
-                            (arguments_get(job->arguments, &all_option) ? DIFF_ALL_ROWS : 0));
-}
-
-static bool write_page(struct job *job, struct error *err)
-{
+    struct comparison *comparison = &job->diff.comparison;
+    unsigned rows = arguments_get(job->arguments, &all_option) ? DIFF_ALL_ROWS : 0;
     struct shown_run shown[SIDES];
 
-    for (size_t side = 0; side < SIDES; side++) {
-        struct side_loader *loader = &job->loaders[side];
-        const struct run *run = side_typical_run(&job->comparison.sides[side]);
-        if (!side_recall(loader, run, err))
-            return false;
-        shown[side] = (struct shown_run){run, &loader->traces.timeline, loader->summary};
+    if (form == FORM_JSON) {
+        diff_json_write(&(struct json){out}, NULL, comparison, PATHS_WHOLE);
+    } else if (form == FORM_PAGE) {
+        for (size_t side = 0; side < SIDES; side++) {
+            const struct side_loader *loader = &job->diff.loaders[side];
+            shown[side] = (struct shown_run){side_typical_run(&comparison->sides[side]), &loader->traces.timeline,
+                                             loader->summary};
+        }
+        diff_page_write(out, comparison, shown);
+    } else {
+        diff_text_write(out, comparison, rows | (form == FORM_MARKDOWN ? DIFF_MARKDOWN : 0));
     }
-    diff_page_write(job->output.stream, &job->comparison, shown);
-    return true;
 }
 
-static bool write_output(struct job *job, struct error *err)
+static bool write_results(struct job *job, struct error *err)
 {
-    if (job->form == FORM_NONE)
-        return true;
-    if (job->form != FORM_PAGE)
+    enum form printed = arguments_get(job->arguments, &markdown_option) ? FORM_MARKDOWN : FORM_TEXT;
+
+    if (job->form != FORM_TEXT) {
         write_form(job, job->output.stream, job->form);
-    if ((job->form == FORM_PAGE && !write_page(job, err)) || !output_commit(&job->output, err))
-        return false;
-    console_warn("wrote %s", arguments_get(job->arguments, &output_option));
+        if (!output_commit(&job->output, err))
+            return false;
+        console_warn("wrote %s", arguments_get(job->arguments, &output_option));
+    }
+    write_form(job, stdout, arguments_get(job->arguments, &json_option) ? FORM_JSON : printed);
     return true;
 }
 
 static int gate(const struct job *job)
 {
-    const struct estimate *percent = &job->comparison.percent;
+    const struct estimate *percent = &job->diff.comparison.percent;
 
     if (!(percent->value > job->limit))
         return STATUS_FINE;
@@ -151,23 +195,16 @@ static int gate(const struct job *job)
 
 static int run(const struct arguments *arguments, struct error *err)
 {
-    struct job job = {arguments, .limit = NAN};
+    struct job job = {arguments, .options.comparison.threshold = DEFAULT_THRESHOLD, .limit = NAN};
     int status = STATUS_UNABLE;
 
-    weight_count_twice();
-    comparison_init(&job.comparison);
-    if (parse_options(&job, err) && open_output(&job, err) && load_sides(&job, err) &&
-        comparison_make(&job.comparison, err) && write_output(&job, err)) {
-        write_form(&job, stdout,
-                   arguments_get(arguments, &json_option)       ? FORM_JSON
-                   : arguments_get(arguments, &markdown_option) ? FORM_MARKDOWN
-                                                                : FORM_NONE);
+    if (parse_options(&job, err) && open_output(&job, err) && diff_run(&job.diff, &job.options, err) &&
+        write_results(&job, err))
         status = gate(&job);
-    }
     output_discard(&job.output);
-    comparison_free(&job.comparison);
+    diff_free(&job.diff);
     for (size_t side = 0; side < SIDES; side++)
-        side_loader_free(&job.loaders[side]);
+        load_options_free(&job.options.sides[side].load);
     return status;
 }
 
@@ -175,9 +212,29 @@ const struct command diff_command = {
     .name = "diff",
     .usage = "A B [--json] [-o PAGE.html]",
     .summary = "Say where the time differs between two traces, or two folders of runs.",
-    .options =
-        (const struct option *const[]){&json_option, &markdown_option, &output_option, &all_option, &threshold_option,
-                                       &fail_option, &method_option, &measure_option, SIDE_OPTIONS, NULL},
+    .options = (const struct option *const[]){&json_option,
+                                              &markdown_option,
+                                              &output_option,
+                                              &all_option,
+                                              &threshold_option,
+                                              &fail_option,
+                                              &method_option,
+                                              &measure_option,
+                                              &process_option,
+                                              TWINS_OF(0),
+                                              &pid_option,
+                                              TWINS_OF(1),
+                                              &swap_chain_option,
+                                              TWINS_OF(2),
+                                              &from_option,
+                                              TWINS_OF(3),
+                                              &to_option,
+                                              TWINS_OF(4),
+                                              &warm_up_option,
+                                              TWINS_OF(5),
+                                              &manifest_option,
+                                              &provider_option,
+                                              NULL},
     .least_operands = 2,
     .most_operands = 2,
     .run = run,

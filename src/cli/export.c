@@ -1,10 +1,9 @@
-#include "os/console.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/trace_options.h"
+#include "render/console.h"
 #include "render/csv.h"
 #include "render/perfetto/perfetto.h"
-#include "timeline/weight.h"
 
 #include <string.h>
 
@@ -14,6 +13,9 @@ static const struct option output_option = {.name = "--output",
                                             .help = "a name that ends in .pftrace, .perfetto-trace or .csv"};
 static const struct option table_option = {
     .name = "--table", .value = "NAME", .help = "only frames, passes or stalls, in a CSV file (default: all three)"};
+
+static const struct output_kind csv = {"a table that `export` wrote", csv_is_own};
+static const struct output_kind perfetto = {"a trace that `export` wrote", perfetto_is_own};
 
 /* Sets the kinds of record that a CSV file is to hold, or none for a Perfetto trace. */
 static bool choose_format(const struct arguments *arguments, unsigned *csv_kinds, struct error *err)
@@ -39,9 +41,9 @@ static int run(const struct arguments *arguments, struct error *err)
     struct output output = {0};
     unsigned csv_kinds = 0;
 
-    weight_count_twice();
-    if (choose_format(arguments, &csv_kinds, err) && traces_open_output(&output, arguments, &output_option, err) &&
-        traces_load(&traces, arguments, err)) {
+    if (choose_format(arguments, &csv_kinds, err) &&
+        traces_open_output(&output, arguments, &output_option, csv_kinds ? &csv : &perfetto, err) &&
+        traces_load_operands(&traces, arguments, err)) {
         if (csv_kinds)
             csv_write(output.stream, &traces.analysis, csv_kinds);
         else

@@ -1,9 +1,9 @@
-#include "os/console.h"
 #include "base/text.h"
 #include "capture/repair/repair.h"
 #include "cli/capture_options.h"
-#include "cli/check_output.h"
 #include "cli/commands.h"
+#include "render/captures/check.h"
+#include "render/console.h"
 
 #define OBSTACLES_SHOWN 20
 
@@ -55,7 +55,21 @@ static void print_repair(const struct capture *capture, const struct repair *rep
                       capture_heap_label(capture, loss->heap).text,
                       capture_placement_label(capture, loss->successor).text,
                       capture_placement_label(capture, loss->predecessor).text);
-    print_list("Notes", &repair->notes);
+}
+
+static void print_notes(const struct capture *capture, const struct repair *repair, const struct profile *source)
+{
+    struct captured_size *captured = sizes_captured(capture, source);
+    struct string_list notes = {0};
+
+    notes_on_sizes(&notes, capture, captured);
+    ARRAY_EACH (check, &repair->checks) {
+        notes_on_target(&notes, check);
+        notes_on_support(&notes, capture, check);
+    }
+    print_list("Notes", &notes);
+    strings_free(&notes);
+    free(captured);
 }
 
 static bool write_repair(const struct arguments *arguments, const struct capture *capture, const struct repair *repair,
@@ -64,7 +78,7 @@ static bool write_repair(const struct arguments *arguments, const struct capture
     size_t obstacles = repair->obstacles.count;
 
     for (size_t i = 0; i < min_u64(obstacles, OBSTACLES_SHOWN); i++)
-        console_warn("cannot repair: %s", repair->obstacles.items[i]);
+        note_warn("cannot repair: ", &repair->obstacles.items[i]);
     if (obstacles > OBSTACLES_SHOWN)
         console_warn("... and %s more", text_count(obstacles - OBSTACLES_SHOWN).text);
     if (obstacles && !arguments_get(arguments, &keep_going_option))
@@ -73,7 +87,7 @@ static bool write_repair(const struct arguments *arguments, const struct capture
 }
 
 /* A full disk is found before the long read. */
-static bool require_room_for_copy(const struct output *output, const char *path, struct error *err)
+static bool require_space_for_copy(const struct output *output, const char *path, struct error *err)
 {
     struct input input;
 
@@ -94,14 +108,16 @@ static int run(const struct arguments *arguments, struct error *err)
 
     if (size_options_load(&sizes, arguments, err) &&
         arguments_number(arguments, &max_heap_option, &options.heap_limit, err) &&
-        open_output(&output, arguments, &sizes, err) && require_room_for_copy(&output, path, err) &&
-        capture_scan(&capture, path, err)) {
+        open_output(&output, arguments, &sizes, err) && require_space_for_copy(&output, path, err) &&
+        capture_scan(&capture, path, err) && repair_require_replaceable(output.path, &capture, err)) {
         options.targets = sizes.targets.items;
         options.target_count = sizes.targets.count;
         options.source = &sizes.source;
         repair_plan(&repair, &capture, &options);
-        if (write_repair(arguments, &capture, &repair, &output, err))
+        if (write_repair(arguments, &capture, &repair, &output, err)) {
             print_repair(&capture, &repair, arguments_get(arguments, &output_option));
+            print_notes(&capture, &repair, &sizes.source);
+        }
     }
 
     int status = repair.obstacles.count ? STATUS_FOUND : STATUS_FINE;
@@ -115,7 +131,7 @@ static int run(const struct arguments *arguments, struct error *err)
 const struct command fix_command = {
     .name = "fix",
     .usage = "CAPTURE -o OUT [--target T]...",
-    .summary = "Write a copy of a capture whose heaps have room on another driver.",
+    .summary = "Write a copy of a capture whose heaps fit on another driver.",
     .options = (const struct option *const[]){&output_option, &target_option, &source_option, &max_heap_option,
                                               &split_option, &keep_going_option, NULL},
     .least_operands = 1,

@@ -1,9 +1,10 @@
-#include "os/console.h"
-#include "os/interrupt.h"
-#include "os/platform.h"
 #include "cli/commands.h"
 #include "cli/launch_options.h"
 #include "cli/record_options.h"
+#include "os/interrupt.h"
+#include "os/platform.h"
+#include "os/shell.h"
+#include "render/console.h"
 
 #include <string.h>
 
@@ -12,7 +13,7 @@ static void print_launch_option(const struct setup *setup)
     console_print("Under Wine or Proton the game needs this launch option (in Steam: Properties, General):\n\n   ");
     ARRAY_EACH (variable, &setup->variables) {
         int name_length = (int)strcspn(*variable, "=");
-        char *value = word_quote(*variable + name_length + 1);
+        char *value = shell_quote(*variable + name_length + 1);
         console_print(" %.*s=%s", name_length, *variable, value);
         free(value);
     }
@@ -21,14 +22,14 @@ static void print_launch_option(const struct setup *setup)
 
 static void print_result(const struct setup *setup, const struct game *game, const struct setup_request *request)
 {
-    char *folder = word_quote(game->folder);
+    char *folder = shell_quote(game->folder);
 
     console_print("Installed the proxy as %s beside %s.\n", setup->proxy_name, game->exe);
     if (setup->under_capture)
         console_print("It is below GFXReconstruct, so both the game and the capture get its answers.\n");
     if (setup->chained_name)
         console_print("It forwards to %s.\n", setup->chained_name);
-    console_print("Padding: %s.\n", request->pad ? request->pad : "none");
+    console_print("Padding: %s.\n", request->pad ? request->pad : stage_setting(&setup->stage, "pad"));
     if (setup->has_d3d12 && setup->has_d3d9)
         console_print("The Direct3D 9 proxy is there too, as d3d9.dll.\n");
     if (request->record)
@@ -57,9 +58,9 @@ static int install(const struct arguments *arguments, struct error *err)
     if (folder && game_find(&game, &hints, err)) {
         interrupt_hold();
         if (setup_apply(&setup, &game, &request, JOURNAL_INSTALL, err)) {
-            if (interrupt_pending())
-                journal_undo(&setup.stage.journal, err);
-            else
+            if (interrupt_pending() && journal_undo(&setup.stage.journal, err))
+                stage_restore_install(&setup.stage);
+            else if (!error_is_set(err))
                 print_result(&setup, &game, &request);
         }
         setup_close(&setup);

@@ -1,6 +1,6 @@
-#include "os/console.h"
-#include "os/platform.h"
 #include "cli/commands.h"
+#include "os/platform.h"
+#include "render/console.h"
 
 #include <string.h>
 
@@ -70,6 +70,8 @@ static int dispatch(char **words, struct error *err)
 int main(int count, char **words)
 {
     struct error err = {0};
+
+    progress_listen(&console_listener);
     int status = dispatch(platform_start(count, words), &err);
 
     if (!error_is_set(&err) && (fflush(stdout) || ferror(stdout)))

@@ -1,11 +1,11 @@
-#include "os/console.h"
 #include "base/text.h"
 #include "capture/support.h"
 #include "cli/capture_options.h"
-#include "cli/check_output.h"
 #include "cli/commands.h"
 #include "cli/launch_options.h"
 #include "jobs/probe/probe.h"
+#include "render/captures/check.h"
+#include "render/console.h"
 
 static const struct option output_option = {
     .name = "--output",
@@ -40,7 +40,7 @@ static bool print_verdict(const struct capture *capture, const struct probe *pro
     struct target driver = {
         .name = "of this driver", .model = MODEL_ANY, .has_profile = true, .profile = probe->profile};
     struct captured_size *captured = sizes_captured(capture, source);
-    struct words notes = {0};
+    struct string_list notes = {0};
     struct check check;
 
     check_run(&check, capture, captured, &driver, FAULTS_SHOWN);
@@ -69,7 +69,7 @@ static bool print_verdict(const struct capture *capture, const struct probe *pro
     else
         console_print("\nThe capture %s not replay correctly on this driver.\n",
                       probe->failing_calls || check.verdict == VERDICT_WILL_FAIL ? "will" : "may");
-    words_free(&notes);
+    strings_free(&notes);
     check_free(&check);
     free(captured);
     return passes;
@@ -89,9 +89,9 @@ static int run(const struct arguments *arguments, struct error *err)
 
     if (!size_options_load(&sizes, arguments, err) || !arguments_number(arguments, &adapter_option, &adapter, err))
         goto done;
-    if (profile_path &&
-        (!output_require_distinct(profile_path, path, err) ||
-         (source && !output_require_distinct(profile_path, source, err)) || !output_open(&output, profile_path, err)))
+    if (profile_path && (!output_require_distinct(profile_path, path, err) ||
+                         (source && !output_require_distinct(profile_path, source, err)) ||
+                         !probe_open_profile(&output, profile_path, err)))
         goto done;
     options.adapter = min_u64(adapter, UINT32_MAX);
     if (!capture_scan(&capture, path, err) || !probe_run(&probe, &capture, &options, err) ||

@@ -1,12 +1,12 @@
-#include "os/folder.h"
 #include "base/text.h"
 #include "capture/support.h"
 #include "cli/capture_options.h"
-#include "cli/check_output.h"
 #include "cli/commands.h"
 #include "cli/launch_options.h"
 #include "cli/record_options.h"
-#include "cli/replay_output.h"
+#include "os/folder.h"
+#include "render/captures/check.h"
+#include "render/captures/replay.h"
 
 #include <string.h>
 
@@ -116,18 +116,18 @@ static bool take_options(const struct arguments *arguments, struct replay_option
 }
 
 /* Adds the options among `kept`, which ends with NULL, as they were given. */
-static void offer_command(struct words *commands, const char *const *start, const struct arguments *arguments,
+static void offer_command(struct string_list *commands, const char *const *start, const struct arguments *arguments,
                           const struct option *const *kept)
 {
-    struct words words = {0};
+    struct string_list words = {0};
 
-    words_add_all(&words, start);
+    strings_add_all(&words, start);
     for (; *kept; kept++) {
         if (arguments_get(arguments, *kept))
-            words_add_all(&words, (const char *[]){(*kept)->name, arguments_get(arguments, *kept), NULL});
+            strings_add_all(&words, (const char *[]){(*kept)->name, arguments_get(arguments, *kept), NULL});
     }
-    words_take(commands, command_line(words_list(&words)));
-    words_free(&words);
+    strings_take(commands, command_line(strings_array(&words)));
+    strings_free(&words);
 }
 
 static void offer_repair(struct replay_report *report, const struct arguments *arguments)
@@ -175,8 +175,8 @@ static int print_result(const struct arguments *arguments, const struct replay *
         replay_print_json(&report);
     else
         replay_print_text(&report);
-    words_free(&report.commands);
-    words_free(&report.notes);
+    strings_free(&report.commands);
+    strings_free(&report.notes);
     free(captured);
     return replay_verdict(&report) == REPLAY_OK ? STATUS_FINE : STATUS_FOUND;
 }

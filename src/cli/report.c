@@ -1,8 +1,7 @@
-#include "cli/report.h"
-
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/trace_options.h"
+#include "render/report/report.h"
 
 #include <string.h>
 
@@ -13,28 +12,6 @@ static const struct option frame_option = {
     .value = "N",
     .help = "the frame to list: a number, typical (the default in text), worst or all"};
 static const struct option all_option = {.name = "--all", .help = "show every row of each table, and the set-up"};
-
-size_t marker_choice_apply(struct marker_choice choice, const frame_windows *windows, size_t *end)
-{
-    ARRAY(struct keyed) lengths = {0};
-    size_t first = 0;
-
-    *end = choice.kind == MARKERS_ALL ? windows->count : 0;
-    if (choice.kind == MARKERS_NUMBERED && choice.number <= windows->count)
-        return (*end = choice.number) - 1;
-    if ((choice.kind != MARKERS_TYPICAL && choice.kind != MARKERS_WORST) || !windows->count)
-        return 0;
-
-    /* The first window holds the program's start. */
-    for (size_t i = windows->count > 1; i < windows->count; i++)
-        array_add(&lengths, (struct keyed){interval_length(windows->items[i].time), i});
-    sort_keyed(lengths.items, lengths.count);
-    if (lengths.count)
-        first = lengths.items[choice.kind == MARKERS_WORST ? lengths.count - 1 : lengths.count / 2].index;
-    array_free(&lengths);
-    *end = first + 1;
-    return first;
-}
 
 static bool parse_marker_choice(const struct arguments *arguments, struct marker_choice *choice, struct error *err)
 {
@@ -68,7 +45,7 @@ static int run(const struct arguments *arguments, struct error *err)
     struct marker_choice markers = {0};
     struct loaded_traces traces = {0};
 
-    if (parse_marker_choice(arguments, &markers, err) && traces_load(&traces, arguments, err) &&
+    if (parse_marker_choice(arguments, &markers, err) && traces_load_operands(&traces, arguments, err) &&
         require_frame(&traces.analysis, markers, err)) {
         if (arguments_get(arguments, &json_option))
             report_print_json(&traces.analysis, markers);

@@ -32,14 +32,14 @@ static bool check_kernel_options(const struct arguments *arguments, const struct
     return true;
 }
 
-static bool list_providers(const struct arguments *arguments, struct words *providers, struct error *err)
+static bool list_providers(const struct arguments *arguments, struct string_list *providers, struct error *err)
 {
     struct etw_schemas schemas = {0};
     const char *value;
     bool ok = true;
 
     while ((value = arguments_nth(arguments, &trace_provider_option, providers->count)))
-        words_add(providers, value);
+        strings_add(providers, value);
     for (size_t i = 0; ok && (value = arguments_nth(arguments, &trace_manifest_option, i)); i++)
         ok = etw_schemas_load_manifest(&schemas, value, err);
     etw_schemas_list_guids(&schemas, providers);
@@ -50,19 +50,19 @@ static bool list_providers(const struct arguments *arguments, struct words *prov
 static void run_traced(const struct arguments *arguments, struct invocation *invocation,
                        const struct setup_request *request, struct launch_result *result, struct error *err)
 {
-    struct words providers = {0};
+    struct string_list providers = {0};
     struct kernel_trace trace;
     struct error later = {0};
 
     if (list_providers(arguments, &providers, err) &&
         kernel_trace_start(&trace,
                            &(struct kernel_request){request->record, arguments_get(arguments, &program_only_option),
-                                                    words_list(&providers)},
+                                                    strings_array(&providers)},
                            err)) {
         bool has_run = launch_run(invocation, request, NULL, result, err);
         kernel_trace_stop(&trace, has_run ? err : &later);
     }
-    words_free(&providers);
+    strings_free(&providers);
 }
 
 static int run(const struct arguments *arguments, struct error *err)
@@ -82,7 +82,7 @@ static int run(const struct arguments *arguments, struct error *err)
             launch_run(&invocation, &request, NULL, &result, err);
     }
     invocation_close(&invocation);
-    words_free(&result.vendor_libraries);
+    strings_free(&result.vendor_libraries);
     return result.status;
 }
 

@@ -1,9 +1,9 @@
 /* The options that the commands on traces share, and the loading that follows from them. */
 #pragma once
 
-#include "analysis/analysis.h"
-#include "os/output.h"
 #include "cli/command.h"
+#include "jobs/load.h"
+#include "os/output.h"
 
 extern const struct option manifest_option, provider_option, min_stall_option, pid_option, process_option,
     swap_chain_option, from_option, to_option, offset_option;
@@ -12,17 +12,18 @@ extern const struct option manifest_option, provider_option, min_stall_option, p
     &pid_option, &process_option, &swap_chain_option, &from_option, &to_option, &min_stall_option, &manifest_option, \
         &provider_option, &offset_option
 
-struct loaded_traces {
-    struct timeline timeline;
-    struct analysis analysis;
-    bool is_read; /* even if loading failed: the traces are sound, but lack what was chosen of them */
+/* `options` is for load_options_free() whatever the result. */
+bool arguments_load_options(const struct arguments *arguments, struct load_options *options, struct error *err);
+
+/* `traces` starts zeroed, must stay where it is, and is for traces_free() whatever the result. */
+bool traces_load_operands(struct loaded_traces *traces, const struct arguments *arguments, struct error *err);
+
+/* As output_require_own() takes it. */
+struct output_kind {
+    const char *name;
+    bool (*is_own)(const char *start, size_t size);
 };
 
-/* Imports and analyses the operands. `traces` must stay where it is, and is for traces_free() whatever the result. */
-bool traces_load(struct loaded_traces *traces, const struct arguments *arguments, struct error *err);
-
-/* Opens the file that `option` names, which must be given and must be none of the inputs. */
+/* Opens the file that `option` names, which must be given, and may replace only an earlier output of its kind. */
 bool traces_open_output(struct output *output, const struct arguments *arguments, const struct option *option,
-                        struct error *err);
-
-void traces_free(struct loaded_traces *traces);
+                        const struct output_kind *kind, struct error *err);

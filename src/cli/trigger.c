@@ -1,8 +1,8 @@
 #include "jobs/trigger.h"
 
-#include "os/console.h"
 #include "cli/commands.h"
 #include "record/trigger_protocol.h"
+#include "render/console.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
-#include "os/console.h"
 #include "cli/commands.h"
 #include "cli/launch_options.h"
+#include "render/console.h"
 
 /* An exe that --exe names may lie behind a link, or outside the folder. */
-static void list_staged_folders(const struct game_hints *hints, struct words *folders)
+static void list_staged_folders(const struct game_hints *hints, struct string_list *folders)
 {
     struct game game = {0};
     struct error ignored = {0};
@@ -17,7 +17,7 @@ static void list_staged_folders(const struct game_hints *hints, struct words *fo
 static int uninstall(const struct arguments *arguments, struct error *err)
 {
     struct game_hints hints;
-    struct words folders = {0};
+    struct string_list folders = {0};
     char *top = arguments_game(arguments, &hints, err);
     int status = STATUS_FINE;
 
@@ -35,7 +35,7 @@ static int uninstall(const struct arguments *arguments, struct error *err)
     }
     if (!folders.count)
         console_print("There is nothing to undo in %s.\n", top);
-    words_free(&folders);
+    strings_free(&folders);
     free(top);
     return status;
 }

@@ -1,11 +1,13 @@
-#include "os/console.h"
-#include "os/path.h"
 #include "cli/commands.h"
 #include "cli/trace_options.h"
+#include "render/console.h"
 #include "render/page/page.h"
+#include "render/redact.h"
 
 static const struct option output_option = {
     .name = "--output", .alias = "-o", .value = "PAGE.html", .help = "the page"};
+
+static const struct output_kind page = {"a page that dxparity wrote", page_is_own};
 
 static int run(const struct arguments *arguments, struct error *err)
 {
@@ -13,10 +15,10 @@ static int run(const struct arguments *arguments, struct error *err)
     struct output output = {0};
     struct buffer title = {0};
 
-    /* A page is passed on, so it names no folder. */
     ARRAY_EACH (path, &arguments->operands)
-        buffer_format(&title, "%s%s", title.count ? ", " : "", path_name(*path));
-    if (traces_open_output(&output, arguments, &output_option, err) && traces_load(&traces, arguments, err) &&
+        buffer_format(&title, "%s%s", title.count ? ", " : "", redact_path(*path, PATHS_SHAREABLE));
+    if (traces_open_output(&output, arguments, &output_option, &page, err) &&
+        traces_load_operands(&traces, arguments, err) &&
         page_write(output.stream, &traces.analysis, buffer_text(&title), err) && output_commit(&output, err))
         console_print("Wrote %s\n", arguments_get(arguments, &output_option));
     output_discard(&output);

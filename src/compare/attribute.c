@@ -10,7 +10,7 @@
 #include <math.h>
 
 /* For the share of a cause that one side lacks. */
-struct kin {
+struct class_totals {
     double total[WHERE_NONE], critical[WHERE_NONE];
 };
 
@@ -31,16 +31,18 @@ static double critical_share(double critical, double total)
     return total != 0 ? fmin(fmax(critical / total, 0), 1) : NAN;
 }
 
-static void find_shares(const struct replicate *replicate, const struct kin kin[SIDES], uint32_t cause,
-                        enum where where, double shares[SIDES])
+static void find_shares(const struct replicate *replicate, const struct class_totals class_totals[SIDES],
+                        uint32_t cause, enum where where, double shares[SIDES])
 {
     for (size_t side = 0; side < SIDES; side++)
         shares[side] =
             critical_share(replicate->means[side][slot_critical(cause)], attribute_total(replicate, side, cause));
 
-    /* fmin() passes over a NAN. */
+    /* fmin() skips a NAN. */
     for (size_t side = 0; side < SIDES; side++) {
-        double usual = where == WHERE_WAIT ? 1 : critical_share(kin[side].critical[where], kin[side].total[where]);
+        double usual = where == WHERE_WAIT
+                           ? 1
+                           : critical_share(class_totals[side].critical[where], class_totals[side].total[where]);
         shares[side] = isnan(shares[side]) ? fmin(fmin(shares[!side], usual), 1) : shares[side];
     }
 }
@@ -49,19 +51,19 @@ void attribute_difference(const struct causes *causes, const struct replicate *r
 {
     double *along_b = xcalloc(causes->all.count + 1, sizeof(*along_b)), sum_a = 0, sum_b = 0;
     double difference = replicate->means[1][SLOT_MEASURED] - replicate->means[0][SLOT_MEASURED];
-    struct kin kin[SIDES] = {0};
+    struct class_totals class_totals[SIDES] = {0};
 
     for (uint32_t id = 1; id <= causes->all.count; id++) {
         enum where where = cause_where(causes, id);
         for (size_t side = 0; side < SIDES && where != WHERE_NONE; side++) {
-            kin[side].total[where] += attribute_total(replicate, side, id);
-            kin[side].critical[where] += replicate->means[side][slot_critical(id)];
+            class_totals[side].total[where] += attribute_total(replicate, side, id);
+            class_totals[side].critical[where] += replicate->means[side][slot_critical(id)];
         }
     }
     for (uint32_t id = 1; id <= causes->all.count; id++) {
         double change = attribute_total(replicate, 1, id) - attribute_total(replicate, 0, id), shares[SIDES] = {0};
         if (cause_where(causes, id) != WHERE_NONE)
-            find_shares(replicate, kin, id, cause_where(causes, id), shares);
+            find_shares(replicate, class_totals, id, cause_where(causes, id), shares);
         sum_a += effects[id] = change * shares[0];
         sum_b += along_b[id] = change * shares[1];
     }

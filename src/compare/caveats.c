@@ -31,81 +31,59 @@ static void note_sources(struct comparison *comparison)
     const struct run *a = comparison->sides[0].runs.items, *b = comparison->sides[1].runs.items;
 
     if (strcmp(place_of(a), place_of(b)) != 0)
-        comparison_note(
-            comparison,
-            "The sides measure frames at different points. A: %s. B: %s. Their means are comparable, but a queue "
-            "between the points can smooth or add hitches, so the percentiles are less so.",
-            point_of(a), point_of(b));
+        comparison_note(comparison, CAVEAT_OTHER_POINTS, field_text(point_of(a)), field_text(point_of(b)));
     if (a->pid && b->pid && *a->process && *b->process && !text_equal_nocase(a->process, b->process))
-        comparison_note(comparison, "The sides are different programs: %s and %s.", a->process, b->process);
+        comparison_note(comparison, CAVEAT_OTHER_PROGRAMS, field_text(a->process), field_text(b->process));
     if (!comparison->is_coarse && a->has_gpu != b->has_gpu)
-        comparison_note(comparison, "%c has no GPU times, so its GPU work is known only from the waits for it.",
-                        a->has_gpu ? 'B' : 'A');
+        comparison_note(comparison, CAVEAT_NO_GPU_TIMES, field_side(a->has_gpu));
 }
 
-/* Returns how many distinct notes there are by then. */
-static size_t gather_notes(const struct side *side, struct intern *notes)
+static bool has_note(const struct side *side, const struct note *note)
 {
     ARRAY_EACH (run, &side->runs) {
-        ARRAY_EACH (note, &run->notes)
-            intern_add(notes, *note, strlen(*note));
+        if (notes_contain(&run->notes, note))
+            return true;
     }
-    return notes->strings.count;
+    return false;
 }
 
 static void note_side(struct comparison *comparison, size_t index)
 {
     const struct side *side = &comparison->sides[index];
-    int letter = (int)('A' + index);
-    struct intern notes = {0};
-    size_t other_sides = gather_notes(&comparison->sides[!index], &notes);
 
     ARRAY_EACH (run, &side->runs) {
         if (run->sampled)
-            comparison_note(
-                comparison,
-                "%c holds samples and not every frame, so hitches and the 99th percentile are not compared.", letter);
+            comparison_note(comparison, CAVEAT_SAMPLED, field_side(index));
         if (run->generated_frames)
-            comparison_note(comparison, "%c has generated frames. Only rendered ones are compared.", letter);
+            comparison_note(comparison, CAVEAT_GENERATED_FRAMES, field_side(index));
         if (!run->shows_waits && !run->has_calls && !run->has_gpu)
-            comparison_note(comparison, "%c holds only frame times, so the difference cannot be divided.", letter);
+            comparison_note(comparison, CAVEAT_ONLY_FRAME_TIMES, field_side(index));
         else if (!run->shows_waits)
-            comparison_note(comparison,
-                            "%c does not show the threads' waits, so the difference is divided only among the GPU, the "
-                            "CPU and Present.",
-                            letter);
+            comparison_note(comparison, CAVEAT_NO_WAITS, field_side(index));
         for (const struct run *other = side->runs.items; other < run; other++) {
             if (other->frames.count == run->frames.count && other->pid == run->pid &&
                 !memcmp(&array_last(&other->frames)->time, &array_last(&run->frames)->time, sizeof(struct interval)))
-                comparison_note(comparison, "Some runs of %c are copies of one another, so its noise is understated.",
-                                letter);
+                comparison_note(comparison, CAVEAT_COPIED_RUNS, field_side(index));
         }
-        ARRAY_EACH (note, &run->notes) {
-            if (intern_add(&notes, *note, strlen(*note)) <= other_sides)
-                comparison_note(comparison, "A and B: %s", *note);
-            else
-                comparison_note(comparison, "%c: %s", letter, *note);
+        for (size_t i = 0; i < run->notes.count && comparison->notes.count < NOTE_LIMIT; i++) {
+            const struct note *note = &run->notes.items[i];
+            bool is_shared = has_note(&comparison->sides[!index], note);
+            comparison_note(comparison, CAVEAT_OF_SIDE, is_shared ? field_text("A and B") : field_side(index),
+                            field_note(note));
         }
     }
-    intern_free(&notes);
 }
 
 static void note_runs(struct comparison *comparison)
 {
     bool one_a = comparison->sides[0].runs.count == 1, one_b = comparison->sides[1].runs.count == 1;
     size_t frames = min_u64(comparison->sides[0].runs.items->kept.count, comparison->sides[1].runs.items->kept.count);
+    const char *which = one_a ? "of A" : "of B";
 
     if (one_a || one_b)
-        comparison_note(
-            comparison,
-            "With one run %s, the noise between runs is unknown: the intervals hold only the noise within it. "
-            "Give a folder of runs a side, taken in turns.",
-            one_a && one_b ? "a side"
-            : one_a        ? "of A"
-                           : "of B");
+        comparison_note(comparison, CAVEAT_ONE_RUN, field_text(one_a && one_b ? "a side" : which));
     if (frames < TAIL_FRAMES && !isnan(comparison->p99.a.value))
-        comparison_note(comparison, "With %s frames in a run, the 99th percentile and its interval are rough.",
-                        text_count(frames).text);
+        comparison_note(comparison, CAVEAT_FEW_FRAMES, field_count(frames));
 }
 
 static void note_own_limiter(struct comparison *comparison)
@@ -115,8 +93,7 @@ static void note_own_limiter(struct comparison *comparison)
     ARRAY_EACH (row, &comparison->rows) {
         if (row->cause == FIXED_SLEEP && estimate_is_clear(row->own.delta) &&
             fabs(row->own.delta.value) > GIVING_SHARE * comparison->frame.a.value)
-            comparison_note(comparison, "The game's sleep makes up for the other changes, as a limiter of its own "
-                                        "would. --measure busy looks past it.");
+            comparison_note(comparison, CAVEAT_OWN_LIMITER);
     }
 }
 

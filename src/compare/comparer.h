@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/comparison.h"
+#include "compare/notes.h"
 
 /* A side's means over its frames are a vector: these slots, and then two for each cause. */
 enum slot {
@@ -56,8 +57,6 @@ struct comparer {
     size_t slots;
     struct replicates replicates;
 };
-
-void comparison_note(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2);
 
 /* measure.c: whether frame time or busy time is compared. It first sets what holds of the runs. */
 bool measure_choose(struct comparison *comparison, struct error *err);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define NOTE_LIMIT 200
-
 /* `same` is conclusive if the interval is within this many thresholds of 0. */
 #define CONCLUSIVE_WITHIN 2
 
@@ -14,36 +12,6 @@ void comparison_init(struct comparison *comparison)
     *comparison =
         (struct comparison){.options.threshold = DEFAULT_THRESHOLD, .sides = {{.warm_up = -1}, {.warm_up = -1}}};
     causes_init(&comparison->causes);
-}
-
-void comparison_note(struct comparison *comparison, const char *format, ...)
-{
-    struct buffer text = {0};
-    va_list args;
-
-    va_start(args, format);
-    buffer_vformat(&text, format, args);
-    va_end(args);
-    if (comparison->notes.count < NOTE_LIMIT && !words_contain(&comparison->notes, buffer_text(&text)))
-        words_add(&comparison->notes, buffer_text(&text));
-    array_free(&text);
-}
-
-const struct run *side_typical_run(const struct side *side)
-{
-    struct keyed *means = xcalloc(side->runs.count, sizeof(*means));
-
-    for (size_t i = 0; i < side->runs.count; i++) {
-        const struct run *run = &side->runs.items[i];
-        double mean = 0;
-        ARRAY_EACH (frame, &run->kept)
-            mean += (double)interval_length(run->frames.items[*frame].time) / (double)run->kept.count;
-        means[i] = (struct keyed){time_from_double(mean), i};
-    }
-    sort_keyed(means, side->runs.count);
-    size_t typical = means[(side->runs.count - 1) / 2].index;
-    free(means);
-    return &side->runs.items[typical];
 }
 
 /* Unknown where a side has none of it. */
@@ -125,8 +93,8 @@ void comparison_free(struct comparison *comparison)
     }
     causes_free(&comparison->causes);
     array_free(&comparison->setup);
-    words_free(&comparison->texts);
-    words_free(&comparison->notes);
+    strings_free(&comparison->texts);
+    notes_free(&comparison->notes);
     array_free(&comparison->rows);
     array_free(&comparison->pipelines);
     array_free(&comparison->submissions);

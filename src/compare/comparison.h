@@ -8,10 +8,10 @@
 #define RUN_LIMIT 200 /* a side */
 #define LEAST_FRAMES 2
 
-enum wish {
-    WISH_AUTO,
-    WISH_YES,
-    WISH_NO,
+enum tristate {
+    TRISTATE_AUTO,
+    TRISTATE_YES,
+    TRISTATE_NO,
 };
 
 struct side {
@@ -22,7 +22,7 @@ struct side {
 
 struct comparison_options {
     double threshold; /* percent */
-    enum wish pair, busy;
+    enum tristate pair, busy;
 };
 
 /* With its 95% confidence interval. All three are NAN where it is not known. */
@@ -54,7 +54,6 @@ typedef ARRAY(struct row) row_list;
 
 struct setup_difference {
     const char *key, *values[SIDES]; /* NULL where it is not set */
-    const char *bare_values[SIDES];  /* the same without folders, for what is passed on */
     bool is_minor;                   /* only one side tells it, or it hardly bears on speed */
 };
 
@@ -77,8 +76,8 @@ struct comparison {
     uint64_t paired_submissions;
 
     ARRAY(struct setup_difference) setup;
-    struct words texts; /* what `setup` points to, where the runs do not hold it */
-    struct words notes;
+    struct string_list texts; /* what `setup` points to, where the runs do not hold it */
+    struct notes notes;
 
     struct figure measured;  /* by `measure`. It gives the verdict */
     struct estimate percent; /* its delta, of A's */
@@ -109,19 +108,6 @@ static inline bool estimate_is_clear(struct estimate estimate)
     return estimate.low > 0 || estimate.high < 0;
 }
 
-/* words.c */
-const char *outcome_name(enum outcome verdict);
-
 /* Whether a summary shows the row among the causes, and whether among the changes that the frame does not wait for. */
 bool row_matters(const struct comparison *comparison, const struct row *row);
 bool row_is_hidden(const struct comparison *comparison, const struct row *row);
-
-/* Each appends sentences, or nothing if it has nothing to say. */
-void comparison_describe_verdict(const struct comparison *comparison, struct buffer *out);
-void comparison_describe_method(const struct comparison *comparison, struct buffer *out);
-void comparison_describe_common(const struct comparison *comparison, struct buffer *out);
-void comparison_describe_memory(const struct comparison *comparison, struct buffer *out);
-void side_describe(const struct side *side, struct buffer *out);
-
-/* Appends the passes or markers around a cause, outermost first: "Scene / Lighting". */
-void cause_describe_parents(const struct causes *causes, uint32_t id, struct buffer *out);

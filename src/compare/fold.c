@@ -7,17 +7,13 @@
 struct family {
     uint32_t kinds; /* a bit for each */
     uint32_t whole;
-    const char *note;
+    const struct note_kind *note;
 };
 
 static const struct family families[] = {
-    {1 << CAUSE_PASS | 1 << CAUSE_WORK, FIXED_GPU,
-     "The sides do not name their GPU work alike, so it is compared as a whole. To compare passes, record both with "
-     "the same --gpu-times."},
-    {1 << CAUSE_CALL | 1 << CAUSE_RECORDING, FIXED_OWN,
-     "The sides do not show the same calls, so calls count as the game's own time."},
-    {1 << CAUSE_MARKER, FIXED_OWN,
-     "The sides do not have the same markers, so the game's own time is compared as a whole."},
+    {1 << CAUSE_PASS | 1 << CAUSE_WORK, FIXED_GPU, &caveats[CAVEAT_UNLIKE_PASSES]},
+    {1 << CAUSE_CALL | 1 << CAUSE_RECORDING, FIXED_OWN, &caveats[CAVEAT_UNLIKE_CALLS]},
+    {1 << CAUSE_MARKER, FIXED_OWN, &caveats[CAVEAT_UNLIKE_MARKERS]},
     {1 << CAUSE_WORKER, FIXED_THREADS, NULL},
 };
 
@@ -61,7 +57,7 @@ void fold_to_common_detail(struct comparer *comparer)
         for (uint32_t id = 1; id <= causes->all.count; id++)
             comparer->folded[id] = is_member(causes, family, id) ? family->whole : comparer->folded[id];
         if (family->note)
-            comparison_note(comparison, "%s", family->note);
+            notes_add(&comparison->notes, NOTE(family->note));
     }
     free(totals[0]);
     free(totals[1]);

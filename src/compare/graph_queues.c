@@ -3,7 +3,7 @@
 #include "compare/graph.h"
 
 /* The most by which another queue's work may seem to end after the start of the work that it held up. */
-#define RIVAL_SLACK_LIMIT (500 * NS_PER_US)
+#define COMPETITOR_SLACK (500 * NS_PER_US)
 
 struct player {
     struct graph *graph;
@@ -87,22 +87,22 @@ static uint32_t other_process_cause(const struct graph *graph, const struct span
 }
 
 /* Work that was ready waited for whatever last left the hardware, if that took most of the delay. */
-static void wait_for_rival(struct player *player, const struct span *work)
+static void wait_for_competitor(struct player *player, const struct span *work)
 {
     struct graph *graph = player->graph;
     const step_list *ends = &player->work_ends[is_shared(graph->timeline, work) ? work->track : 0];
-    int64_t slack = time_min(2 * graph->timeline->clock_error, RIVAL_SLACK_LIMIT);
+    int64_t slack = time_min(2 * graph->timeline->clock_error, COMPETITOR_SLACK);
     size_t at = array_search(ends, time.start, time_min(work->start + slack + 1, work->end));
-    const struct span *rival = at ? timeline_span(graph->timeline, ends->items[at - 1].cause) : NULL;
+    const struct span *competitor = at ? timeline_span(graph->timeline, ends->items[at - 1].cause) : NULL;
     struct interval delay = {player->ready.time, work->start};
 
-    if (!rival || rival->start >= work->start || span_overlap(rival, delay) <= work->start - rival->end ||
-        !span_overlap(rival, delay))
+    if (!competitor || competitor->start >= work->start ||
+        span_overlap(competitor, delay) <= work->start - competitor->end || !span_overlap(competitor, delay))
         return;
-    struct point end = {time_min(rival->end, work->start),
-                        rival->origin ? timeline_span(graph->timeline, rival->origin)->track : 0};
-    if (rival->process != graph->process) {
-        player->gap = other_process_cause(graph, rival);
+    struct point end = {time_min(competitor->end, work->start),
+                        competitor->origin ? timeline_span(graph->timeline, competitor->origin)->track : 0};
+    if (competitor->process != graph->process) {
+        player->gap = other_process_cause(graph, competitor);
         bridge(player, end.time);
     } else if (end.track != player->queue && graph->is_followed[end.track]) {
         wait_for(player, end, FIXED_HAND_OVER);
@@ -153,7 +153,7 @@ static void play_packet(struct player *player, const struct turn *turn)
         const struct span *work = timeline_span(timeline, id);
         player->has_passes = timeline_track(timeline, work->track)->lanes[LAYER_MARKS].count;
         wait_for_call(player, packet, work->start);
-        wait_for_rival(player, work);
+        wait_for_competitor(player, work);
         add_work(player, packet, span_interval(work), work->track);
     }
     if (player->first_work[turn->span])

@@ -47,30 +47,22 @@ bool measure_choose(struct comparison *comparison, struct error *err)
     bool tells_cpu = !comparison->is_coarse || coarse_tells_cpu_busy(comparison),
          tells_gpu = !a.lacks_gpu && !b.lacks_gpu;
     bool is_capped = a.is_capped || b.is_capped, is_better = is_capped || comparison->is_replay;
-    enum wish wish = comparison->options.busy;
+    enum tristate choice = comparison->options.busy;
 
-    if (wish == WISH_YES && !tells_cpu && !tells_gpu)
+    if (choice == TRISTATE_YES && !tells_cpu && !tells_gpu)
         return error_set(
             err,
             "--measure busy needs the GPU's or the CPU's busy time on both sides, and these traces do not give it");
-    if (wish == WISH_AUTO && (misses_cap_by_waiting(comparison, &a, &b, tells_cpu) ||
-                              misses_cap_by_waiting(comparison, &b, &a, tells_cpu))) {
-        comparison_note(
-            comparison,
-            "%c is capped, and the other side misses that rate by more than its busy time shows. So frame time is "
-            "compared, and without the cap the difference would be larger.",
-            a.is_capped ? 'A' : 'B');
-    } else if (wish == WISH_YES || (wish == WISH_AUTO && is_better && (tells_cpu || tells_gpu))) {
+    if (choice == TRISTATE_AUTO && (misses_cap_by_waiting(comparison, &a, &b, tells_cpu) ||
+                                    misses_cap_by_waiting(comparison, &b, &a, tells_cpu))) {
+        comparison_note(comparison, CAVEAT_MISSES_CAP, field_side(!a.is_capped));
+    } else if (choice == TRISTATE_YES || (choice == TRISTATE_AUTO && is_better && (tells_cpu || tells_gpu))) {
         comparison->measure = MEASURE_BUSY;
         if (!tells_cpu || !tells_gpu)
-            comparison_note(comparison,
-                            "The %s's busy time is not known on both sides, so a difference in it would not show.",
-                            tells_cpu ? "GPU" : "CPU");
+            comparison_note(comparison, CAVEAT_BUSY_UNKNOWN, field_text(tells_cpu ? "GPU" : "CPU"));
     } else if (is_better) {
-        comparison_note(comparison, "%s%s.",
-                        is_capped ? "A frame cap hides differences in frame time"
-                                  : "A replay's frame time is largely the replayer's own",
-                        tells_cpu || tells_gpu ? "" : ", but the traces do not give busy time to compare instead");
+        comparison_note(comparison, (is_capped ? CAVEAT_CAP_HIDES : CAVEAT_REPLAYERS_FRAME_TIME),
+                        tells_cpu || tells_gpu ? field_text("") : field_note(NOTE(&caveats[CAVEAT_NO_BUSY_TIME])));
     }
     return true;
 }

@@ -6,10 +6,12 @@ compare_sources = files(
   'comparison.c',
   'fold.c',
   'graph.c',
+  'graph_parts.c',
   'graph_queues.c',
   'graph_threads.c',
   'hitches.c',
   'measure.c',
+  'notes.c',
   'pairing.c',
   'path.c',
   'pieces.c',
@@ -19,7 +21,6 @@ compare_sources = files(
   'series.c',
   'setup.c',
   'warm_up.c',
-  'words.c',
 )
 compare_deps = [analysis_dep, cc.find_library('m', required: false)]
 compare_lib = static_library('compare', compare_sources, dependencies: compare_deps)

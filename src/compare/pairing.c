@@ -85,9 +85,7 @@ static void note_short_runs(struct comparison *comparison)
         }
     }
     if (least < most)
-        comparison_note(comparison,
-                        "One run ends at frame %s and another at frame %s. Only the frames that all have are compared.",
-                        text_count(least).text, text_count(most).text);
+        comparison_note(comparison, CAVEAT_SHORT_RUN, field_count(least), field_count(most));
 }
 
 static bool try_pairing(struct comparison *comparison, bool is_certain)
@@ -101,8 +99,7 @@ static bool try_pairing(struct comparison *comparison, bool is_certain)
     keep_pairs(comparison);
     note_short_runs(comparison);
     if (counts[MATCH_UNLIKE])
-        comparison_note(comparison, "Left out: %s frame%s whose number of submissions differs between runs.",
-                        text_count(counts[MATCH_UNLIKE]).text, text_plural(counts[MATCH_UNLIKE]));
+        comparison_note(comparison, CAVEAT_UNLIKE_FRAMES, field_count(counts[MATCH_UNLIKE]));
     return true;
 }
 
@@ -119,24 +116,21 @@ static bool set_warm_up(struct side *side, struct error *err)
 
 bool pairing_choose_frames(struct comparison *comparison, struct error *err)
 {
-    enum wish wish = comparison->options.pair;
+    enum tristate choice = comparison->options.pair;
     bool is_certain, is_one_capture = replay_one_capture(comparison, &is_certain);
 
     if (!set_warm_up(&comparison->sides[0], err) || !set_warm_up(&comparison->sides[1], err))
         return false;
-    if (wish == WISH_YES || (wish == WISH_AUTO && is_one_capture)) {
-        comparison->is_paired = try_pairing(comparison, is_certain || wish == WISH_YES);
+    if (choice == TRISTATE_YES || (choice == TRISTATE_AUTO && is_one_capture)) {
+        comparison->is_paired = try_pairing(comparison, is_certain || choice == TRISTATE_YES);
         if (comparison->is_paired)
             return true;
-        if (wish == WISH_YES)
+        if (choice == TRISTATE_YES)
             return error_set(
                 err, "the runs cannot be paired: too few frames have the same number and as many submissions in all");
-        comparison_note(
-            comparison,
-            "The replays could not be paired: too few frames have the same number and as many submissions in all.");
-    } else if (wish == WISH_AUTO && comparison->is_replay) {
-        comparison_note(comparison,
-                        "The runs are not all replays of one capture, so they may not draw the same frames.");
+        comparison_note(comparison, CAVEAT_UNPAIRED);
+    } else if (choice == TRISTATE_AUTO && comparison->is_replay) {
+        comparison_note(comparison, CAVEAT_OTHER_CAPTURES);
     }
 
     for (size_t side = 0; side < SIDES; side++) {

@@ -1,11 +1,6 @@
 /* Walks the graph backwards, always to the last thing that had to end, and sorts what it finds into frames. */
 #include "compare/graph.h"
 
-int steps_compare_starts(const void *a, const void *b)
-{
-    return compare_i64(((const struct step *)a)->time.start, ((const struct step *)b)->time.start);
-}
-
 static void reverse(step_list *steps)
 {
     for (size_t i = 0; i < steps->count / 2; i++) {
@@ -188,4 +183,11 @@ void path_follow_busy(struct run *run, struct graph *graph)
     follow_gpu(run, &all);
     add_work_shares(run, &all);
     array_free(&all);
+}
+
+size_t run_frame_at(const struct run *run, int64_t time)
+{
+    size_t at = array_search(&run->frames, time.end, time + 1);
+
+    return at < run->frames.count && run->frames.items[at].time.start <= time ? at : run->frames.count;
 }

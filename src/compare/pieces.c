@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* Spans that are open at once; more are passed over. */
+/* Spans that are open at once; more are skipped. */
 #define OPEN_LIMIT 128
 
 /* How many pieces back the calls of a tally can lie. */

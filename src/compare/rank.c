@@ -3,6 +3,13 @@
 
 #include <math.h>
 
+/* Shares of the measured time. */
+#define LEAST_EFFECT 0.002
+#define LEAST_HIDDEN 0.01
+
+/* A change is hidden if less than this share of it reaches the frame. */
+#define HIDDEN_SHARE 0.1
+
 /* A nested cause has a row of its own if its effect is this share of all effects, and if its factor of change is not
  * within this share of its parent's change. */
 #define OWN_ROW_SHARE 0.1
@@ -250,8 +257,7 @@ void rank_causes(struct comparer *comparer)
     }
     if (comparison->pipelines.count && !both_sides_have(&comparison->pipelines)) {
         comparison->pipelines.count = 0;
-        comparison_note(comparison, "Only one side was recorded with --per-pipeline, so pipelines are not compared. "
-                                    "Its timestamps add to that side's GPU time.");
+        comparison_note(comparison, CAVEAT_ONE_SIDE_PER_PIPELINE);
     }
     find_unexplained(comparer, &table);
     array_sort(&comparison->rows, compare_changes);
@@ -261,4 +267,19 @@ void rank_causes(struct comparer *comparer)
     free(factors);
     free(table.effects);
     free(table.times);
+}
+
+bool row_is_hidden(const struct comparison *comparison, const struct row *row)
+{
+    double change = fabs(row->own.delta.value);
+
+    return row->own.verdict != OUTCOME_SAME && cause_where(&comparison->causes, row->cause) != WHERE_WAIT &&
+           change >= LEAST_HIDDEN * comparison->measured.a.value && fabs(row->effect.value) < HIDDEN_SHARE * change;
+}
+
+bool row_matters(const struct comparison *comparison, const struct row *row)
+{
+    double least = row_is_hidden(comparison, row) ? LEAST_HIDDEN : LEAST_EFFECT;
+
+    return fabs(row->effect.value) > least * comparison->measured.a.value;
 }

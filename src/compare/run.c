@@ -5,13 +5,6 @@
 
 #include <string.h>
 
-size_t run_frame_at(const struct run *run, int64_t time)
-{
-    size_t at = array_search(&run->frames, time.end, time + 1);
-
-    return at < run->frames.count && run->frames.items[at].time.start <= time ? at : run->frames.count;
-}
-
 static void add_setting(struct run *run, const char *key, const char *value)
 {
     uint64_t hash = hash_bytes(key, strlen(key)), twin = 0;
@@ -47,7 +40,7 @@ static void copy_facts(struct run *run, const struct timeline *timeline, const s
         run->presenters += other->frames.count > 0;
     ARRAY_EACH (setting, &process->settings)
         add_setting(run, timeline_text(timeline, setting->key), timeline_text(timeline, setting->value));
-    words_add_all(&run->notes, words_list(&timeline->notes));
+    notes_add_all(&run->notes, &timeline->notes);
     ARRAY_EACH (entry, &summary->frames)
         array_add(&run->frames, (struct run_frame){{entry->frame->start, entry->frame->end},
                                                    entry->frame - process->frames.items + 1,
@@ -173,7 +166,7 @@ void run_free(struct run *run)
     array_free(&run->frames);
     array_free(&run->kept);
     free(run->measured);
-    words_free(&run->paths);
-    words_free(&run->notes);
+    strings_free(&run->paths);
+    notes_free(&run->notes);
     free(run->process);
 }

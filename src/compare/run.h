@@ -40,7 +40,7 @@ enum measure {
 };
 
 struct run {
-    struct words paths; /* the traces that were merged into it */
+    struct string_list paths; /* the traces that were merged into it */
     uint64_t pid;
     char *process;
     uint32_t swap_chain, swap_chains; /* as in process_summary */
@@ -48,7 +48,7 @@ struct run {
     int64_t origin;                   /* the time of the trace's first record */
     ARRAY(struct run_setting) settings;
     struct map setting_ids; /* in `settings`, from 1: by the key's hash, and a count of those with that hash */
-    struct words notes;
+    struct notes notes;
 
     enum pacing pacing;
     double paced_hz;
@@ -72,7 +72,8 @@ struct run {
     double *measured;     /* for each of those, the time that the verdict is on */
 };
 
-/* Fills all but `paths`. The summary must have frames. False for a trace beyond the limits in docs/comparing.md. */
+/* Fills all but `paths`. The summary must have frames. False for a trace beyond the limits in
+ * docs/dev/untrusted-files.md. */
 bool run_measure(struct run *run, const struct analysis *analysis, const struct process_summary *summary,
                  struct causes *causes, struct error *err);
 

@@ -50,34 +50,10 @@ static bool tells_all(const struct run *run)
     return run_setting(run, "dxparity");
 }
 
-/* A variable may list several paths. */
-static const char *without_folders(struct comparison *comparison, const char *value)
-{
-    struct buffer bare = {0};
-
-    for (const char *part = value; *part;) {
-        const char *end = part + strcspn(part, ":;"), *name = end;
-        while (name > part && name[-1] != '/' && name[-1] != '\\')
-            name--;
-        end += *end != 0;
-        buffer_format(&bare, "%s%.*s", name > part ? ".../" : "", (int)(end - name), name);
-        part = end;
-    }
-    words_add(&comparison->texts, buffer_text(&bare));
-    array_free(&bare);
-    return *array_last(&comparison->texts);
-}
-
 static void add_difference(struct comparison *comparison, struct setup_difference difference)
 {
-    if (are_equal(difference.values[0], difference.values[1]))
-        return;
-    for (size_t side = 0; side < SIDES; side++) {
-        const char *value = difference.values[side];
-        difference.bare_values[side] =
-            value && text_starts_with(difference.key, "env.") ? without_folders(comparison, value) : value;
-    }
-    array_add(&comparison->setup, difference);
+    if (!are_equal(difference.values[0], difference.values[1]))
+        array_add(&comparison->setup, difference);
 }
 
 static void compare_key(struct comparison *comparison, const char *key)
@@ -89,7 +65,7 @@ static void compare_key(struct comparison *comparison, const char *key)
         ARRAY_EACH (run, &comparison->sides[side].runs) {
             if (!are_equal(run_setting(run, key), difference.values[side]) &&
                 !is_among(key, minor_keys, COUNT_OF(minor_keys))) {
-                comparison_note(comparison, "The runs of %c differ among themselves in %s.", (int)('A' + side), key);
+                comparison_note(comparison, CAVEAT_UNLIKE_RUNS, field_side(side), field_text(key));
                 break;
             }
         }
@@ -102,10 +78,10 @@ static void compare_key(struct comparison *comparison, const char *key)
 
 static const char *describe_cap(struct comparison *comparison, const struct run *run)
 {
-    words_take(&comparison->texts,
-               run->pacing == PACED_NOT
-                   ? xstrdup("none")
-                   : xformat("%s, %.0f fps", run->pacing == PACED_BY_VSYNC ? "vsync" : "limiter", run->paced_hz));
+    strings_take(&comparison->texts,
+                 run->pacing == PACED_NOT
+                     ? xstrdup("none")
+                     : xformat("%s, %.0f fps", run->pacing == PACED_BY_VSYNC ? "vsync" : "limiter", run->paced_hz));
     return *array_last(&comparison->texts);
 }
 
@@ -135,4 +111,21 @@ void setup_compare(struct comparison *comparison)
             compare_other_keys(comparison, run, &seen);
     }
     intern_free(&seen);
+}
+
+const struct run *side_typical_run(const struct side *side)
+{
+    struct keyed *means = xcalloc(side->runs.count, sizeof(*means));
+
+    for (size_t i = 0; i < side->runs.count; i++) {
+        const struct run *run = &side->runs.items[i];
+        double mean = 0;
+        ARRAY_EACH (frame, &run->kept)
+            mean += (double)interval_length(run->frames.items[*frame].time) / (double)run->kept.count;
+        means[i] = (struct keyed){time_from_double(mean), i};
+    }
+    sort_keyed(means, side->runs.count);
+    size_t typical = means[(side->runs.count - 1) / 2].index;
+    free(means);
+    return &side->runs.items[typical];
 }

@@ -19,15 +19,15 @@ struct cursor take_string(struct cursor *in, enum unit unit)
 
 void append_string(struct buffer *text, struct cursor string, enum unit unit)
 {
-    size_t size = cursor_left(&string), room = (size + 1) * UTF8_BYTES_PER_UNIT;
+    size_t size = cursor_left(&string), space = (size + 1) * UTF8_BYTES_PER_UNIT;
     const char *at = (const char *)cursor_bytes(&string, size);
 
     if (!at)
         return;
-    array_reserve(text, room);
+    array_reserve(text, space);
     char *out = text->items + text->count;
     if (unit == UNIT_WIDE) {
-        text->count += utf16_to_utf8(at, size / UNIT_WIDE, out, room);
+        text->count += utf16_to_utf8(at, size / UNIT_WIDE, out, space);
         return;
     }
     for (const char *end = at + size; at < end && *at;) {

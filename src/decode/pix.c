@@ -169,7 +169,7 @@ static bool append_argument(struct buffer *text, const struct conversion *conver
 }
 
 /* Replaces the format string that ends `text`, from `start` on, with its result. */
-static void expand(struct buffer *text, size_t start, struct cursor *arguments)
+static void format_arguments(struct buffer *text, size_t start, struct cursor *arguments)
 {
     char format[BLOB_SIZE_LIMIT * UTF8_BYTES_PER_UNIT];
 
@@ -199,7 +199,7 @@ static void decode_blob(struct cursor in, struct buffer *text)
 
     cursor_skip(&in, WORD_SIZE); /* the colour */
     if (append_described(text, &in) && type != V1_TYPE_BEGIN_PLAIN && type != V1_TYPE_MARK_PLAIN)
-        expand(text, start, &in);
+        format_arguments(text, start, &in);
 }
 
 static void decode_blob_v2(struct cursor in, struct buffer *text)
@@ -213,7 +213,7 @@ static void decode_blob_v2(struct cursor in, struct buffer *text)
         cursor_skip(&in, WORD_SIZE);
     append_chunks(text, &in, flags & V2_FLAG_NARROW ? UNIT_NARROW : UNIT_WIDE, WORD_SIZE, 0);
     if (cursor_left(&in) >= WORD_SIZE) /* without arguments the text is no format */
-        expand(text, start, &in);
+        format_arguments(text, start, &in);
 }
 
 void pix_decode(uint32_t metadata, struct cursor data, struct buffer *text)

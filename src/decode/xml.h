@@ -1,5 +1,5 @@
-/* As much of XML as a manifest needs: elements and attributes. Text between elements is passed over, a namespace's
- * prefix is dropped, and no entity is defined or fetched. */
+/* A tree of an XML text's elements and attributes, as Expat reads them. Text between elements and a namespace's prefix
+ * are dropped, and no external entity is fetched. */
 #pragma once
 
 #include "base/arena.h"

@@ -1,17 +1,34 @@
-/* Reads traces into one timeline. A trace is recognised by its content. */
+/* Reads one trace into a timeline. A trace is recognised by its content. */
 #pragma once
 
+#include "decode/etw/etw.h"
 #include "timeline/timeline.h"
 
-struct import_options {
-    const char *const *manifests; /* paths, ending with NULL; or NULL */
-    const char *const *providers; /* likewise, the names or GUIDs of those whose markers are kept; none keeps all */
-    const int64_t *offsets; /* for each trace after the first, when it begins from the first's start, or TIME_UNKNOWN */
+/* From a trace of this size on, only what is asked for is kept. A smaller one is read whole. */
+#define LARGE_TRACE_SIZE (128 * MIB)
+
+/* What will be analysed of a trace. A zeroed one is all of it. */
+struct import_selection {
+    int64_t from, to; /* from the first record. 0 is no bound */
+    bool (*wants_process)(const void *user, uint64_t pid, const char *name);
+    const void *user;
 };
 
-/* The timeline is finished on success, and is for timeline_free() whatever the result. */
-bool import_traces(struct timeline *timeline, const char *const *paths, size_t count,
-                   const struct import_options *options, struct error *err);
+struct import_options {
+    struct etw_schemas *schemas;  /* from manifests. A trace adds its own */
+    const char *const *providers; /* the names or GUIDs of those whose markers are kept, up to a NULL; none keeps all */
+    struct import_selection selection;
+};
+
+/* Tells a copy too. Traces that agree in their size and at both ends are one, since times are all over them. */
+struct trace_identity {
+    uint64_t size, digest;
+    bool is_recording;
+};
+
+/* Fills an initialised timeline, which then needs timeline_finish(). */
+bool import_trace(struct timeline *timeline, const char *path, const struct import_options *options,
+                  struct trace_identity *identity, struct error *err);
 
 /* Whether the file looks like a trace. One that cannot be opened does, so that importing it says why. */
 bool import_recognises(const char *path);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "decode/append.h"
+#include "import/notes.h"
 
 /* How far out a span of the same name is looked for, when an event ends one by name. */
 #define NESTING_TRIES 16
@@ -105,9 +106,10 @@ static void note_unknown_versions(const struct markers *markers)
         const struct map_entry *entry = &markers->unknown_versions.entries[i];
 
         if (entry->value)
-            timeline_note(markers->timeline, "%s's event %u has the unknown version %u. Left undecoded: %s.",
-                          timeline_text(markers->timeline, entry->key[0]), (unsigned)(entry->key[1] >> VERSION_BITS),
-                          (uint8_t)entry->key[1], text_count(entry->value).text);
+            import_note(markers->timeline, IMPORT_UNKNOWN_EVENT_VERSION,
+                        field_text(timeline_text(markers->timeline, entry->key[0])),
+                        field_id((unsigned)(entry->key[1] >> VERSION_BITS)), field_id((uint8_t)entry->key[1]),
+                        field_count(entry->value));
     }
 }
 
@@ -144,7 +146,8 @@ void markers_add_etw(struct markers *markers, const struct etw_schemas *schemas,
     else if (text->role != ETW_END || !end_by_name(markers, place, name))
         id = markers_instant(markers, place, name);
     if (id)
-        timeline_span(timeline, id)->detail = timeline_intern_part(timeline, text->fields.items, text->fields.count);
+        timeline_span(timeline, id)->detail =
+            text->fields.count ? intern_add(&timeline->strings, text->fields.items, text->fields.count) : 0;
 }
 
 void markers_abandon(struct markers *markers, struct marker_place place)
@@ -161,8 +164,7 @@ void markers_finish(struct markers *markers, int64_t time)
     }
     note_unknown_versions(markers);
     if (markers->undecoded)
-        timeline_note(markers->timeline, "The markers' text would be far larger than the file. Events not decoded: %s.",
-                      text_count(markers->undecoded).text);
+        import_note(markers->timeline, IMPORT_TOO_MUCH_MARKER_TEXT, field_count(markers->undecoded));
     map_free(&markers->unknown_versions);
     map_free(&markers->innermost);
     etw_text_free(&markers->text);

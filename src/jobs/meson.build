@@ -1,5 +1,5 @@
-doctor_sources = files('doctor/doctor.c', 'doctor/d3d12.c', 'doctor/leftovers.c', 'doctor/replayer.c', 'doctor/steam.c',
-                       'doctor/variables.c')
+doctor_sources = files('doctor/checks.c', 'doctor/doctor.c', 'doctor/d3d12.c', 'doctor/leftovers.c',
+                       'doctor/own_files.c', 'doctor/replayer.c', 'doctor/steam.c', 'doctor/variables.c')
 if for_windows
   doctor_sources += files('doctor/windows.c')
 else
@@ -8,7 +8,8 @@ else
 endif
 replay_sources = files('replay/replay.c', 'replay/check.c', 'replay/diagnosis.c', 'replay/fix.c', 'replay/images.c',
                        'replay/recording.c', 'replay/stage.c')
-jobs_deps = [capture_dep, launch_dep, record_dep, import_dep]
-jobs_lib = static_library('jobs', doctor_sources, replay_sources, 'probe/probe.c', 'probe/plan.c', 'take_capture.c', 'trigger.c',
+jobs_deps = [capture_dep, launch_dep, record_dep, import_dep, merge_dep, compare_dep]
+jobs_lib = static_library('jobs', doctor_sources, replay_sources, 'diff.c', 'load.c', 'notes.c',
+                          'probe/probe.c', 'probe/plan.c', 'take_capture.c', 'trigger.c',
                           dependencies: jobs_deps)
 jobs_dep = declare_dependency(link_with: jobs_lib, dependencies: jobs_deps)

@@ -1,9 +1,9 @@
 #include "jobs/take_capture.h"
 
-#include "os/console.h"
 #include "base/text.h"
 #include "capture/gfxr/annotation.h"
 #include "capture/repair/repair.h"
+#include "jobs/notes.h"
 
 #include <string.h>
 
@@ -57,7 +57,7 @@ static bool open_scratch(struct session *session, struct error *err)
     return ok;
 }
 
-static bool list_variables(const struct session *session, struct words *environment, struct error *err)
+static bool list_variables(const struct session *session, struct string_list *environment, struct error *err)
 {
     const struct take_options *options = session->options;
     char *raw = path_join(session->scratch.path, RAW_NAME), *seen = runner_windows_path(raw, err);
@@ -65,16 +65,16 @@ static bool list_variables(const struct session *session, struct words *environm
     free(raw);
     if (!seen)
         return false;
-    words_take(environment, xformat("GFXRECON_CAPTURE_FILE=%s", seen));
+    strings_take(environment, xformat("GFXRECON_CAPTURE_FILE=%s", seen));
     /* Without the time in their names, a launcher's file and the game's would overwrite each other. */
-    words_add_all(environment, (const char *[]){"GFXRECON_CAPTURE_FILE_TIMESTAMP=true", "GFXRECON_CAPTURE_FRAMES",
-                                                "GFXRECON_CAPTURE_TRIGGER", "GFXRECON_CAPTURE_QUEUE_SUBMITS",
-                                                "GFXRECON_CAPTURE_DRAW_CALLS", RECORD_VARIABLE, NULL});
+    strings_add_all(environment, (const char *[]){"GFXRECON_CAPTURE_FILE_TIMESTAMP=true", "GFXRECON_CAPTURE_FRAMES",
+                                                  "GFXRECON_CAPTURE_TRIGGER", "GFXRECON_CAPTURE_QUEUE_SUBMITS",
+                                                  "GFXRECON_CAPTURE_DRAW_CALLS", RECORD_VARIABLE, NULL});
     if (options->first_frame)
-        words_take(environment,
-                   xformat("GFXRECON_CAPTURE_FRAMES=%" PRIu32 "-%" PRIu32, options->first_frame, options->last_frame));
+        strings_take(environment, xformat("GFXRECON_CAPTURE_FRAMES=%" PRIu32 "-%" PRIu32, options->first_frame,
+                                          options->last_frame));
     if (options->hotkey)
-        words_take(environment, xformat("GFXRECON_CAPTURE_TRIGGER=%s", options->hotkey));
+        strings_take(environment, xformat("GFXRECON_CAPTURE_TRIGGER=%s", options->hotkey));
     free(seen);
     return true;
 }
@@ -82,13 +82,13 @@ static bool list_variables(const struct session *session, struct words *environm
 static bool run_program(struct session *session, struct invocation *invocation, const char *gfxr, struct error *err)
 {
     struct setup_request request = session->options->setup;
-    struct words environment = {0};
+    struct string_list environment = {0};
 
     request.gfxr = gfxr;
     request.sizes = session->sizes_path;
     bool ok = list_variables(session, &environment, err) &&
-              launch_run(invocation, &request, words_list(&environment), &session->taken->launch, err);
-    words_free(&environment);
+              launch_run(invocation, &request, strings_array(&environment), &session->taken->launch, err);
+    strings_free(&environment);
     return ok;
 }
 
@@ -99,7 +99,7 @@ static void adopt_sizes(const struct session *session, struct capture *capture)
     struct profile all = {0};
 
     if (path_exists(session->sizes_path) && !profile_load(&all, session->sizes_path, &problem))
-        console_warn("the capture goes without the driver's sizes: %s", problem.text);
+        job_note(JOB_NO_SIZES, field_text(problem.text));
     profile_free(&capture->source);
     capture->source.rows = xcalloc(capture->descriptions.count, sizeof(struct profile_row));
     ARRAY_EACH (description, &capture->descriptions) {
@@ -128,8 +128,8 @@ static bool save_capture(struct session *session, struct capture *capture, struc
     bool ok = output_open(&output, path, err) && repair_write(&repair, capture, &annotation, &output, err) &&
               output_commit(&output, err);
     if (ok) {
-        words_add(&taken->paths, path);
-        words_add_all(&taken->obstacles, words_list(&repair.obstacles));
+        strings_add(&taken->paths, path);
+        notes_add_all(&taken->obstacles, &repair.obstacles);
         taken->heaps_changed += repair.heaps_changed;
     }
     output_discard(&output);
@@ -153,7 +153,7 @@ static bool explain_absence(const struct session *session, struct error *err)
 }
 
 /* Launchers and tests of the adapter leave files without frames. One of those is kept only if there is no other. */
-static bool save_captures(struct session *session, const struct words *files, struct error *err)
+static bool save_captures(struct session *session, const struct string_list *files, struct error *err)
 {
     struct capture frameless = {0};
     bool ok = true;
@@ -181,11 +181,11 @@ static bool save_captures(struct session *session, const struct words *files, st
 
 static bool collect(struct session *session, struct error *err)
 {
-    struct words files = {0};
+    struct string_list files = {0};
 
     folder_search(session->scratch.path, ".gfxr", 0, &files);
     bool ok = save_captures(session, &files, err);
-    words_free(&files);
+    strings_free(&files);
     if (ok)
         return session->taken->paths.count || explain_absence(session, err);
 
@@ -212,7 +212,7 @@ bool take_capture(struct taken_captures *taken, struct invocation *invocation, c
 
 void taken_captures_free(struct taken_captures *taken)
 {
-    words_free(&taken->paths);
-    words_free(&taken->obstacles);
-    words_free(&taken->launch.vendor_libraries);
+    strings_free(&taken->paths);
+    notes_free(&taken->obstacles);
+    strings_free(&taken->launch.vendor_libraries);
 }

@@ -1,6 +1,7 @@
 /* Takes a capture of a program with GFXReconstruct's DLLs, padded for a target. */
 #pragma once
 
+#include "base/note.h"
 #include "launch/launch.h"
 #include "layout/target.h"
 
@@ -14,9 +15,9 @@ struct take_options {
 };
 
 struct taken_captures {
-    struct words paths;     /* `output`, then one for each further capture, as of a second press of the hotkey */
-    uint64_t heaps_changed; /* that the padding alone did not make fit */
-    struct words obstacles; /* what could not be repaired */
+    struct string_list paths; /* `output`, then one for each further capture, as of a second press of the hotkey */
+    uint64_t heaps_changed;   /* that the padding alone did not make fit */
+    struct notes obstacles;   /* what could not be repaired */
     struct launch_result launch;
 };
 

@@ -1,12 +1,13 @@
 #include "jobs/trigger.h"
 
+#include "base/ini.h"
+#include "base/text.h"
 #include "os/clock.h"
 #include "os/folder.h"
-#include "base/ini.h"
 #include "os/interrupt.h"
 #include "os/output.h"
 #include "os/platform.h"
-#include "base/text.h"
+#include "os/text_file.h"
 #include "record/trigger_protocol.h"
 
 #include <string.h>
@@ -29,22 +30,22 @@ static const char *find_home(void)
     return home ? home : variable_get("USERPROFILE");
 }
 
-static bool list_folders(struct words *folders, struct error *err)
+static bool list_folders(struct string_list *folders, struct error *err)
 {
     const char *chosen = variable_get_nonempty(TRIGGER_FOLDER_VARIABLE), *home = find_home();
 
     if (chosen) {
-        words_add(folders, chosen);
+        strings_add(folders, chosen);
         return true;
     }
     if (!home)
         return error_set(err, "%s is not set, and a running program is reached through the home folder",
                          ON_WINDOWS ? "USERPROFILE" : "HOME");
-    words_take(folders, path_join(home, TRIGGER_FOLDER));
+    strings_take(folders, path_join(home, TRIGGER_FOLDER));
     for (size_t i = 0; i < COUNT_OF(inner_homes); i++) {
         char *inner = path_join(home, inner_homes[i]);
         if (path_is_folder(inner))
-            words_take(folders, path_join(inner, TRIGGER_FOLDER));
+            strings_take(folders, path_join(inner, TRIGGER_FOLDER));
         free(inner);
     }
     return true;
@@ -93,7 +94,7 @@ static void take_reply(const char *path, struct trigger_replies *replies)
 /* Late answers to earlier requests are cleared away too. */
 static void collect(const char *folder, const char *prefix, struct trigger_replies *replies)
 {
-    struct words paths = {0};
+    struct string_list paths = {0};
     struct error ignored = {0};
 
     folder_search(folder, TRIGGER_ANSWER_SUFFIX, 0, &paths);
@@ -102,13 +103,13 @@ static void collect(const char *folder, const char *prefix, struct trigger_repli
             take_reply(*path, replies);
         file_remove(*path, &ignored);
     }
-    words_free(&paths);
+    strings_free(&paths);
 }
 
-static void await_replies(const struct words *folders, uint64_t id, struct trigger_replies *replies)
+static void await_replies(const struct string_list *folders, uint64_t id, struct trigger_replies *replies)
 {
     char *prefix = xformat("%" PRIu64 "-", id);
-    uint64_t deadline = clock_now_ns() + TRIGGER_PATIENCE_S * NS_PER_S;
+    uint64_t deadline = clock_now_ns() + TRIGGER_TIMEOUT_S * NS_PER_S;
 
     while (clock_now_ns() < deadline && !interrupt_pending()) {
         size_t known = replies->count;
@@ -124,7 +125,7 @@ static void await_replies(const struct words *folders, uint64_t id, struct trigg
 
 bool trigger_send(const char *action, const char *program, struct trigger_replies *replies, struct error *err)
 {
-    struct words folders = {0};
+    struct string_list folders = {0};
     uint64_t id = clock_now_ns();
     char *filter = program ? xformat("program = \"%s\"\n", path_name(program)) : xstrdup("");
     char *request = xformat("version = %d\ntime = %" PRIu64 "\nid = %" PRIu64 "\naction = %s\n%s", TRIGGER_VERSION,
@@ -139,7 +140,7 @@ bool trigger_send(const char *action, const char *program, struct trigger_replie
     ARRAY_EACH (folder, &folders)
         withdraw(*folder);
     interrupt_release();
-    words_free(&folders);
+    strings_free(&folders);
     free(request);
     free(filter);
     if (ok && !replies->count)

@@ -1,15 +1,15 @@
 #include "launch/game.h"
 
 #include "base/buffer.h"
-#include "os/folder.h"
 #include "base/text.h"
+#include "os/folder.h"
 
 #include <string.h>
 
 #define SEARCH_DEPTH 6
 #define UNREAL_DEPTH 3 /* PROJECT/Binaries/Win64 */
 #define UNREAL_SUFFIX "-Shipping.exe"
-#define NAMED_RIVALS 6
+#define NAMED_CANDIDATES 6
 
 /* How likely an exe is to be the game. */
 enum rank {
@@ -110,10 +110,10 @@ static void leaders_clear(struct leaders *leaders)
     array_free(&leaders->games);
 }
 
-/* Exes below `leaders->rank` are passed over. */
+/* Exes below `leaders->rank` are skipped. */
 static void search(struct leaders *leaders, const char *folder, const char *suffix, int depth)
 {
-    struct words paths = {0};
+    struct string_list paths = {0};
 
     folder_search(folder, suffix, depth, &paths);
     ARRAY_EACH (path, &paths) {
@@ -130,19 +130,19 @@ static void search(struct leaders *leaders, const char *folder, const char *suff
         else
             game_free(&game);
     }
-    words_free(&paths);
+    strings_free(&paths);
 }
 
 static bool refuse_to_guess(const struct leaders *leaders, const char *top, struct error *err)
 {
     struct buffer names = {0};
 
-    for (size_t i = 0; i < min_u64(leaders->games.count, NAMED_RIVALS); i++) {
+    for (size_t i = 0; i < min_u64(leaders->games.count, NAMED_CANDIDATES); i++) {
         const char *exe = leaders->games.items[i].exe, *below = path_below(exe, top);
         buffer_format(&names, "%s%s", i ? ", " : "", below ? below : exe);
     }
     error_write(err, "cannot tell which program in %s is the game: name it with --exe PATH. It may be %s%s", top,
-                buffer_text(&names), leaders->games.count > NAMED_RIVALS ? " or another" : "");
+                buffer_text(&names), leaders->games.count > NAMED_CANDIDATES ? " or another" : "");
     array_free(&names);
     return false;
 }
@@ -153,10 +153,10 @@ static bool take_leader(struct game *game, struct leaders *leaders, const char *
     struct game *chosen = NULL;
     bool one_folder = true;
 
-    ARRAY_EACH (rival, &leaders->games) {
-        one_folder &= !strcmp(rival->folder, leaders->games.items[0].folder);
-        if (!chosen && game->folder && !strcmp(rival->folder, game->folder))
-            chosen = rival;
+    ARRAY_EACH (candidate, &leaders->games) {
+        one_folder &= !strcmp(candidate->folder, leaders->games.items[0].folder);
+        if (!chosen && game->folder && !strcmp(candidate->folder, game->folder))
+            chosen = candidate;
     }
     if (!chosen && !one_folder)
         return refuse_to_guess(leaders, top, err);

@@ -1,6 +1,7 @@
 /* Which exe of a game really uses Direct3D: Windows looks for a DLL beside that one, not beside its launcher. */
 #pragma once
 
+#include "base/error.h"
 #include "launch/pe.h"
 
 struct game {

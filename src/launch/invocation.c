@@ -1,8 +1,8 @@
 #include "launch/invocation.h"
 
+#include "base/text.h"
 #include "os/folder.h"
 #include "os/platform.h"
-#include "base/text.h"
 #include "system/wine.h"
 
 static bool has_windows_suffix(const char *word)
@@ -97,15 +97,15 @@ bool invocation_open(struct invocation *invocation, const char *const *words, co
 bool invocation_run(struct invocation *invocation, const char *const *environment, struct process_result *result,
                     struct error *err)
 {
-    struct words words = {0};
+    struct string_list words = {0};
 
     if (!invocation->is_wrapped)
-        words_add(&words, invocation->program);
+        strings_add(&words, invocation->program);
     if (invocation->words[0])
-        words_add_all(&words, invocation->words + !invocation->is_wrapped);
+        strings_add_all(&words, invocation->words + !invocation->is_wrapped);
 
     const struct process process = {
-        .words = words_list(&words),
+        .words = strings_array(&words),
         .environment = environment,
         .folder = invocation->folder,
         .awaits_leftovers = true,
@@ -115,7 +115,7 @@ bool invocation_run(struct invocation *invocation, const char *const *environmen
     const char *started = invocation->program ? invocation->program : invocation->game.exe;
     bool is_app = invocation->app.folder && path_below(started, invocation->app.folder);
     bool ok = runner_run_game(&invocation->runner, &process, started, is_app ? &invocation->app : NULL, result, err);
-    words_free(&words);
+    strings_free(&words);
     return ok;
 }
 

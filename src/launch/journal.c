@@ -1,17 +1,17 @@
 #include "launch/journal.h"
 
 #include "base/buffer.h"
-#include "os/console.h"
-#include "os/file.h"
-#include "os/folder.h"
 #include "base/text.h"
+#include "launch/notes.h"
+#include "os/folder.h"
+#include "os/text_file.h"
 
 #include <string.h>
 
 #define HEADER "dxparity journal "
 #define VERSION 1
 #define JOURNAL_LIMIT (64 * KIB)
-#define STEP_LIMIT 32 /* undoing each reads a file. A real journal has up to 12 */
+#define MOST_STEPS 32 /* undoing each reads a file. A real journal has up to 12 */
 #define SEARCH_DEPTH 16
 #define OWN_PREFIX "dxparity"
 #define SUFFIX ".journal"
@@ -100,7 +100,7 @@ bool journal_apply(struct journal *journal, struct error *err)
     }
     struct error second = {0};
     if (!ok && !journal_undo(journal, &second))
-        console_warn("%s", second.text);
+        launch_note(LAUNCH_FAILURE, field_text(second.text));
     return ok || error_prefix(err, "cannot stage the proxy in %s", journal->folder);
 }
 
@@ -126,8 +126,8 @@ static bool parse_step(struct journal *journal, char *line, struct error *err)
         return error_set(err, "%s is not a name inside its folder", is_plain_name(name) ? detail : name);
     if (kind == STEP_OUTPUT && !text_starts_with(name, OWN_PREFIX))
         return error_set(err, "%s is not a file that the proxy writes", name);
-    if (journal->steps.count == STEP_LIMIT)
-        return error_set(err, "it has more than %d steps", STEP_LIMIT);
+    if (journal->steps.count == MOST_STEPS)
+        return error_set(err, "it has more than %d steps", MOST_STEPS);
     array_add(&journal->steps, (struct step){kind, xstrdup(name), xstrdup(detail), NULL, 0});
     return true;
 }
@@ -183,6 +183,32 @@ bool journal_owns(const struct journal *journal, const char *path)
     return false;
 }
 
+void journal_back_up(const struct journal *journal, struct journal *copy)
+{
+    *copy = (struct journal){.folder = journal->folder, .owner = journal->owner};
+    ARRAY_EACH (step, &journal->steps) {
+        struct step kept = {.kind = step->kind, .owns_data = true};
+        struct error ignored = {0};
+        char *path = folder_find(journal->folder, step->name);
+
+        if (path && is_unchanged(step, path))
+            kept.data = file_read(path, STAGED_FILE_LIMIT, &kept.size, &ignored);
+        if (kept.data || step->kind == STEP_OUTPUT ||
+            (step->kind == STEP_MOVED &&
+             (!path || journal_owns(journal, path) || !strcmp(step->name, STAGE_LOG_NAME)))) {
+            kept.name = xstrdup(step->name);
+            kept.detail = xstrdup(step->detail);
+            array_add(&copy->steps, kept);
+        }
+        free(path);
+    }
+}
+
+bool journal_reapply(struct journal *copy, struct error *err)
+{
+    return !copy->steps.count || journal_apply(copy, err);
+}
+
 /* Whether the user's own file is at this step's name: its move was never done, or is already undone. */
 static bool original_is_in_place(const struct journal *journal, const struct step *step)
 {
@@ -201,7 +227,7 @@ static bool undo_file(const struct journal *journal, const struct step *step, st
     if (path && (step->kind == STEP_OUTPUT ? !in_place : is_unchanged(step, path)))
         ok = file_remove(path, err);
     else if (path && !in_place)
-        console_warn("%s has been replaced since it was staged, so it stays", path);
+        launch_note(LAUNCH_FILE_REPLACED, field_path(path));
     free(path);
     return ok;
 }
@@ -212,7 +238,7 @@ static bool undo_move(const struct journal *journal, const struct step *step, st
     bool ok = true;
 
     if (moved && folder_has(journal->folder, step->name))
-        console_warn("the earlier %s stays as %s, because its name is taken", step->name, moved);
+        launch_note(LAUNCH_NAME_TAKEN, field_text(step->name), field_path(moved));
     else if (moved)
         ok = rename_inside(journal->folder, path_name(moved), step->name, err);
     free(moved);
@@ -234,18 +260,18 @@ bool journal_undo(struct journal *journal, struct error *err)
            error_prefix(err, "%s is not yet as it was, and `dxparity uninstall` will try again", journal->folder);
 }
 
-void journal_search(const char *top, struct words *folders)
+void journal_search(const char *top, struct string_list *folders)
 {
-    struct words paths = {0};
+    struct string_list paths = {0};
 
     folder_search(top, SUFFIX, SEARCH_DEPTH, &paths);
     ARRAY_EACH (path, &paths) {
         char *folder = path_folder(*path);
-        if (text_starts_with(path_name(*path), OWN_PREFIX) && !words_contain(folders, folder))
-            words_add(folders, folder);
+        if (text_starts_with(path_name(*path), OWN_PREFIX) && !strings_contain(folders, folder))
+            strings_add(folders, folder);
         free(folder);
     }
-    words_free(&paths);
+    strings_free(&paths);
 }
 
 void journal_free(struct journal *journal)
@@ -253,6 +279,8 @@ void journal_free(struct journal *journal)
     ARRAY_EACH (step, &journal->steps) {
         free(step->name);
         free(step->detail);
+        if (step->owns_data)
+            free((char *)step->data);
     }
     array_free(&journal->steps);
 }

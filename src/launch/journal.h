@@ -2,8 +2,10 @@
  * undone whether or not it was done, so that a process may die at any point. */
 #pragma once
 
+#include "base/error.h"
 #include "base/string_list.h"
 
+#define STAGE_LOG_NAME "dxparity.log"
 #define STAGED_FILE_LIMIT (512 * MIB) /* GFXReconstruct's library is large in a debug build */
 
 /* A run can lie on top of an install, so each has its own journal. */
@@ -25,6 +27,7 @@ struct step {
     char *name, *detail;
     const char *data; /* what to write; only until journal_apply() */
     size_t size;
+    bool owns_data;
 };
 
 struct journal {
@@ -45,10 +48,14 @@ bool journal_load(struct journal *journal, struct error *err);
 /* Whether the file at `path` is one that this journal created, and is still unchanged. */
 bool journal_owns(const struct journal *journal, const char *path);
 
+/* Reads the files that are still ours into `copy`, so that journal_reapply() can put them back after an undo. */
+void journal_back_up(const struct journal *journal, struct journal *copy);
+bool journal_reapply(struct journal *copy, struct error *err);
+
 /* Undoes and forgets every step. What is no longer ours stays, with a warning. After a failure it can be repeated. */
 bool journal_undo(struct journal *journal, struct error *err);
 
 /* Appends each folder in or below `top` where there is something to undo. */
-void journal_search(const char *top, struct words *folders);
+void journal_search(const char *top, struct string_list *folders);
 
 void journal_free(struct journal *journal);

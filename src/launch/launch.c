@@ -1,11 +1,11 @@
 #include "launch/launch.h"
 
-#include "os/console.h"
-#include "os/file.h"
 #include "base/ini.h"
+#include "launch/notes.h"
+#include "launch/proxy_log.h"
+#include "os/file.h"
 #include "os/interrupt.h"
 #include "os/platform.h"
-#include "launch/proxy_log.h"
 #include "system/wine.h"
 
 #include <string.h>
@@ -13,41 +13,43 @@
 #define CONTAINER_VARIABLE "PRESSURE_VESSEL_FILESYSTEMS_RW"
 
 /* Proton's container sees few folders unless it is told. */
-static void share_folder_of(struct words *environment, const char *file)
+static void share_folder_of(struct string_list *environment, const char *file)
 {
     char *folder = path_folder(file);
     const char *shared = variable_get_nonempty(CONTAINER_VARIABLE);
 
-    words_take(environment, xformat(CONTAINER_VARIABLE "=%s%s%s", folder, shared ? ":" : "", shared ? shared : ""));
+    strings_take(environment, xformat(CONTAINER_VARIABLE "=%s%s%s", folder, shared ? ":" : "", shared ? shared : ""));
     free(folder);
 }
 
-static void list_recording(struct words *environment, const struct setup *setup, const struct setup_request *request)
+static void list_recording(struct string_list *environment, const struct setup *setup,
+                           const struct setup_request *request)
 {
-    words_add(environment, RECORD_VARIABLE);
+    strings_add(environment, RECORD_VARIABLE);
     for (const struct record_setting *setting = request->record_settings; setting->key; setting++) {
         if (setting->value)
-            words_add(environment, setting->variable);
+            strings_add(environment, setting->variable);
     }
     share_folder_of(environment, stage_setting(&setup->stage, "record"));
 }
 
 /* The proxy prefers a variable to dxparity.ini, but an option must beat both. */
-static void list_environment(struct words *environment, const struct setup *setup, const struct setup_request *request)
+static void list_environment(struct string_list *environment, const struct setup *setup,
+                             const struct setup_request *request)
 {
-    words_add_all(environment, words_list(&setup->variables));
+    strings_add_all(environment, strings_array(&setup->variables));
     if (request->record)
         list_recording(environment, setup, request);
     if (request->sizes)
         share_folder_of(environment, request->sizes);
     if (request->hides_nothing)
-        words_add(environment, HIDE_VARIABLE);
+        strings_add(environment, HIDE_VARIABLE);
     if (request->log || !variable_get_nonempty(LOG_VARIABLE))
-        words_add(environment, LOG_VARIABLE);
+        strings_add(environment, LOG_VARIABLE);
     if (request->pad)
-        words_add(environment, PAD_VARIABLE);
+        strings_add(environment, PAD_VARIABLE);
     else if (variable_get_nonempty(PAD_VARIABLE))
-        console_warn("padding for %s, because " PAD_VARIABLE " says so", variable_get_nonempty(PAD_VARIABLE));
+        launch_note(LAUNCH_PADDING_VARIABLE, field_text(variable_get_nonempty(PAD_VARIABLE)));
 }
 
 /* NULL for the default. */
@@ -72,9 +74,9 @@ static void announce(const struct invocation *invocation, const struct setup *se
                      const struct setup_request *request)
 {
     if (!invocation->program || strcmp(invocation->program, invocation->game.exe) != 0)
-        console_warn("the proxy is beside %s", invocation->game.exe);
+        launch_note(LAUNCH_PROXY_PLACE, field_path(invocation->game.exe));
     if (setup->under_capture && !request->gfxr)
-        console_warn("GFXReconstruct is set up here, so the proxy is below it, as %s", setup->proxy_name);
+        launch_note(LAUNCH_BELOW_CAPTURE, field_text(setup->proxy_name));
 }
 
 static bool has_anti_cheat(const struct invocation *invocation, const struct setup *setup)
@@ -89,46 +91,37 @@ static bool has_anti_cheat(const struct invocation *invocation, const struct set
     return found;
 }
 
-static char *likely_reason(const struct invocation *invocation, const struct setup *setup, int status)
+static void explain_never_loaded(const struct invocation *invocation, const struct setup *setup, int status)
 {
     const struct game *game = &invocation->game;
-    const char *name = path_name(game->exe);
     bool records = stage_setting(&setup->stage, "record");
-    const char *api = game->uses[PE_D3D12] || !records ? "Direct3D 12" : "Direct3D 9 or dxparity.h";
+    struct field name = field_text(path_name(game->exe));
+    struct field api = field_text(game->uses[PE_D3D12] || !records ? "Direct3D 12" : "Direct3D 9 or dxparity.h");
 
     if (interrupt_pending())
-        return xformat("the program was stopped before it used %s", api);
-    if (!game->machine)
-        return xformat("%s is not a Windows exe. Name the one that it starts with --exe PATH", name);
-    if (!game_shows_use(game, records))
-        return xformat("%s shows no sign of using Direct3D 12%s. If it starts another exe, name that with --exe PATH",
-                       name,
-                       records               ? ", Direct3D 9 or dxparity.h"
-                       : game->uses[PE_D3D9] ? ", but of Direct3D 9"
-                                             : "");
-    if (platform_is_wine())
-        return xformat(
-            "under Wine, dxparity.exe cannot set DLL overrides. Start it with WINEDLLOVERRIDES=d3d12,%s=n,b, "
-            "or use the Linux build",
-            setup->under_capture ? "dxgi" : "d3d9");
-    if (has_anti_cheat(invocation, setup))
-        return xstrdup("the game has an anti-cheat, which may refuse the proxy");
-    if (status)
-        return xformat("the program failed with status %d, probably before it used %s", status, api);
-    if (!game->uses[PE_D3D12])
-        return xformat("the program did not use %s this time%s", api,
-                       ON_WINDOWS ? "" : ", or Wine did not get WINEDLLOVERRIDES");
-    if (invocation->is_wrapped && !ON_WINDOWS)
-        return xstrdup("the game probably chose another API (try its -dx12 option), or the command does not pass "
-                       "WINEDLLOVERRIDES on to Wine");
-    return xstrdup("the game probably chose another API (try its -dx12 option), or had a launcher that was already "
-                   "running start it (use `dxparity install`)");
+        launch_note(LAUNCH_STOPPED_EARLY, api);
+    else if (!game->machine)
+        launch_note(LAUNCH_NOT_WINDOWS_EXE, name);
+    else if (!game_shows_use(game, records) && records)
+        launch_note(LAUNCH_USES_NO_API, name);
+    else if (!game_shows_use(game, records))
+        launch_note(game->uses[PE_D3D9] ? LAUNCH_USES_D3D9 : LAUNCH_USES_NO_D3D12, name);
+    else if (platform_is_wine())
+        launch_note(LAUNCH_NO_OVERRIDES, field_text(setup->under_capture ? "dxgi" : "d3d9"));
+    else if (has_anti_cheat(invocation, setup))
+        launch_note(LAUNCH_ANTI_CHEAT);
+    else if (status)
+        launch_note(LAUNCH_FAILED_EARLY, field_number(status, 0), api);
+    else if (!game->uses[PE_D3D12])
+        launch_note(ON_WINDOWS ? LAUNCH_API_UNUSED : LAUNCH_API_UNUSED_IN_WINE, api);
+    else
+        launch_note(invocation->is_wrapped && !ON_WINDOWS ? LAUNCH_OTHER_API_OR_WRAPPER : LAUNCH_OTHER_API_OR_LAUNCHER);
 }
 
 static bool run_staged(struct invocation *invocation, const struct setup *setup, const struct setup_request *request,
                        const char *const *further, struct launch_result *out, struct error *err)
 {
-    struct words environment = {0};
+    struct string_list environment = {0};
     struct process_result result;
     const char *chosen = chosen_log(setup, request);
     char *log = find_log(setup, chosen);
@@ -136,25 +129,20 @@ static bool run_staged(struct invocation *invocation, const struct setup *setup,
 
     announce(invocation, setup, request);
     list_environment(&environment, setup, request);
-    words_add_all(&environment, further);
-    bool ok = invocation_run(invocation, words_list(&environment), &result, err);
+    strings_add_all(&environment, further);
+    bool ok = invocation_run(invocation, strings_array(&environment), &result, err);
     struct proxy_log_totals totals =
         ok ? proxy_log_report(log, log_start, request->record) : (struct proxy_log_totals){0};
     if (ok && !totals.processes) {
-        char *reason = likely_reason(invocation, setup, result.status);
         if (chosen && !path_is_file(log))
-            console_warn("there is no %s, so the proxy may only have been unable to write it", log);
-        console_warn("the proxy never loaded: %s", reason);
-        free(reason);
+            launch_note(LAUNCH_NO_LOG, field_path(log));
+        explain_never_loaded(invocation, setup, result.status);
     }
     if (ok && request->record && !totals.recordings)
-        console_warn("no recording was made%s",
-                     totals.has_waited
-                         ? ": the program ended before the delay, the hotkey or `dxparity trigger` started one"
-                         : "");
+        launch_note(totals.has_waited ? LAUNCH_NEVER_TRIGGERED : LAUNCH_NO_RECORDING);
     if (ok)
         *out = (struct launch_result){result.status, totals.processes > 0, totals.vendor_libraries};
-    words_free(&environment);
+    strings_free(&environment);
     free(log);
     return ok;
 }
@@ -170,7 +158,7 @@ bool launch_run(struct invocation *invocation, const struct setup_request *reque
     if (ok) {
         ok = interrupt_pending() || run_staged(invocation, &setup, request, environment, result, err);
         if (!journal_undo(&setup.stage.journal, &left))
-            console_warn("%s", left.text);
+            launch_note(LAUNCH_FAILURE, field_text(left.text));
     }
     setup_close(&setup);
     interrupt_release();

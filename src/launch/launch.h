@@ -5,9 +5,9 @@
 #include "launch/setup.h"
 
 struct launch_result {
-    int status;                    /* the program's */
-    bool has_loaded;               /* the proxy */
-    struct words vendor_libraries; /* for words_free(): those that it saw under the setting `sizes` */
+    int status;                          /* the program's */
+    bool has_loaded;                     /* the proxy */
+    struct string_list vendor_libraries; /* for strings_free(): those that it saw under the setting `sizes` */
 };
 
 /* Says on standard error what the proxy did. `environment` is as in struct process. After Ctrl-C it cleans up, and then

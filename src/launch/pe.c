@@ -1,8 +1,8 @@
 #include "launch/pe.h"
 
 #include "base/cursor.h"
-#include "os/file.h"
 #include "base/text.h"
+#include "os/file.h"
 
 #define HEADERS_LIMIT (64 * KIB)
 #define SCAN_CHUNK MIB
@@ -93,7 +93,7 @@ static void read_imports(const struct image *image, const struct import_table *t
         if (!name_address)
             return;
         read_address(image, name_address, name, NAME_LIMIT);
-        words_add(&pe->dlls, name);
+        strings_add(&pe->dlls, name);
         for (enum pe_api api = 0; api < PE_API_COUNT; api++) {
             if (text_equal_nocase(name, api_dlls[api]))
                 note_use(pe, api, table->use);
@@ -167,5 +167,5 @@ bool pe_read(struct pe *pe, const char *path, struct error *err)
 
 void pe_free(struct pe *pe)
 {
-    words_free(&pe->dlls);
+    strings_free(&pe->dlls);
 }

@@ -1,6 +1,7 @@
 /* What a Windows program or DLL needs, read from its file. */
 #pragma once
 
+#include "base/error.h"
 #include "base/string_list.h"
 
 #define PE_MACHINE_X86 0x14c
@@ -24,7 +25,7 @@ enum pe_use {
 struct pe {
     uint16_t machine;
     enum pe_use uses[PE_API_COUNT];
-    struct words dlls; /* every import, delay-loaded or not */
+    struct string_list dlls; /* every import, delay-loaded or not */
 };
 
 /* Damaged import tables are no error, since DRM scrambles them. `pe` is for pe_free() whatever the result. */

@@ -1,16 +1,16 @@
 #include "launch/proxy_log.h"
 
 #include "base/array.h"
-#include "os/console.h"
-#include "os/file.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "launch/notes.h"
+#include "os/file.h"
 #include "system/wine.h"
 
 #include <string.h>
 
 #define READ_LIMIT (64 * MIB)
-#define SHOWN_TROUBLE 20
+#define SHOWN_PROBLEMS 20
 #define SHOWN_PROCESSES 20
 #define LOADED "loaded in "
 #define PADDING "padding: "
@@ -29,8 +29,8 @@ struct log_reader {
     ARRAY(struct logged_process) processes;
     struct map newest; /* by pid: the number of its process, from 1 */
     ARRAY(const char *) recordings;
-    struct words hidden, vendor_libraries;
-    uint64_t trouble;
+    struct string_list hidden, vendor_libraries;
+    uint64_t problems;
     bool has_waited;
 };
 
@@ -43,7 +43,7 @@ static char *read_from(const char *path, uint64_t offset)
         return NULL;
     uint64_t size = input.size - (offset <= input.size ? offset : 0);
     if (size > READ_LIMIT)
-        console_warn("%s has grown by %s: only its end is read", path, text_bytes(size).text);
+        launch_note(LAUNCH_LONG_LOG, field_path(path), field_bytes(size));
     size = min_u64(size, READ_LIMIT);
     char *text = xcalloc(size + 1, 1);
     input_read(&input, input.size - size, text, size, &absent);
@@ -62,10 +62,10 @@ static struct logged_process *find_process(struct log_reader *reader, uint64_t p
     return array_last(&reader->processes);
 }
 
-static void add_once(struct words *list, const char *text)
+static void add_once(struct string_list *list, const char *text)
 {
-    if (list->count < SHOWN_TROUBLE && !words_contain(list, text))
-        words_add(list, text);
+    if (list->count < SHOWN_PROBLEMS && !strings_contain(list, text))
+        strings_add(list, text);
 }
 
 static void read_line(struct log_reader *reader, char *line)
@@ -96,21 +96,21 @@ static void read_line(struct log_reader *reader, char *line)
     else if (text_starts_with(text, WAITING))
         reader->has_waited = true;
     else if ((text_starts_with(text, "warning: ") || text_starts_with(text, "error: ")) &&
-             reader->trouble++ < SHOWN_TROUBLE)
-        console_warn("the proxy's %s", text);
+             reader->problems++ < SHOWN_PROBLEMS)
+        launch_note(LAUNCH_PROXY_PROBLEM, field_text(text));
 }
 
 static void report_process(const struct logged_process *process, bool records)
 {
     if (records && !process->loaded)
         return; /* it used dxparity.h alone */
-    console_warn("the proxy %s", process->loaded ? process->loaded : "loaded");
+    launch_note(LAUNCH_PROXY_LOADED, field_text(process->loaded ? process->loaded : "loaded"));
     if (process->padding)
-        console_warn("  %s", process->padding);
+        launch_note(LAUNCH_LOG_LINE, field_text(process->padding));
     if (process->summary)
-        console_warn("  %s", process->summary);
+        launch_note(LAUNCH_LOG_LINE, field_text(process->summary));
     else if (!records)
-        console_warn("  it left no totals: the process asked for no sizes, or was killed early");
+        launch_note(LAUNCH_NO_TOTALS);
 }
 
 struct proxy_log_totals proxy_log_report(const char *path, uint64_t offset, bool records)
@@ -120,25 +120,24 @@ struct proxy_log_totals proxy_log_report(const char *path, uint64_t offset, bool
 
     for (char *line; text && (line = text_next_line(&rest));)
         read_line(&reader, line);
-    if (reader.trouble > SHOWN_TROUBLE)
-        console_warn("%" PRIu64 " more warnings and errors are not shown: --log FILE keeps them all",
-                     reader.trouble - SHOWN_TROUBLE);
+    if (reader.problems > SHOWN_PROBLEMS)
+        launch_note(LAUNCH_MORE_PROBLEMS, field_count(reader.problems - SHOWN_PROBLEMS));
 
     size_t count = reader.processes.count, hidden = count - min_u64(count, SHOWN_PROCESSES);
     if (hidden)
-        console_warn("the proxy loaded in %zu processes, of which these are the last", count);
+        launch_note(LAUNCH_MANY_PROCESSES, field_count(count));
     for (size_t i = hidden; i < count; i++)
         report_process(&reader.processes.items[i], records);
     ARRAY_EACH (line, &reader.hidden)
-        console_warn("  %s", *line);
+        launch_note(LAUNCH_LOG_LINE, field_text(*line));
     ARRAY_EACH (recording, &reader.recordings) {
         char *name = wine_unix_path(*recording);
-        console_warn("recorded %s", name);
+        launch_note(LAUNCH_RECORDED, field_text(name));
         free(name);
     }
 
     struct proxy_log_totals totals = {count, reader.recordings.count, reader.vendor_libraries, reader.has_waited};
-    words_free(&reader.hidden);
+    strings_free(&reader.hidden);
     array_free(&reader.recordings);
     map_free(&reader.newest);
     array_free(&reader.processes);

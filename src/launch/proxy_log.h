@@ -5,10 +5,10 @@
 
 struct proxy_log_totals {
     size_t processes, recordings;
-    struct words vendor_libraries; /* for words_free() */
-    bool has_waited;               /* a recorder was told not to start at once */
+    struct string_list vendor_libraries; /* for strings_free() */
+    bool has_waited;                     /* a recorder was told not to start at once */
 };
 
-/* Prints, on standard error, each process that wrote past `offset`, with its trouble and its totals, and then the name
+/* Tells, as progress, of each process that wrote past `offset`, with its problems and its totals, and then the name
  * of each recording. With `records` a process that left no totals is nothing to remark on. */
 struct proxy_log_totals proxy_log_report(const char *path, uint64_t offset, bool records);

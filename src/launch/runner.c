@@ -1,11 +1,12 @@
 #include "launch/runner.h"
 
-#include "os/console.h"
+#include "base/text.h"
+#include "base/utf.h"
+#include "launch/notes.h"
 #include "os/folder.h"
 #include "os/interrupt.h"
 #include "os/platform.h"
-#include "base/text.h"
-#include "base/utf.h"
+#include "os/shell.h"
 #include "system/proton.h"
 #include "system/wine.h"
 
@@ -24,15 +25,15 @@ static bool open_wine(struct runner *runner, struct error *err)
     if (!wine)
         return false;
     runner->name = xstrdup(path_name(wine));
-    words_take(&runner->words, wine);
+    strings_take(&runner->words, wine);
     return true;
 }
 
 static bool open_command(struct runner *runner, const char *command, struct error *err)
 {
     if (path_is_file(command))
-        words_add(&runner->words, command);
-    else if (!words_split(&runner->words, command, err))
+        strings_add(&runner->words, command);
+    else if (!shell_split(&runner->words, command, err))
         return error_prefix(err, "--runner");
     if (!runner->words.count)
         return error_set(err, "--runner names no command");
@@ -47,22 +48,22 @@ static bool open_command(struct runner *runner, const char *command, struct erro
     ARRAY_EACH (word, &runner->words)
         runner->is_proton |= !strcmp(path_name(*word), PROTON_SCRIPT);
     if (!strcmp(path_name(*array_last(&runner->words)), PROTON_SCRIPT))
-        words_add(&runner->words, PROTON_VERB);
+        strings_add(&runner->words, PROTON_VERB);
     return true;
 }
 
 /* Proton is built against the libraries of a container, in which Steam always starts it. */
 static void enter_runtime(struct runner *runner, const char *proton)
 {
-    struct error trouble = {0};
-    char *runtime = proton_find_runtime(proton, &trouble);
+    struct error problem = {0};
+    char *runtime = proton_find_runtime(proton, &problem);
 
     if (runtime) {
-        words_take(&runner->words, path_join(runtime, "_v2-entry-point"));
-        words_add_all(&runner->words, (const char *[]){"--verb=" PROTON_VERB, "--", NULL});
-        words_take(&runner->environment, xformat("STEAM_COMPAT_TOOL_PATHS=%s:%s", proton, runtime));
-    } else if (error_is_set(&trouble)) {
-        console_warn("%s will run without its Steam Linux Runtime: %s", runner->name, trouble.text);
+        strings_take(&runner->words, path_join(runtime, "_v2-entry-point"));
+        strings_add_all(&runner->words, (const char *[]){"--verb=" PROTON_VERB, "--", NULL});
+        strings_take(&runner->environment, xformat("STEAM_COMPAT_TOOL_PATHS=%s:%s", proton, runtime));
+    } else if (error_is_set(&problem)) {
+        launch_note(LAUNCH_NO_STEAM_RUNTIME, field_text(runner->name), field_text(problem.text));
     }
     free(runtime);
 }
@@ -78,9 +79,9 @@ static bool open_proton(struct runner *runner, const char *steam_id, struct erro
         runner->is_proton = runner->is_from_steam = true;
         runner->name = xstrdup(path_name(proton));
         enter_runtime(runner, proton);
-        words_take(&runner->words, path_join(proton, PROTON_SCRIPT));
-        words_add(&runner->words, PROTON_VERB);
-        words_take(&runner->environment, xformat(STEAM_VARIABLE "=%s", app.root));
+        strings_take(&runner->words, path_join(proton, PROTON_SCRIPT));
+        strings_add(&runner->words, PROTON_VERB);
+        strings_take(&runner->environment, xformat(STEAM_VARIABLE "=%s", app.root));
     }
     free(proton);
     steam_app_free(&app);
@@ -100,7 +101,7 @@ bool runner_open(struct runner *runner, const struct runner_choice *choice, stru
 }
 
 /* Proton's container sees few folders unless it is told. */
-static bool add_mounts(struct words *environment, const char *exe, const char *folder, struct error *err)
+static bool add_mounts(struct string_list *environment, const char *exe, const char *folder, struct error *err)
 {
     const char *mounts = variable_get_nonempty("STEAM_COMPAT_MOUNTS");
     char *working = path_resolve(folder ? folder : ".", err);
@@ -108,74 +109,74 @@ static bool add_mounts(struct words *environment, const char *exe, const char *f
     if (!working)
         return false;
     char *exe_folder = path_folder(exe);
-    words_take(environment,
-               xformat("STEAM_COMPAT_MOUNTS=%s:%s%s%s", exe_folder, working, mounts ? ":" : "", mounts ? mounts : ""));
+    strings_take(environment, xformat("STEAM_COMPAT_MOUNTS=%s:%s%s%s", exe_folder, working, mounts ? ":" : "",
+                                      mounts ? mounts : ""));
     free(exe_folder);
     free(working);
     return true;
 }
 
-static bool use_scratch_prefix(struct runner *runner, struct words *environment, struct error *err)
+static bool use_scratch_prefix(struct runner *runner, struct string_list *environment, struct error *err)
 {
     if (!runner->prefix.path && !scratch_open(&runner->prefix, err))
         return false;
-    words_take(environment, xformat(PREFIX_VARIABLE "=%s", runner->prefix.path));
+    strings_take(environment, xformat(PREFIX_VARIABLE "=%s", runner->prefix.path));
     /* Proton needs the variable, but no Steam behind it. The runner's own value comes later, and wins. */
     if (!variable_get(STEAM_VARIABLE))
-        words_take(environment, xformat(STEAM_VARIABLE "=%s", runner->prefix.path));
+        strings_take(environment, xformat(STEAM_VARIABLE "=%s", runner->prefix.path));
     /* Inherited from a game's launch, these would lead to its prefix, or overwrite its log. */
-    words_add_all(environment, (const char *[]){"WINEPREFIX", "PROTON_LOG", NULL});
+    strings_add_all(environment, (const char *[]){"WINEPREFIX", "PROTON_LOG", NULL});
     return true;
 }
 
 /* What Steam would set. Proton picks its fixes for a game by the id. */
-static bool use_app_prefix(const struct steam_app *app, struct words *environment, struct error *err)
+static bool use_app_prefix(const struct steam_app *app, struct string_list *environment, struct error *err)
 {
     static const char *const id_variables[] = {"SteamAppId", "SteamGameId", "STEAM_COMPAT_APP_ID"};
     char *parent = path_folder(app->compat_data);
     bool ok = folder_create(parent, err) && folder_create(app->compat_data, err);
 
     for (size_t i = 0; i < COUNT_OF(id_variables); i++)
-        words_take(environment, xformat("%s=%s", id_variables[i], app->id));
-    words_take(environment, xformat(PREFIX_VARIABLE "=%s", app->compat_data));
-    words_take(environment, xformat(STEAM_VARIABLE "=%s", app->root));
-    words_take(environment, xformat("STEAM_COMPAT_INSTALL_PATH=%s", app->folder));
+        strings_take(environment, xformat("%s=%s", id_variables[i], app->id));
+    strings_take(environment, xformat(PREFIX_VARIABLE "=%s", app->compat_data));
+    strings_take(environment, xformat(STEAM_VARIABLE "=%s", app->root));
+    strings_take(environment, xformat("STEAM_COMPAT_INSTALL_PATH=%s", app->folder));
     free(parent);
     return ok;
 }
 
 /* Adds to `environment`, which already chooses the prefix. */
-static bool run_process(const struct runner *runner, struct process process, const char *exe, struct words *environment,
-                        struct process_result *result, struct error *err)
+static bool run_process(const struct runner *runner, struct process process, const char *exe,
+                        struct string_list *environment, struct process_result *result, struct error *err)
 {
-    struct words words = {0};
+    struct string_list words = {0};
 
     if (runner->is_proton && !add_mounts(environment, exe, process.folder, err))
         return false;
-    words_add_all(&words, words_list(&runner->words));
-    words_add_all(&words, process.words);
-    words_add_all(environment, words_list(&runner->environment));
-    words_add_all(environment, process.environment);
-    process.words = words_list(&words);
-    process.environment = words_list(environment);
+    strings_add_all(&words, strings_array(&runner->words));
+    strings_add_all(&words, process.words);
+    strings_add_all(environment, strings_array(&runner->environment));
+    strings_add_all(environment, process.environment);
+    process.words = strings_array(&words);
+    process.environment = strings_array(environment);
     bool ok = process_run(&process, result, err);
-    words_free(&words);
+    strings_free(&words);
     return ok;
 }
 
 bool runner_run_tool(struct runner *runner, const struct tool_run *tool, struct process_result *result,
                      struct error *err)
 {
-    struct words words = {0}, environment = {0};
+    struct string_list words = {0}, environment = {0};
     char *exe = path_absolute(tool->exe, err);
 
     if (!exe)
         return false;
-    words_take(&words, exe);
-    words_add_all(&words, tool->arguments);
+    strings_take(&words, exe);
+    strings_add_all(&words, tool->arguments);
 
     const struct process process = {
-        .words = words_list(&words),
+        .words = strings_array(&words),
         .environment = tool->environment,
         .folder = tool->folder,
         .output_path = tool->output_path,
@@ -185,23 +186,23 @@ bool runner_run_tool(struct runner *runner, const struct tool_run *tool, struct 
     bool ok = (!runner->is_proton || use_scratch_prefix(runner, &environment, err)) &&
               run_process(runner, process, exe, &environment, result, err) &&
               (!interrupt_pending() || error_set(err, "interrupted"));
-    words_free(&environment);
-    words_free(&words);
+    strings_free(&environment);
+    strings_free(&words);
     return ok;
 }
 
 bool runner_run_game(struct runner *runner, const struct process *process, const char *exe, const struct steam_app *app,
                      struct process_result *result, struct error *err)
 {
-    struct words environment = {0};
+    struct string_list environment = {0};
     bool ok = true;
 
     if (runner->is_proton && (runner->is_from_steam || !variable_get(PREFIX_VARIABLE)))
         ok = app ? use_app_prefix(app, &environment, err) : use_scratch_prefix(runner, &environment, err);
     if (ON_WINDOWS && app) /* or the game would have Steam start it anew */
-        words_take(&environment, xformat("SteamAppId=%s", app->id));
+        strings_take(&environment, xformat("SteamAppId=%s", app->id));
     ok = ok && run_process(runner, *process, exe, &environment, result, err);
-    words_free(&environment);
+    strings_free(&environment);
     return ok;
 }
 
@@ -241,8 +242,8 @@ char *runner_exe_name(const char *name, const char *fallback)
 void runner_close(struct runner *runner)
 {
     free(runner->name);
-    words_free(&runner->words);
-    words_free(&runner->environment);
+    strings_free(&runner->words);
+    strings_free(&runner->environment);
     if (runner->prefix.path)
         process_end_leftovers(); /* or its wineserver would write the registry back */
     scratch_close(&runner->prefix);

@@ -13,9 +13,9 @@ struct runner_choice {
 };
 
 struct runner {
-    char *name;               /* for messages: "wine", "Proton 9.0" */
-    struct words words;       /* what goes before the exe */
-    struct words environment; /* as in struct process */
+    char *name;                     /* for messages: "wine", "Proton 9.0" */
+    struct string_list words;       /* what goes before the exe */
+    struct string_list environment; /* as in struct process */
     bool is_proton, is_from_steam;
     struct scratch prefix; /* Proton's, from the first tool until runner_close() */
 };

@@ -1,8 +1,12 @@
 #include "launch/setup.h"
 
+#include "base/text.h"
 #include "os/interrupt.h"
+#include "os/output.h"
 #include "os/platform.h"
 #include "system/wine.h"
+
+#include <string.h>
 
 #define X64_FOLDER "lib/dxparity"
 #define X86_FOLDER "lib/dxparity/x86"
@@ -24,6 +28,7 @@ static bool add_padding(struct stage *stage, const struct setup_request *request
 {
     /* Proton's container may not see the profile where it is. */
     stage_add_setting(stage, "pad", request->pad_is_profile ? PROFILE_NAME : request->pad ? request->pad : "none");
+    array_last(&stage->settings)->is_default = !request->pad;
     if (request->hides_nothing)
         stage_add_setting(stage, "hide", "none");
     if (request->sizes)
@@ -42,6 +47,19 @@ static bool add_output(struct stage *stage, const char *key, const char *file, s
     stage_add_setting(stage, key, path);
     free(path);
     return true;
+}
+
+/* Each of its lines starts with "[PID] ". */
+static bool is_proxy_log(const char *start, size_t size)
+{
+    size_t digits = size > 1 ? strspn(start + 1, "0123456789") : 0;
+
+    return *start == '[' && digits && text_starts_with(start + 1 + digits, "] ");
+}
+
+static bool add_log(struct stage *stage, const char *file, struct error *err)
+{
+    return output_require_own(file, "a log of the proxy", is_proxy_log, err) && add_output(stage, "log", file, err);
 }
 
 static bool add_recording(struct stage *stage, const struct setup_request *request, struct error *err)
@@ -122,24 +140,24 @@ static bool add_capture_dlls(struct stage *stage, const char *folder, struct err
 
 static void add_variables(struct setup *setup)
 {
-    struct words dlls = {0};
+    struct string_list dlls = {0};
 
     if (setup->has_d3d12)
-        words_add(&dlls, PROXY_NAME);
+        strings_add(&dlls, PROXY_NAME);
     if (setup->has_d3d9)
-        words_add(&dlls, D3D9_NAME);
+        strings_add(&dlls, D3D9_NAME);
     if (setup->under_capture) {
         if (folder_has(setup->stage.folder, DXGI_NAME))
-            words_add(&dlls, DXGI_NAME);
-        words_add_all(&dlls, (const char *[]){CAPTURE_NAME, BELOW_CAPTURE_NAME, NULL});
+            strings_add(&dlls, DXGI_NAME);
+        strings_add_all(&dlls, (const char *[]){CAPTURE_NAME, BELOW_CAPTURE_NAME, NULL});
         /* With the default, its GetWriteWatch calls fail under Wine. */
         if (!variable_get(WRITE_WATCH_VARIABLE) && (!ON_WINDOWS || platform_is_wine()))
-            words_add(&setup->variables, WRITE_WATCH_VARIABLE "=false");
+            strings_add(&setup->variables, WRITE_WATCH_VARIABLE "=false");
     }
-    char *overrides = wine_add_overrides(variable_get("WINEDLLOVERRIDES"), words_list(&dlls));
-    words_take(&setup->variables, xformat("WINEDLLOVERRIDES=%s", overrides));
+    char *overrides = wine_add_overrides(variable_get("WINEDLLOVERRIDES"), strings_array(&dlls));
+    strings_take(&setup->variables, xformat("WINEDLLOVERRIDES=%s", overrides));
     free(overrides);
-    words_free(&dlls);
+    strings_free(&dlls);
 }
 
 bool setup_apply(struct setup *setup, const struct game *game, const struct setup_request *request,
@@ -148,7 +166,7 @@ bool setup_apply(struct setup *setup, const struct game *game, const struct setu
     struct stage *stage = &setup->stage;
 
     *setup = (struct setup){.stage.chain = request->chain};
-    if (!add_padding(stage, request, err) || (request->log && !add_output(stage, "log", request->log, err)) ||
+    if (!add_padding(stage, request, err) || (request->log && !add_log(stage, request->log, err)) ||
         !add_recording(stage, request, err) || !add_dlls(setup, game, request, err))
         return false;
     struct staged_file *proxy = array_last(&stage->files);
@@ -161,8 +179,10 @@ bool setup_apply(struct setup *setup, const struct game *game, const struct setu
     const char *chain_name = proxy->chain_name;
     if (request->gfxr)
         proxy->chain_name = NULL; /* GFXReconstruct's d3d12.dll has it */
-    if ((request->gfxr && !add_capture_dlls(stage, request->gfxr, err)) || !stage_apply(stage, err))
+    if ((request->gfxr && !add_capture_dlls(stage, request->gfxr, err)) || !stage_apply(stage, err)) {
+        stage_restore_install(stage);
         return false;
+    }
     setup->chained_name = stage_has_foreign(stage, chain_name) ? chain_name : NULL;
     add_variables(setup);
     return true;
@@ -171,7 +191,7 @@ bool setup_apply(struct setup *setup, const struct game *game, const struct setu
 void setup_close(struct setup *setup)
 {
     stage_close(&setup->stage);
-    words_free(&setup->variables);
+    strings_free(&setup->variables);
 }
 
 bool setup_remove(const char *folder, struct error *err)

@@ -32,9 +32,9 @@ struct setup {
     struct stage stage;
     const char *proxy_name; /* of the Direct3D 12 proxy, or for a 32-bit program of the Direct3D 9 one */
     bool has_d3d12, has_d3d9;
-    const char *chained_name; /* what the proxy forwards to instead of the system's DLL, or NULL */
-    bool under_capture;       /* below GFXReconstruct's d3d12.dll */
-    struct words variables;   /* "NAME=value", for the game's environment */
+    const char *chained_name;     /* what the proxy forwards to instead of the system's DLL, or NULL */
+    bool under_capture;           /* below GFXReconstruct's d3d12.dll */
+    struct string_list variables; /* "NAME=value", for the game's environment */
 };
 
 /* The folder that has GFXReconstruct's three capture DLLs: `folder` itself, or as in its releases the one called

@@ -1,17 +1,11 @@
 #include "launch/stage.h"
 
 #include "base/buffer.h"
-#include "os/clock.h"
-#include "os/console.h"
-#include "os/file.h"
-#include "base/ini.h"
 #include "base/text.h"
+#include "launch/notes.h"
+#include "os/text_file.h"
 
 #include <string.h>
-
-#define SETTINGS_NAME "dxparity.ini"
-#define SETTINGS_VERSION 1
-#define SETTINGS_LIMIT MIB
 
 bool stage_add_file(struct stage *stage, const char *name, const char *chain_name, const char *source,
                     struct error *err)
@@ -24,32 +18,13 @@ bool stage_add_file(struct stage *stage, const char *name, const char *chain_nam
     return true;
 }
 
-void stage_add_setting(struct stage *stage, const char *key, const char *value)
-{
-    array_add(&stage->settings, (struct setting){xstrdup(key), value ? xstrdup(value) : NULL});
-}
-
-/* The last of the first `count` settings that has this key, as in the proxy. Counts from 1; 0 if there is none. */
-static size_t find_setting(const struct stage *stage, const char *key, size_t count)
-{
-    while (count && !text_equal_nocase(stage->settings.items[count - 1].key, key))
-        count--;
-    return count;
-}
-
-const char *stage_setting(const struct stage *stage, const char *key)
-{
-    size_t number = find_setting(stage, key, stage->settings.count);
-    return number ? stage->settings.items[number - 1].value : NULL;
-}
-
 static bool recover_run(const char *folder, struct error *err)
 {
     struct journal journal = {.folder = folder, .owner = JOURNAL_RUN};
     bool ok = journal_load(&journal, err);
 
     if (ok && journal.steps.count)
-        console_warn("an earlier run did not end in order: taking its files out of %s", folder);
+        launch_note(LAUNCH_RUN_RECOVERED, field_path(folder));
     ok = ok && journal_undo(&journal, err);
     journal_free(&journal);
     return ok;
@@ -74,7 +49,21 @@ bool stage_open(struct stage *stage, const char *folder, enum journal_owner owne
     if (owner == JOURNAL_RUN)
         return true;
     inherit_chain(stage);
+    journal_back_up(&stage->installed, &stage->replaced);
+
+    char *settings = folder_find(folder, SETTINGS_NAME);
+    if (settings && journal_owns(&stage->installed, settings))
+        stage->replaced_settings = file_read_text(settings, SETTINGS_LIMIT, &(struct error){0});
+    free(settings);
     return journal_undo(&stage->installed, err);
+}
+
+void stage_restore_install(struct stage *stage)
+{
+    struct error err = {0};
+
+    if (!journal_reapply(&stage->replaced, &err))
+        launch_note(LAUNCH_FAILURE, field_text(err.text));
 }
 
 static bool holds_bytes(const char *path, const struct staged_file *file)
@@ -102,7 +91,7 @@ bool stage_has_foreign(const struct stage *stage, const char *name)
 /* With two spellings of one name, nobody can say which of them Wine would load. */
 static bool require_one_spelling(const struct stage *stage, const char *path, struct error *err)
 {
-    struct words names = {0};
+    struct string_list names = {0};
     bool ok = true;
 
     folder_list(stage->folder, &names);
@@ -110,7 +99,7 @@ static bool require_one_spelling(const struct stage *stage, const char *path, st
         if (text_equal_nocase(*name, path_name(path)) && strcmp(*name, path_name(path)) != 0)
             ok = error_set(err, "%s and %s beside it are one name to Windows: remove one", path, *name);
     }
-    words_free(&names);
+    strings_free(&names);
     return ok;
 }
 
@@ -163,66 +152,10 @@ static bool plan_file(struct stage *stage, const struct staged_file *file, struc
     return ok;
 }
 
-static bool adopt_setting(struct stage *stage, size_t own_count, const char *key, const char *value, struct error *err)
-{
-    uint64_t version;
-
-    if (!text_equal_nocase(key, "version")) {
-        if (!find_setting(stage, key, own_count))
-            stage_add_setting(stage, key, value);
-    } else if (text_to_u64(value, &version) && version > SETTINGS_VERSION) {
-        return error_set(err, "it has version %s, so it needs a newer dxparity", value);
-    }
-    return true;
-}
-
-static bool adopt_settings(struct stage *stage, struct error *err)
-{
-    char *path = folder_find(stage->folder, SETTINGS_NAME);
-
-    if (!path)
-        return true;
-    char *text = file_read_text(path, SETTINGS_LIMIT, err);
-    size_t own_count = stage->settings.count;
-    bool ok = text != NULL;
-    for (struct ini ini = {.rest = text}; ok && ini_next(&ini);)
-        ok = !ini.value || adopt_setting(stage, own_count, ini.key, ini.value, err) ||
-             error_prefix(err, "cannot use %s", path);
-    if (ok && !journal_owns(&stage->installed, path))
-        console_warn(
-            "%s is set aside for the time being. Its settings stay in force, apart from the padding and the recording",
-            path);
-    free(text);
-    free(path);
-    return ok;
-}
-
-static bool reads_back_bare(const char *value)
-{
-    char *line = xformat("key = %s", value);
-    struct ini ini = {.rest = line};
-    bool same = ini_next(&ini) && !strcmp(ini.value, value);
-
-    free(line);
-    return same;
-}
-
 static bool plan_settings(struct stage *stage, struct buffer *text, struct error *err)
 {
-    if (!adopt_settings(stage, err) || !plan_aside(stage, SETTINGS_NAME, err))
+    if (!stage_compose_settings(stage, text, err) || !plan_aside(stage, SETTINGS_NAME, err))
         return false;
-    /* The stamp tells this file from one that the user copied from an earlier install. */
-    buffer_format(text, "# Staged by dxparity (%" PRIx64 "), which removes this file while this line is here.\n",
-                  clock_now_ns());
-    buffer_format(text, "version = %d\n", SETTINGS_VERSION);
-    ARRAY_EACH (setting, &stage->settings) {
-        if (!setting->value)
-            continue;
-        if (strpbrk(setting->value, "\r\n"))
-            return error_set(err, "%s cannot hold the line break in %s", SETTINGS_NAME, setting->value);
-        const char *quote = reads_back_bare(setting->value) ? "" : "\"";
-        buffer_format(text, "%s = %s%s%s\n", setting->key, quote, setting->value, quote);
-    }
     journal_plan_file(&stage->journal, STEP_EDITABLE, SETTINGS_NAME, text->items, text->count);
     return true;
 }
@@ -262,6 +195,8 @@ void stage_close(struct stage *stage)
     array_free(&stage->settings);
     journal_free(&stage->journal);
     journal_free(&stage->installed);
+    journal_free(&stage->replaced);
+    free(stage->replaced_settings);
     folder_unlock(&stage->lock);
     free(stage->folder);
     *stage = (struct stage){0};

@@ -1,8 +1,8 @@
 #include "layout/profile.h"
 
-#include "os/file.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "os/text_file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* What one real driver answered, as a text file. docs/formats.md describes it. A game may call all of this. */
+/* What one real driver answered, as a text file. docs/dev/formats.md describes it. A game may call all of this. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-/* A D3D12 resource description, and the room that a resource takes in a heap. */
+/* A D3D12 resource description, and the size and alignment that a resource has in a heap. */
 #pragma once
 
 #include "base/util.h"
@@ -63,7 +63,7 @@ struct footprint {
     uint64_t alignment;
 };
 
-/* Room enough for both. The size is not rounded. */
+/* Enough for both. The size is not rounded. */
 static inline struct footprint footprint_max(struct footprint a, struct footprint b)
 {
     return (struct footprint){max_u64(a.size, b.size), max_u64(a.alignment, b.alignment)};

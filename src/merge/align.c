@@ -3,6 +3,7 @@
 
 #include "base/sync_marker.h"
 #include "base/text.h"
+#include "merge/notes.h"
 
 #include <string.h>
 
@@ -124,9 +125,8 @@ static enum verdict align_by_clock(struct timeline *merged, const struct source 
     }
     if (require_overlap(placed, b->start, b->end, why) != ALIGNED)
         return OTHER_RUN;
-    timeline_note(merged, "%s is aligned with %s by their shared clock, %s, which adds no error.%s", later->path,
-                  placed->path, names[a->clock],
-                  knows_day ? "" : " They overlap, but no time of day confirms that they are of one boot.");
+    merge_note(merged, knows_day ? MERGE_BY_CLOCK : MERGE_BY_UNCONFIRMED_CLOCK, field_path(later->path),
+               field_path(placed->path), field_text(names[a->clock]));
     return ALIGNED;
 }
 
@@ -164,8 +164,8 @@ static enum verdict align_by_sync_points(struct timeline *merged, const struct s
     if (verdict == ALIGNED) {
         move_source(later, &to_day);
         move_source(later, &from_day);
-        timeline_note(merged, "%s is aligned with %s by recorded sync points, with an error of at most %.3f ms.",
-                      later->path, placed->path, time_ms(to_day.error + from_day.error));
+        merge_note(merged, MERGE_BY_SYNC_POINTS, field_path(later->path), field_path(placed->path),
+                   field_number(time_ms(to_day.error + from_day.error), 3));
     }
     array_free(&to_day.points);
     array_free(&from_day.points);
@@ -186,11 +186,9 @@ static enum verdict align_by_events(struct timeline *merged, const struct source
     later->twin_path = placed->path;
     later->process = match.later_process;
     later->twin_process = match.placed_process;
-    timeline_note(merged,
-                  "%s is aligned with %s by shared events (%zu %s%s), with an error of %.3f ms, plus any constant "
-                  "delay between the points at which the two see them.",
-                  later->path, placed->path, match.pairs, match.marker ? "markers named " : "presents",
-                  match.marker ? match.marker : "", time_ms(match.map.error));
+    merge_note(merged, match.marker ? MERGE_BY_MARKERS : MERGE_BY_PRESENTS, field_path(later->path),
+               field_path(placed->path), field_id(match.pairs), field_text(match.marker ? match.marker : ""),
+               field_number(time_ms(match.map.error), 3));
     array_free(&match.map.points);
     return ALIGNED;
 }
@@ -201,8 +199,8 @@ static void align_by_offset(struct timeline *merged, const struct source *first,
 
     move_source(later, &(struct clock_map){.points = {&point, 1, 1}, .ns_per_tick = 1});
     later->is_placed = true;
-    timeline_note(merged, "%s is aligned by --offset: it begins %.3f ms from the start of %s. The error is not known.",
-                  later->path, time_ms(later->offset), first->path);
+    merge_note(merged, MERGE_BY_OFFSET, field_path(later->path), field_number(time_ms(later->offset), 3),
+               field_path(first->path));
 }
 
 /* The most exact method first. Events are not asked about a pair that a clock has shown to be of two runs. */

@@ -269,8 +269,7 @@ static void add_totals(struct timeline *merged, const struct timeline *timeline)
     merged->clock_conflict = time_max(merged->clock_conflict, timeline->clock_conflict);
     if (merged->unix_offset == TIME_UNKNOWN)
         merged->unix_offset = timeline->unix_offset;
-    ARRAY_EACH (note, &timeline->notes)
-        timeline_note(merged, "%s", *note);
+    notes_add_all(&merged->notes, &timeline->notes);
 }
 
 /* A recording from inside a process knows that process best, whatever else the kernel's trace has. */

@@ -1,16 +1,15 @@
-/* Makes one timeline of several traces of one run: docs/merging.md. */
+/* Makes one timeline of several traces of one run. */
 #pragma once
 
-#include "import/importer.h"
 #include "timeline/clock_map.h"
+#include "timeline/timeline.h"
 
 /* One trace, not yet finished. */
 struct source {
     const char *path;
     struct timeline timeline;
-    int64_t offset;        /* of its first record from the first source's, if the user gave one; else TIME_UNKNOWN */
-    uint64_t size, digest; /* of the file, and of its two ends */
-    bool is_recording;     /* a .dxp */
+    int64_t offset;    /* of its first record from the first source's, if the user gave one; else TIME_UNKNOWN */
+    bool is_recording; /* a .dxp */
     enum clock_kind own_clock; /* before it was moved */
     bool is_placed;            /* its times are on the first source's clock */
 

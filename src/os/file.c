@@ -1,7 +1,6 @@
 #include "os/file.h"
 
 #include "base/text.h"
-#include "base/utf.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -110,43 +109,6 @@ void input_close(struct input *input)
     input->stream = NULL;
 }
 
-/* Text ends at a zero in any encoding, so what follows a hole in it is not read. */
-static bool read_pieces(const struct input *input, char *data, size_t *size, bool is_text, struct error *err)
-{
-    static const char zeros[4];
-    size_t done = 0;
-
-    while (done < input->size && !(is_text && done && !memcmp(data + done - sizeof(zeros), zeros, sizeof(zeros)))) {
-        size_t piece = min_u64(input->size - done, MIB);
-        if (!input_read(input, done, data + done, piece, err))
-            return false;
-        done += piece;
-    }
-    data[done] = 0;
-    *size = done;
-    return true;
-}
-
-static char *read_whole(const char *path, uint64_t limit, size_t *size, bool is_text, struct error *err)
-{
-    struct input input;
-    char *data = NULL;
-
-    if (!input_open(&input, path, err))
-        return NULL;
-    if (input.size > limit) {
-        error_write(err, "%s has %s, and the limit for such a file is %s", path, text_bytes(input.size).text,
-                    text_bytes(limit).text);
-    } else if (!(data = malloc(input.size + 1))) {
-        error_write(err, "out of memory for %s", path);
-    } else if (!read_pieces(&input, data, size, is_text, err)) {
-        free(data);
-        data = NULL;
-    }
-    input_close(&input);
-    return data;
-}
-
 uint64_t file_size(const char *path)
 {
     struct input input = {0};
@@ -157,64 +119,28 @@ uint64_t file_size(const char *path)
     return input.size;
 }
 
+bool input_require_size(const struct input *input, uint64_t limit, struct error *err)
+{
+    return input->size <= limit || error_set(err, "%s has %s, and the limit for such a file is %s", input->path,
+                                             text_bytes(input->size).text, text_bytes(limit).text);
+}
+
 char *file_read(const char *path, uint64_t limit, size_t *size, struct error *err)
 {
-    return read_whole(path, limit, size, false, err);
-}
+    struct input input;
+    char *data = NULL;
 
-static char *text_from_utf16(char *data, size_t size, bool big_endian)
-{
-    for (size_t i = 0; big_endian && i + 1 < size; i += 2) {
-        char first = data[i];
-        data[i] = data[i + 1];
-        data[i + 1] = first;
-    }
-    size_t room = size / 2 * UTF8_BYTES_PER_UNIT + 1;
-    char *text = malloc(room);
-    if (text)
-        utf16_to_utf8(data, size / 2, text, room);
-    return text;
-}
-
-enum text_encoding file_text_encoding(const void *start, size_t size)
-{
-    const char *data = start;
-
-    if ((size >= 2 && !memcmp(data, "\xff\xfe", 2)) || (size >= 4 && data[0] && !data[1] && data[2] && !data[3]))
-        return ENCODING_UTF16_LITTLE;
-    if ((size >= 2 && !memcmp(data, "\xfe\xff", 2)) || (size >= 4 && !data[0] && data[1] && !data[2] && data[3]))
-        return ENCODING_UTF16_BIG;
-    return ENCODING_BYTES;
-}
-
-char *file_read_text(const char *path, uint64_t limit, struct error *err)
-{
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t size;
-    char *data = read_whole(path, limit, &size, true, err), *text = NULL;
-
-    if (!data)
+    if (!input_open(&input, path, err))
         return NULL;
-    if (!file_require_unpacked(path, data, size, err)) {
+    if (input_require_size(&input, limit, err) && !(data = calloc(input.size + 1, 1)))
+        error_write(err, "out of memory for %s", path);
+    if (data && !input_read(&input, 0, data, input.size, err)) {
         free(data);
-        return NULL;
-    }
-    enum text_encoding encoding = file_text_encoding(data, size);
-    if (encoding != ENCODING_BYTES) {
-        if (!(text = text_from_utf16(data, size, encoding == ENCODING_UTF16_BIG)))
-            error_write(err, "out of memory for %s", path);
-    } else if (strlen(data) < size) {
-        error_write_at(err, strlen(data), "%s is not a text file: it holds a zero byte", path);
-    } else {
-        text = data;
         data = NULL;
     }
-    free(data);
-
-    size_t mark_length = strlen(byte_order_mark);
-    if (text && text_starts_with(text, byte_order_mark))
-        memmove(text, text + mark_length, strlen(text) - mark_length + 1);
-    return text;
+    *size = input.size;
+    input_close(&input);
+    return data;
 }
 
 const char *file_archive_kind(const void *start, size_t size)

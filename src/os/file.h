@@ -19,6 +19,7 @@ bool input_open(struct input *input, const char *path, struct error *err);
 /* Reads exactly `size` bytes. */
 bool input_read(const struct input *input, uint64_t offset, void *data, size_t size, struct error *err);
 
+bool input_require_size(const struct input *input, uint64_t limit, struct error *err);
 void input_close(struct input *input);
 
 /* 0 if there is no such file. */
@@ -26,18 +27,6 @@ uint64_t file_size(const char *path);
 
 /* The whole file with a zero byte after it, for free(). Refuses a file of more than `limit` bytes. */
 char *file_read(const char *path, uint64_t limit, size_t *size, struct error *err);
-
-enum text_encoding {
-    ENCODING_BYTES,
-    ENCODING_UTF16_LITTLE,
-    ENCODING_UTF16_BIG,
-};
-
-/* What a text file's first bytes show, by a byte order mark or by their zeros. */
-enum text_encoding file_text_encoding(const void *start, size_t size);
-
-/* A text file as UTF-8, for free(), whether it was saved as UTF-8 or UTF-16, with a byte order mark or without. */
-char *file_read_text(const char *path, uint64_t limit, struct error *err);
 
 /* "gzip", "xz", "zstd", "zip" or the like, if these first bytes of a file are an archive's. Otherwise NULL. */
 const char *file_archive_kind(const void *start, size_t size);

@@ -1,8 +1,8 @@
 #include "os/folder_system.h"
 
+#include "base/text.h"
 #include "os/output.h"
 #include "os/platform.h"
-#include "base/text.h"
 
 #include <errno.h>
 #include <string.h>
@@ -61,22 +61,22 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-void folder_list(const char *folder, struct words *names)
+void folder_list(const char *folder, struct string_list *names)
 {
-    struct words all = {0};
+    struct string_list all = {0};
 
     system_list(folder, &all);
     ARRAY_EACH (name, &all) {
         if (strcmp(*name, ".") != 0 && strcmp(*name, "..") != 0)
-            words_add(names, *name);
+            strings_add(names, *name);
     }
-    words_free(&all);
+    strings_free(&all);
     array_sort(names, compare_names);
 }
 
 char *folder_find(const char *folder, const char *name)
 {
-    struct words names = {0};
+    struct string_list names = {0};
     const char *found = NULL;
 
     /* Even an exact name is looked up in the list, since a file system that folds case would hide the real spelling. */
@@ -86,7 +86,7 @@ char *folder_find(const char *folder, const char *name)
             found = *other;
     }
     char *path = found ? path_join(folder, found) : NULL;
-    words_free(&names);
+    strings_free(&names);
     return path;
 }
 
@@ -130,9 +130,9 @@ char *folder_find_path(const char *folder, const char *path)
     return found;
 }
 
-void folder_search(const char *folder, const char *suffix, int depth, struct words *paths)
+void folder_search(const char *folder, const char *suffix, int depth, struct string_list *paths)
 {
-    struct words names = {0};
+    struct string_list names = {0};
 
     folder_list(folder, &names);
     ARRAY_EACH (name, &names) {
@@ -142,10 +142,10 @@ void folder_search(const char *folder, const char *suffix, int depth, struct wor
         if (is_folder && depth > 0 && **name != '.')
             folder_search(path, suffix, depth - 1, paths);
         else if (!is_folder && text_ends_with_nocase(*name, suffix))
-            words_add(paths, path);
+            strings_add(paths, path);
         free(path);
     }
-    words_free(&names);
+    strings_free(&names);
 }
 
 bool folder_create(const char *path, struct error *err)
@@ -155,7 +155,7 @@ bool folder_create(const char *path, struct error *err)
 
 void folder_remove_all(const char *path)
 {
-    struct words names = {0};
+    struct string_list names = {0};
 
     if (system_path_kind(path, false) == PATH_FOLDER)
         folder_list(path, &names);
@@ -164,7 +164,7 @@ void folder_remove_all(const char *path)
         folder_remove_all(inner);
         free(inner);
     }
-    words_free(&names);
+    strings_free(&names);
     system_remove(path);
 }
 

@@ -1,8 +1,9 @@
 /* Folders, and the names in them. Every `char *` that is returned is for free(). */
 #pragma once
 
-#include "os/path.h"
+#include "base/error.h"
 #include "base/string_list.h"
+#include "os/path.h"
 
 /* These two follow links. */
 bool path_is_file(const char *path);
@@ -23,7 +24,7 @@ char *path_absolute(const char *path, struct error *err);
 char *path_unused(const char *first, const char *extension, const char *promised) RETURNS_NONNULL;
 
 /* Appends the names in `folder`, sorted. A folder that cannot be read has none. */
-void folder_list(const char *folder, struct words *names);
+void folder_list(const char *folder, struct string_list *names);
 
 /* The path of what Windows would take for `name`: that spelling, else any other letter case. NULL if there is none. */
 char *folder_find(const char *folder, const char *name);
@@ -35,7 +36,7 @@ char *folder_find_path(const char *folder, const char *path);
 
 /* Appends the paths whose names end with `suffix`, in any letter case, down to `depth` folders below `folder`.
  * Hidden folders and links to folders are not entered. */
-void folder_search(const char *folder, const char *suffix, int depth, struct words *paths);
+void folder_search(const char *folder, const char *suffix, int depth, struct string_list *paths);
 
 /* A folder that is already there is fine. */
 bool folder_create(const char *path, struct error *err);

@@ -39,14 +39,14 @@ bool system_is_same_file(const char *a, const char *b)
     return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-void system_list(const char *folder, struct words *names)
+void system_list(const char *folder, struct string_list *names)
 {
     DIR *listing = opendir(folder);
 
     if (!listing)
         return;
     for (const struct dirent *entry; (entry = readdir(listing));)
-        words_add(names, entry->d_name);
+        strings_add(names, entry->d_name);
     closedir(listing);
 }
 
@@ -72,7 +72,7 @@ bool system_rename(const char *from, const char *to, bool replaces)
         return !rename(from, to);
     /* NTFS through FUSE, where Windows games often live, does not know the flag. */
     return !renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) ||
-           ((errno == EINVAL || errno == ENOSYS) && !path_exists(to) && !rename(from, to));
+           ((errno == EINVAL || errno == ENOSYS) && system_path_kind(to, false) == PATH_ABSENT && !rename(from, to));
 }
 
 bool system_remove(const char *path)

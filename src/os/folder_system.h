@@ -17,7 +17,7 @@ char *system_own_path(void);
 bool system_is_same_file(const char *a, const char *b);
 
 /* Appends every name, "." and ".." too. */
-void system_list(const char *folder, struct words *names);
+void system_list(const char *folder, struct string_list *names);
 
 bool system_make_folder(const char *path);
 

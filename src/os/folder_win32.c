@@ -98,7 +98,7 @@ bool system_is_same_file(const char *a, const char *b)
            !CompareFileTime(&first.ftLastWriteTime, &second.ftLastWriteTime);
 }
 
-void system_list(const char *folder, struct words *names)
+void system_list(const char *folder, struct string_list *names)
 {
     char *pattern = path_join(folder, "*");
     wchar_t *wide = xrequire(win32_path(pattern));
@@ -107,7 +107,7 @@ void system_list(const char *folder, struct words *names)
 
     if (listing != INVALID_HANDLE_VALUE) {
         do
-            words_take(names, xrequire(win32_text(entry.cFileName)));
+            strings_take(names, xrequire(win32_text(entry.cFileName)));
         while (FindNextFileW(listing, &entry));
         FindClose(listing);
     }

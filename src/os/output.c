@@ -1,21 +1,13 @@
 #include "os/output_system.h"
 
+#include "base/text.h"
 #include "os/clock.h"
 #include "os/folder_system.h"
-#include "base/text.h"
 
 #include <unistd.h>
 
 #define COPY_CHUNK (128 * KIB)
 #define PENDING_SIZE (256 * KIB)
-
-void output_choose_name(struct output *output)
-{
-    int folder_length = (int)(path_name(output->final_path) - output->final_path);
-
-    output->temporary_path =
-        xformat("%.*s.dxparity-%d-%" PRIx64, folder_length, output->final_path, (int)getpid(), clock_now_ns());
-}
 
 bool output_open(struct output *output, const char *path, struct error *err)
 {
@@ -45,9 +37,30 @@ bool output_require_distinct(const char *path, const char *input_path, struct er
     return true;
 }
 
+bool output_refuse_foreign(const char *path, const char *kind, struct error *err)
+{
+    return error_set(err, "%s is not %s, so it is not written over: name another output, or delete it", path, kind);
+}
+
+bool output_require_own(const char *path, const char *kind, bool (*is_own)(const char *start, size_t size),
+                        struct error *err)
+{
+    char start[4 * KIB + 1] = "";
+    struct input input;
+
+    if (system_path_kind(path, true) != PATH_FILE)
+        return true;
+    if (!input_open(&input, path, err))
+        return false;
+    size_t size = min_u64(input.size, sizeof(start) - 1);
+    bool ok = input_read(&input, 0, start, size, err);
+    input_close(&input);
+    return ok && (!size || is_own(start, size) || output_refuse_foreign(path, kind, err));
+}
+
 bool output_require_space(const struct output *output, uint64_t size, struct error *err)
 {
-    uint64_t available = output_room(output);
+    uint64_t available = output_free_space(output);
 
     if (size > available)
         return error_set(err, "not enough free space for %s: it needs %s, and the disk has %s", output->path,

@@ -18,6 +18,14 @@ bool output_open(struct output *output, const char *path, struct error *err);
 /* Fails if `path` is the file `input_path`, under any name: inputs are never changed. */
 bool output_require_distinct(const char *path, const char *input_path, struct error *err);
 
+/* Fails if a file at `path` holds anything but an earlier output of this `kind`, such as "a page of dxparity's".
+ * `is_own` is given its first few KiB, with a zero byte after them. */
+bool output_require_own(const char *path, const char *kind, bool (*is_own)(const char *start, size_t size),
+                        struct error *err);
+
+/* Sets the error of that, and is false. */
+bool output_refuse_foreign(const char *path, const char *kind, struct error *err);
+
 /* Fails if the disk has no room for `size` bytes. */
 bool output_require_space(const struct output *output, uint64_t size, struct error *err);
 

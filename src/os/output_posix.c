@@ -78,7 +78,7 @@ void output_drop_name(struct output *output)
     *link = output->next_open;
 }
 
-uint64_t output_room(const struct output *output)
+uint64_t output_free_space(const struct output *output)
 {
     struct statvfs disk;
 

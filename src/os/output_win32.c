@@ -33,15 +33,15 @@ void output_drop_name(struct output *output)
     system_remove(output->temporary_path);
 }
 
-uint64_t output_room(const struct output *output)
+uint64_t output_free_space(const struct output *output)
 {
     char *folder = path_folder(output->final_path), *closed = path_join(folder, "");
     wchar_t *wide = xrequire(win32_path(closed));
-    ULARGE_INTEGER room;
-    bool is_known = GetDiskFreeSpaceExW(wide, &room, NULL, NULL);
+    ULARGE_INTEGER available;
+    bool is_known = GetDiskFreeSpaceExW(wide, &available, NULL, NULL);
 
     free(wide);
     free(closed);
     free(folder);
-    return is_known ? room.QuadPart : UINT64_MAX;
+    return is_known ? available.QuadPart : UINT64_MAX;
 }

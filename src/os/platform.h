@@ -27,6 +27,3 @@ char *platform_steam_folder(void);
 
 /* Whether this is the Windows build running under Wine. */
 bool platform_is_wine(void);
-
-/* The address space that `ulimit -v` leaves this process. UINT64_MAX without a limit, and on Windows. */
-uint64_t platform_memory_limit(void);

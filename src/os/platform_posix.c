@@ -1,7 +1,6 @@
 #include "os/platform.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
 
 char **platform_start(int count, char **words)
 {
@@ -21,10 +20,4 @@ char *platform_steam_folder(void)
 bool platform_is_wine(void)
 {
     return false;
-}
-
-uint64_t platform_memory_limit(void)
-{
-    struct rlimit limit;
-    return getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur == RLIM_INFINITY ? UINT64_MAX : limit.rlim_cur;
 }

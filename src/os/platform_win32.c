@@ -1,7 +1,7 @@
 #include "os/platform.h"
 
-#include "os/win32.h"
 #include "base/string_list.h"
+#include "os/win32.h"
 
 #include <fcntl.h>
 #include <io.h>
@@ -28,7 +28,7 @@ static void prepare_stream(FILE *stream)
 /* main()'s own words are in the ANSI code page, which loses letters. */
 char **platform_start(int count, char **words)
 {
-    static struct words converted;
+    static struct string_list converted;
     wchar_t **wide = CommandLineToArgvW(GetCommandLineW(), &count);
 
     (void)words;
@@ -37,23 +37,23 @@ char **platform_start(int count, char **words)
     if ((earlier_code_page = GetConsoleOutputCP()) && SetConsoleOutputCP(CP_UTF8))
         atexit(restore_console);
 
-    words_add(&converted, "dxparity");
+    strings_add(&converted, "dxparity");
     for (int i = 1; wide && i < count; i++)
-        words_take(&converted, xrequire(win32_text(wide[i])));
+        strings_take(&converted, xrequire(win32_text(wide[i])));
     LocalFree(wide);
     return converted.items + 1;
 }
 
 const char *variable_get(const char *name)
 {
-    static struct words kept;
+    static struct string_list kept;
     wchar_t *wide_name = xrequire(win32_wide(name));
     DWORD units = GetEnvironmentVariableW(wide_name, NULL, 0);
     wchar_t *value = xcalloc(units, sizeof(wchar_t));
 
     if (units) {
         GetEnvironmentVariableW(wide_name, value, units);
-        words_take(&kept, xrequire(win32_text(value)));
+        strings_take(&kept, xrequire(win32_text(value)));
     }
     free(value);
     free(wide_name);
@@ -73,9 +73,4 @@ char *platform_steam_folder(void)
 bool platform_is_wine(void)
 {
     return win32_wine_version();
-}
-
-uint64_t platform_memory_limit(void)
-{
-    return UINT64_MAX;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/note.h"
 
 struct process {
     const char *const *words;             /* ends with NULL; the first is looked up in PATH */
@@ -13,6 +14,10 @@ struct process {
     bool outlasts_interrupt;              /* it cleans up, so Ctrl-C does not end it */
     bool (*is_service)(const char *name); /* picks processes that are never awaited or ended. May be NULL */
 };
+
+static const struct note_kind process_awaits_leftover = {
+    "leftover-process", SEVERITY_NOTE,
+    "the program has ended, and {}, which it started, is still running: waiting for that"};
 
 struct process_result {
     int status; /* as a shell gives it: 128 and the number for a signal */

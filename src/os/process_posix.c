@@ -1,10 +1,10 @@
 #include "os/process.h"
 
+#include "base/progress.h"
+#include "base/text.h"
 #include "os/clock.h"
-#include "os/console.h"
 #include "os/folder.h"
 #include "os/interrupt.h"
-#include "base/text.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -62,7 +62,7 @@ static bool read_relative(const char *number, struct relative *relative)
 static struct family list_family(const struct process *process)
 {
     struct family everyone = {0}, family = {0};
-    struct words numbers = {0};
+    struct string_list numbers = {0};
     struct relative relative;
 
     folder_list("/proc", &numbers);
@@ -80,7 +80,7 @@ static struct family list_family(const struct process *process)
         }
     }
     array_free(&everyone);
-    words_free(&numbers);
+    strings_free(&numbers);
     return family;
 }
 
@@ -155,8 +155,7 @@ static bool leftovers_live(const struct process *process, uint64_t *announce_ns)
     bool live = family.count > 0;
 
     if (live && *announce_ns && clock_now_ns() > *announce_ns) {
-        console_warn("the program has ended, and %s, which it started, is still running: waiting for that",
-                     family.items[0].name);
+        progress_note(NOTE(&process_awaits_leftover, field_text(family.items[0].name)));
         *announce_ns = 0;
     }
     array_free(&family);

@@ -1,12 +1,12 @@
 #include "os/process.h"
 
 #include "base/buffer.h"
+#include "base/progress.h"
+#include "base/text.h"
 #include "os/clock.h"
-#include "os/console.h"
 #include "os/folder.h"
 #include "os/interrupt.h"
 #include "os/platform.h"
-#include "base/text.h"
 #include "os/win32.h"
 
 #include <errno.h>
@@ -64,12 +64,12 @@ static int compare_entries(const void *left, const void *right)
 static void fill_environment(struct buffer *block, const char *const *changes)
 {
     wchar_t *ours = GetEnvironmentStringsW();
-    struct words entries = {0};
+    struct string_list entries = {0};
 
     for (const wchar_t *entry = ours; entry && *entry; entry += wcslen(entry) + 1)
-        words_take(&entries, xrequire(win32_text(entry)));
+        strings_take(&entries, xrequire(win32_text(entry)));
     FreeEnvironmentStringsW(ours);
-    words_add_all(&entries, changes);
+    strings_add_all(&entries, changes);
     array_sort(&entries, compare_entries);
     ARRAY_EACH (entry, &entries) {
         if (!(*entry)[name_length(*entry)] || (entry != array_last(&entries) && !compare_entries(entry, entry + 1)))
@@ -79,7 +79,7 @@ static void fill_environment(struct buffer *block, const char *const *changes)
         free(wide);
     }
     buffer_add_u32(block, 0);
-    words_free(&entries);
+    strings_free(&entries);
 }
 
 static HANDLE open_for_child(const char *path, DWORD access, DWORD disposition)
@@ -180,7 +180,7 @@ static void await_leftovers(const struct process *process, uint64_t deadline)
 
     for (char *name; !is_interrupted(process) && clock_now_ns() < deadline && (name = visit_family(process, false));) {
         if (clock_now_ns() > announce_ns) {
-            console_warn("the program has ended, and %s, which it started, is still running: waiting for that", name);
+            progress_note(NOTE(&process_awaits_leftover, field_text(name)));
             announce_ns = UINT64_MAX;
         }
         free(name);
@@ -250,7 +250,7 @@ static char *program_at(const char *path)
     return found;
 }
 
-/* As PowerShell does, and unlike cmd, this passes over the working folder, which may hold a stranger's files. */
+/* As PowerShell does, and unlike cmd, this skips the working folder, which may hold a stranger's files. */
 char *process_find_program(const char *name)
 {
     const char *search = variable_get("PATH");

@@ -1,4 +1,4 @@
-/* The .dxp format, which docs/formats.md describes: a file header, then batches of records.
+/* The .dxp format, which docs/dev/formats.md describes: a file header, then batches of records.
  * Little-endian. Every struct is laid out alike in 32-bit and 64-bit programs, and has no hidden padding. */
 #pragma once
 
@@ -32,7 +32,7 @@ struct dxp_head {
     uint64_t ticks;     /* when it happened or began, by the CPU's time stamp counter */
 };
 
-/* A reader counts and passes over types that it does not know. Numbers are never reused. */
+/* A reader counts and skips types that it does not know. Numbers are never reused. */
 enum dxp_type {
     /* The recording */
     DXP_CLOCK = 1,        /* dxp_clock */

@@ -1,7 +1,7 @@
 #include "record/options.h"
 
-#include "os/clock.h"
 #include "base/text.h"
+#include "os/clock.h"
 
 #include <string.h>
 

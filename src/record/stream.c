@@ -58,13 +58,13 @@ void writer_append(struct writer *writer, struct stream *stream, uint32_t sessio
                    const void *tail, size_t tail_size)
 {
     size_t total = size + min_u64(tail_size, WRITER_RECORD_LIMIT);
-    char *room = writer_reserve(writer, stream, session, total);
+    char *slot = writer_reserve(writer, stream, session, total);
 
-    if (!room)
+    if (!slot)
         return;
     record->size = total;
-    memcpy(room, record, size);
+    memcpy(slot, record, size);
     if (tail_size)
-        memcpy(room + size, tail, tail_size);
+        memcpy(slot + size, tail, tail_size);
     stream_publish(stream);
 }

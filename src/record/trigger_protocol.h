@@ -14,7 +14,7 @@
 #define TRIGGER_FILE_LIMIT 65536
 
 #define TRIGGER_POLL_MS 100
-#define TRIGGER_PATIENCE_S 3 /* an older request was left by a command that was killed */
+#define TRIGGER_TIMEOUT_S 3 /* an older request was left by a command that was killed */
 
 #define TRIGGER_TOGGLE "toggle"
 #define TRIGGER_START "start"

@@ -20,7 +20,7 @@ struct chunk {
     uint32_t session;
 
     /* A batch's header is put just before its records: here, or over records that are flushed already. */
-    _Alignas(DXP_RECORD_ALIGNMENT) char header_room[sizeof(struct dxp_batch)];
+    _Alignas(DXP_RECORD_ALIGNMENT) char header_space[sizeof(struct dxp_batch)];
     char records[];
 };
 

@@ -1,7 +1,7 @@
 #include "render/csv.h"
 
-#include "os/console.h"
 #include "base/text.h"
+#include "render/console.h"
 
 #include <string.h>
 
@@ -79,7 +79,7 @@ static void add_cell(struct csv *csv, struct record_cell cell)
     array_add(&csv->line, ',');
 }
 
-static void write_line(struct csv *csv, const char *type, const struct record_cell *cells)
+static void make_line(struct csv *csv, const char *type, const struct record_cell *cells)
 {
     csv->line.count = 0;
     if (!is_power_of_two(csv->kinds))
@@ -89,22 +89,44 @@ static void write_line(struct csv *csv, const char *type, const struct record_ce
             add_cell(csv, cells[i]);
     }
     *array_last(&csv->line) = '\n';
+}
+
+static void make_header(struct csv *csv)
+{
+    struct record_cell headings[RECORD_COLUMNS];
+
+    for (size_t i = 0; i < RECORD_COLUMNS; i++)
+        headings[i] = (struct record_cell){CELL_TEXT, .text = record_headings[i].name};
+    make_line(csv, "type", headings);
+}
+
+static void write_record(void *context, const struct record *record)
+{
+    struct csv *csv = context;
+
+    make_line(csv, record_kind_name(record->kind), record->cells);
     fwrite(csv->line.items, 1, csv->line.count, csv->stream);
 }
 
-static void write_record(void *csv, const struct record *record)
+bool csv_is_own(const char *start, size_t size)
 {
-    write_line(csv, record_kind_name(record->kind), record->cells);
+    struct csv csv = {0};
+    bool is_own = false;
+
+    for (csv.kinds = 1; !is_own && csv.kinds < 1u << RECORD_KINDS; csv.kinds++) {
+        make_header(&csv);
+        is_own = size >= csv.line.count && !memcmp(start, csv.line.items, csv.line.count);
+    }
+    array_free(&csv.line);
+    return is_own;
 }
 
 void csv_write(FILE *stream, const struct analysis *analysis, unsigned kinds)
 {
     struct csv csv = {stream, kinds};
-    struct record_cell headings[RECORD_COLUMNS];
 
-    for (size_t i = 0; i < RECORD_COLUMNS; i++)
-        headings[i] = (struct record_cell){CELL_TEXT, .text = record_headings[i].name};
-    write_line(&csv, "type", headings);
+    make_header(&csv);
+    fwrite(csv.line.items, 1, csv.line.count, stream);
     for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
         if (kinds & 1u << kind)
             records_visit(analysis, kind, write_record, &csv);

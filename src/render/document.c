@@ -1,6 +1,6 @@
 #include "render/document.h"
 
-#include "os/console.h"
+#include "render/console.h"
 
 #include <string.h>
 
@@ -96,7 +96,7 @@ void document_cell(struct document *document, const char *format, ...)
     va_start(args, format);
     buffer_vformat(&text, format, args);
     va_end(args);
-    words_take(&document->cells, escape(document, buffer_text(&text)));
+    strings_take(&document->cells, escape(document, buffer_text(&text)));
     array_free(&text);
 }
 
@@ -134,5 +134,5 @@ static void write_plain_table(const struct document *document, size_t columns)
 void document_close_table(struct document *document)
 {
     (document->is_markdown ? write_markdown_table : write_plain_table)(document, strlen(document->alignments));
-    words_free(&document->cells);
+    strings_free(&document->cells);
 }

@@ -8,8 +8,8 @@ struct document {
     FILE *out;
     bool is_markdown;
     bool has_begun;
-    const char *alignments; /* of the open table: 'l' or 'r' for each column */
-    struct words cells;     /* row by row; the first is the header */
+    const char *alignments;   /* of the open table: 'l' or 'r' for each column */
+    struct string_list cells; /* row by row; the first is the header */
 };
 
 void document_heading(struct document *document, const char *text);

@@ -1,5 +1,7 @@
 #include "render/records.h"
 
+#include "render/sentences.h"
+
 #define FRAMES (1u << RECORD_FRAME)
 #define PASSES (1u << RECORD_PASS)
 #define STALLS (1u << RECORD_STALL)

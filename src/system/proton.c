@@ -1,8 +1,8 @@
 #include "system/proton.h"
 
-#include "os/file.h"
-#include "os/folder.h"
 #include "base/text.h"
+#include "os/folder.h"
+#include "os/text_file.h"
 #include "system/vdf.h"
 
 #include <ctype.h>
@@ -17,7 +17,7 @@
 
 /* The installed Protons: `folders.items[i]` holds the one that Steam's settings call `names.items[i]`. */
 struct tools {
-    struct words names, folders;
+    struct string_list names, folders;
 };
 
 static bool holds_proton(const char *folder)
@@ -35,8 +35,8 @@ static void add_tool(struct tools *tools, const char *name, const char *folder)
     char *resolved = holds_proton(folder) ? path_resolve(folder, &absent) : NULL;
 
     if (resolved) {
-        words_add(&tools->names, name);
-        words_take(&tools->folders, resolved);
+        strings_add(&tools->names, name);
+        strings_take(&tools->folders, resolved);
     }
 }
 
@@ -57,7 +57,7 @@ static char *official_name(const char *folder_name)
 static void add_official_tools(struct tools *tools, const char *library)
 {
     char *common = path_join(library, "common");
-    struct words names = {0};
+    struct string_list names = {0};
 
     folder_list(common, &names);
     ARRAY_EACH (name, &names) {
@@ -68,7 +68,7 @@ static void add_official_tools(struct tools *tools, const char *library)
         free(official);
         free(folder);
     }
-    words_free(&names);
+    strings_free(&names);
     free(common);
 }
 
@@ -96,7 +96,7 @@ static bool add_declared_tools(struct tools *tools, const char *manifest)
 static void add_custom_tools(struct tools *tools, const char *steam_folder)
 {
     char *folder = path_join(steam_folder, "compatibilitytools.d");
-    struct words names = {0};
+    struct string_list names = {0};
 
     folder_list(folder, &names);
     ARRAY_EACH (name, &names) {
@@ -106,7 +106,7 @@ static void add_custom_tools(struct tools *tools, const char *steam_folder)
         free(manifest);
         free(path);
     }
-    words_free(&names);
+    strings_free(&names);
     free(folder);
 }
 
@@ -119,14 +119,14 @@ static void list_tools(struct tools *tools, const struct steam_app *app)
         add_official_tools(tools, *library);
 }
 
-void proton_list(const struct steam_app *app, struct words *folders)
+void proton_list(const struct steam_app *app, struct string_list *folders)
 {
     struct tools tools = {0};
 
     list_tools(&tools, app);
-    words_add_all(folders, words_list(&tools.folders));
-    words_free(&tools.names);
-    words_free(&tools.folders);
+    strings_add_all(folders, strings_array(&tools.folders));
+    strings_free(&tools.names);
+    strings_free(&tools.folders);
 }
 
 static char *find_tool(const struct tools *tools, const char *name)
@@ -197,8 +197,8 @@ char *proton_find(const struct steam_app *app, struct error *err)
         list_tools(&tools, app);
         folder = choose_tool(&tools, vdf_find(&config, MAPPING_KEYS), app, err);
     }
-    words_free(&tools.names);
-    words_free(&tools.folders);
+    strings_free(&tools.names);
+    strings_free(&tools.folders);
     vdf_free(&config);
     free(path);
     return folder;

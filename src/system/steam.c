@@ -1,8 +1,8 @@
 #include "system/steam.h"
 
-#include "os/platform.h"
-#include "os/folder.h"
 #include "base/text.h"
+#include "os/folder.h"
+#include "os/platform.h"
 #include "system/vdf.h"
 
 #include <string.h>
@@ -26,17 +26,17 @@ static const struct {
 };
 
 /* Several links usually lead to one folder. */
-static void add_folder_once(struct words *folders, const char *path)
+static void add_folder_once(struct string_list *folders, const char *path)
 {
     struct error absent = {0};
     char *resolved = path && path_is_folder(path) ? path_resolve(path, &absent) : NULL;
 
-    if (resolved && !words_contain(folders, resolved))
-        words_add(folders, resolved);
+    if (resolved && !strings_contain(folders, resolved))
+        strings_add(folders, resolved);
     free(resolved);
 }
 
-void steam_list_roots(struct words *roots)
+void steam_list_roots(struct string_list *roots)
 {
     char *registered = platform_steam_folder();
 
@@ -50,14 +50,14 @@ void steam_list_roots(struct words *roots)
     free(registered);
 }
 
-static void add_library(struct words *libraries, const char *folder)
+static void add_library(struct string_list *libraries, const char *folder)
 {
     char *path = folder ? folder_find(folder, "steamapps") : NULL;
     add_folder_once(libraries, path);
     free(path);
 }
 
-void steam_list_libraries(const char *root, struct words *libraries, struct error *trouble)
+void steam_list_libraries(const char *root, struct string_list *libraries, struct error *problem)
 {
     static const char *const lists[] = {"steamapps/libraryfolders.vdf", "config/libraryfolders.vdf"};
 
@@ -66,10 +66,10 @@ void steam_list_libraries(const char *root, struct words *libraries, struct erro
         char *path = path_join(root, lists[i]);
         struct vdf file = {0};
         const struct vdf *list =
-            path_exists(path) && vdf_load(&file, path, trouble) ? vdf_find(&file, "libraryfolders") : NULL;
+            path_exists(path) && vdf_load(&file, path, problem) ? vdf_find(&file, "libraryfolders") : NULL;
 
         if (list && list->children.count > LIBRARY_LIMIT) {
-            error_write(trouble, "%s lists more than %d libraries, which is the limit", path, LIBRARY_LIMIT);
+            error_write(problem, "%s lists more than %d libraries, which is the limit", path, LIBRARY_LIMIT);
             list = NULL;
         }
         for (size_t n = 0; list && n < list->children.count; n++) {
@@ -96,12 +96,12 @@ static char *find_compat_data(const struct steam_app *app, const char *own_libra
     return xformat("%s/compatdata/%s", own_library, app->id);
 }
 
-static void read_manifest(struct steam_app *app, const char *library, struct error *trouble)
+static void read_manifest(struct steam_app *app, const char *library, struct error *problem)
 {
     char *path = xformat("%s/appmanifest_%s.acf", library, app->id);
     struct vdf file = {0};
 
-    if (path_exists(path) && vdf_load(&file, path, trouble)) {
+    if (path_exists(path) && vdf_load(&file, path, problem)) {
         const char *installed = vdf_text(&file, "AppState/installdir"), *name = vdf_text(&file, "AppState/name");
         char *common = path_join(library, "common");
         char *folder = installed ? folder_find(common, installed) : NULL;
@@ -109,8 +109,8 @@ static void read_manifest(struct steam_app *app, const char *library, struct err
         if (installed && !folder)
             folder = path_join(common, installed);
         if (!folder) {
-            error_write(trouble, "%s names no folder", path);
-        } else if ((app->folder = path_resolve(folder, trouble))) {
+            error_write(problem, "%s names no folder", path);
+        } else if ((app->folder = path_resolve(folder, problem))) {
             app->name = xstrdup(name ? name : installed);
             app->compat_data = find_compat_data(app, library);
         }
@@ -123,8 +123,8 @@ static void read_manifest(struct steam_app *app, const char *library, struct err
 
 bool steam_find_app(struct steam_app *app, const char *id, struct error *err)
 {
-    struct words roots = {0};
-    struct error trouble = {0};
+    struct string_list roots = {0};
+    struct error problem = {0};
 
     if (!*id || id[strspn(id, "0123456789")])
         return error_set(err, "%s is not a Steam app id: that is the number in the address of the game's store page",
@@ -132,10 +132,10 @@ bool steam_find_app(struct steam_app *app, const char *id, struct error *err)
     *app = (struct steam_app){.id = xstrdup(id)};
     steam_list_roots(&roots);
     for (size_t i = 0; i < roots.count && !app->folder; i++) {
-        words_free(&app->libraries);
-        steam_list_libraries(roots.items[i], &app->libraries, &trouble);
+        strings_free(&app->libraries);
+        steam_list_libraries(roots.items[i], &app->libraries, &problem);
         for (size_t n = 0; n < app->libraries.count && !app->folder; n++)
-            read_manifest(app, app->libraries.items[n], &trouble);
+            read_manifest(app, app->libraries.items[n], &problem);
         if (app->folder)
             app->root = xstrdup(roots.items[i]);
     }
@@ -148,11 +148,11 @@ bool steam_find_app(struct steam_app *app, const char *id, struct error *err)
                     id, STEAM_PLACES);
     else if (!found)
         error_write(err, "Steam app %s is not installed in any library of %s%s%s%s", id, roots.items[0],
-                    roots.count > 1 ? " or of the other Steam installations" : "", error_is_set(&trouble) ? ": " : "",
-                    trouble.text);
+                    roots.count > 1 ? " or of the other Steam installations" : "", error_is_set(&problem) ? ": " : "",
+                    problem.text);
     if (!found)
         steam_app_free(app);
-    words_free(&roots);
+    strings_free(&roots);
     return found;
 }
 
@@ -163,6 +163,6 @@ void steam_app_free(struct steam_app *app)
     free(app->folder);
     free(app->compat_data);
     free(app->root);
-    words_free(&app->libraries);
+    strings_free(&app->libraries);
     *app = (struct steam_app){0};
 }

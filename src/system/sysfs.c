@@ -1,9 +1,9 @@
 #include "system/sysfs.h"
 
+#include "base/text.h"
 #include "os/file.h"
 #include "os/folder.h"
 #include "os/platform.h"
-#include "base/text.h"
 
 #include <string.h>
 
@@ -14,17 +14,17 @@ char *sysfs_path(const char *path)
     return xformat("%s%s", root ? root : "", path);
 }
 
-void sysfs_list(const char *folder, const char *prefix, struct words *paths)
+void sysfs_list(const char *folder, const char *prefix, struct string_list *paths)
 {
     char *top = sysfs_path(folder);
-    struct words names = {0};
+    struct string_list names = {0};
 
     folder_list(top, &names);
     ARRAY_EACH (name, &names) {
         if (text_starts_with(*name, prefix))
-            words_take(paths, path_join(top, *name));
+            strings_take(paths, path_join(top, *name));
     }
-    words_free(&names);
+    strings_free(&names);
     free(top);
 }
 

@@ -7,7 +7,7 @@
 char *sysfs_path(const char *path) RETURNS_NONNULL;
 
 /* Appends the paths, as sysfs_path() gives them, of the entries of `folder` whose names start with `prefix`. */
-void sysfs_list(const char *folder, const char *prefix, struct words *paths);
+void sysfs_list(const char *folder, const char *prefix, struct string_list *paths);
 
 struct sysfs_value {
     char text[128];

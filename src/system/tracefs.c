@@ -1,10 +1,10 @@
 #include "system/tracefs.h"
 
+#include "base/sync_marker.h"
+#include "base/text.h"
 #include "os/clock.h"
 #include "os/folder.h"
 #include "os/platform.h"
-#include "base/sync_marker.h"
-#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -99,7 +99,7 @@ static bool require(const struct instance *instance, const char *name, const cha
 /* What a tracer left that was killed. The kernel refuses to remove an instance that someone still reads. */
 static void remove_stale(const char *instances)
 {
-    struct words names = {0};
+    struct string_list names = {0};
     uint64_t pid;
 
     folder_list(instances, &names);
@@ -111,7 +111,7 @@ static void remove_stale(const char *instances)
         rmdir(path);
         free(path);
     }
-    words_free(&names);
+    strings_free(&names);
 }
 
 static bool enable_events(const struct instance *instance, struct error *err)

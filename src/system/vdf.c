@@ -1,13 +1,13 @@
 #include "system/vdf.h"
 
 #include "base/buffer.h"
-#include "os/file.h"
+#include "base/limits.h"
 #include "base/text.h"
+#include "os/text_file.h"
 
 #include <string.h>
 
 #define FILE_LIMIT (16 * MIB)
-#define DEPTH_LIMIT 64
 #define SPACES " \t\r\n"
 
 /* Steps over white space, comments and conditions such as [$LINUX], and returns the next character. */
@@ -45,8 +45,8 @@ static bool read_string(const char **at, char **string, struct error *err)
 
 static bool read_children(const char **at, struct vdf *parent, int depth, struct error *err)
 {
-    if (depth > DEPTH_LIMIT)
-        return error_set(err, "blocks are nested more than %d deep", DEPTH_LIMIT);
+    if (depth > NESTING_LIMIT)
+        return error_set(err, "blocks are nested more than %d deep", NESTING_LIMIT);
     while (peek(at) && **at != '}') {
         array_add(&parent->children, (struct vdf){0});
         struct vdf *node = array_last(&parent->children);

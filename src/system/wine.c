@@ -1,9 +1,9 @@
 #include "system/wine.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "os/platform.h"
 #include "os/process.h"
-#include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "system/wine_order.h"
 
-#include "os/file.h"
-#include "os/path.h"
 #include "base/text.h"
+#include "os/path.h"
+#include "os/text_file.h"
 
 #include <string.h>
 

@@ -4,7 +4,6 @@ timeline_sources = files(
   'finish.c',
   'query.c',
   'timeline.c',
-  'weight.c',
 )
 timeline_lib = static_library('timeline', timeline_sources, dependencies: tool_base_dep)
 timeline_dep = declare_dependency(link_with: timeline_lib, dependencies: tool_base_dep)

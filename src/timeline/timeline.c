@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-#define NOTE_LIMIT 200
 #define SETTING_LIMIT 1000 /* of a process */
 #define TITLE_NAME_LIMIT 60
 #define TITLE_LABEL_LIMIT 90
@@ -35,7 +34,7 @@ void timeline_free(struct timeline *timeline)
     array_free(&timeline->tracks);
     array_free(&timeline->spans);
     array_free(&timeline->sync_points);
-    words_free(&timeline->notes);
+    notes_free(&timeline->notes);
     map_free(&timeline->process_ids);
     map_free(&timeline->track_ids);
     intern_free(&timeline->strings);
@@ -43,12 +42,14 @@ void timeline_free(struct timeline *timeline)
 
 uint32_t timeline_intern(struct timeline *timeline, const char *text)
 {
-    return intern_add(&timeline->strings, text, strlen(text));
+    return timeline_intern_part(timeline, text, strlen(text));
 }
 
 uint32_t timeline_intern_part(struct timeline *timeline, const void *text, size_t size)
 {
-    return size ? intern_add(&timeline->strings, text, strnlen(text, size)) : 0;
+    size = size ? strnlen(text, size) : 0;
+    timeline->longest_name = max_u64(timeline->longest_name, size);
+    return size ? intern_add(&timeline->strings, text, size) : 0;
 }
 
 uint32_t timeline_intern_format(struct timeline *timeline, const char *format, ...)
@@ -146,21 +147,6 @@ const char *timeline_setting(const struct timeline *timeline, uint32_t process, 
             return timeline_text(timeline, setting->value);
     }
     return NULL;
-}
-
-void timeline_note(struct timeline *timeline, const char *format, ...)
-{
-    struct buffer text = {0};
-    va_list args;
-
-    if (timeline->notes.count >= NOTE_LIMIT)
-        return;
-    va_start(args, format);
-    buffer_vformat(&text, format, args);
-    va_end(args);
-    if (!words_contain(&timeline->notes, buffer_text(&text)))
-        words_add(&timeline->notes, buffer_text(&text));
-    array_free(&text);
 }
 
 /* Returns the new end. */

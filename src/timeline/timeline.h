@@ -3,10 +3,11 @@
  * Times are nanoseconds on the trace's own clock. Ids count from 1, and 0 means none. Names are ids in `strings`. */
 #pragma once
 
-#include "os/clock.h"
 #include "base/error.h"
 #include "base/intern.h"
+#include "base/note.h"
 #include "base/string_list.h"
+#include "os/clock.h"
 
 /* Times are kept within this, so that sums and differences cannot overflow: about 73 years. */
 #define TIME_LIMIT (INT64_MAX / 4)
@@ -186,15 +187,16 @@ struct timeline {
     ARRAY(struct process) processes;
     ARRAY(struct track) tracks;
     ARRAY(struct span) spans;
-    struct words notes; /* sentences on what is not known */
+    struct notes notes; /* on what is not known */
 
     uint64_t events, lost;    /* records of the input */
     uint64_t frames, samples; /* of all processes and counters */
-    int64_t start, end;       /* of the first and the last record */
-    int64_t complete_from;    /* before this, some of the trace is missing */
-    int64_t loaded_at;        /* before this a replay loads its state: no frames, and by default not analysed */
-    int64_t clock_error;      /* the most that GPU times can be off against CPU times; 0 if they share a clock */
-    int64_t clock_conflict;   /* the most by which GPU times were seen to contradict CPU times */
+    uint64_t longest_name;
+    int64_t start, end;     /* of the first and the last record */
+    int64_t complete_from;  /* before this, some of the trace is missing */
+    int64_t loaded_at;      /* before this a replay loads its state: no frames, and by default not analysed */
+    int64_t clock_error;    /* the most that GPU times can be off against CPU times; 0 if they share a clock */
+    int64_t clock_conflict; /* the most by which GPU times were seen to contradict CPU times */
 
     struct map process_ids, track_ids;
 };
@@ -217,9 +219,6 @@ void timeline_add_frame(struct timeline *timeline, uint32_t process, struct fram
 void timeline_add_sample(struct timeline *timeline, uint32_t process, const char *counter, const char *unit,
                          struct sample sample);
 void timeline_set(struct timeline *timeline, uint32_t process, const char *key, const char *value);
-
-/* The same sentence is kept once. */
-void timeline_note(struct timeline *timeline, const char *format, ...) PRINTF_LIKE(2);
 
 /* Counts one record of the input, and widens the timeline to its time. */
 static inline void timeline_count_event(struct timeline *timeline, int64_t time)

@@ -69,10 +69,11 @@ def test_what_is_no_file(tmp_path):
 
 def test_a_failed_write_keeps_the_earlier_output(tmp_path):
     output = tmp_path / "out.gfxr"
-    output.write_text("earlier")
+    dxparity("fix", REAL, "-o", output)
+    earlier = output.read_bytes()
     message = refusal("fix", REAL, "-o", output,
                       preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9999, 9999)))
-    assert "cannot write" in message and list(tmp_path.iterdir()) == [output] and output.read_text() == "earlier"
+    assert "cannot write" in message and list(tmp_path.iterdir()) == [output] and output.read_bytes() == earlier
 
 
 def test_a_full_disk_is_found_first(tmp_path):

@@ -1,18 +1,17 @@
 """Short captures that ask for a great deal, and sparse ones that are huge."""
 
-import resource
 import shutil
 import struct
 
 import pytest
 
-from support.gfxr import (DEVICE, MIB, QUEUE, RANGE_NULL, RANGE_REUSE, TILES, UNIT, Capture, array, buffer, encode_desc,
-                          texture, u32, u64)
+from support.gfxr import MIB, QUEUE, RANGE_NULL, RANGE_REUSE, TILES, UNIT, Capture, array, buffer, texture, u32, u64
 from support.paths import DATA
 from support.tool import CAPPED, dxparity, dxparity_json, refusal
 
 GIB = 1 << 30
 GROWS = texture(200, 130)  # past the two units that it had at capture
+STEPS = "would take over 268,435,456 steps"
 PROFILE = (DATA / "profiles/version-1.tsv").read_bytes()
 
 
@@ -27,16 +26,11 @@ def with_tiles(count, compressed=False):
 
 
 def many_tiles(capture, heap, tiles):
-    capture.map_tiles(tiles, 0, heap, [(0, 0, 15_000_000)])
-
-
-def many_tiles_after_holes(capture, heap, tiles):
-    capture.hole(40 * GIB)
-    many_tiles(capture, heap, tiles)
+    capture.map_tiles(tiles, 0, heap, [(0, 0, 16_000_001)])
 
 
 def endless_unmapping(capture, heap, tiles):
-    for _ in range(16):
+    for _ in range(17):
         capture.map_tiles(tiles, 0, heap, [(RANGE_NULL, 0, 1 << 24)])
 
 
@@ -51,13 +45,8 @@ def calls_that_expand(capture, heap, tiles):
     capture.parts += capture.parts[-1:] * 20
 
 
-def long_size_queries(capture, heap, tiles):
-    capture.call(0x31078, DEVICE, u32(0, 1) + array([encode_desc(GROWS)] * 1_000_000) + u64(UNIT, UNIT))
-    capture.parts += capture.parts[-1:] * 4
-
-
 def many_kinds_of_texture(capture, heap, tiles):
-    for index in range(20_000):
+    for index in range(140_000):
         capture.place(heap, 0, texture(1 + index % 200, 1 + index // 200))
 
 
@@ -75,11 +64,8 @@ def annotation_with_zeros(capture, heap, tiles):
 
 
 @pytest.mark.parametrize("add, message", [
-    (many_tiles, "too many tiles or descriptions for its length"),
-    (many_tiles_after_holes, "too many tiles or descriptions for its length"),
-    (many_kinds_of_texture, "too many tiles or descriptions for its length"),
-    (endless_unmapping, "calls name too many tiles"), (tall_boxes, "calls name too many tiles"),
-    (long_size_queries, "calls name too many tiles or descriptions"), (calls_that_expand, "calls expand too far"),
+    (many_tiles, "more than 16,000,000 placements"), (many_kinds_of_texture, STEPS), (endless_unmapping, STEPS),
+    (tall_boxes, STEPS), (calls_that_expand, "decompresses to more than 100 times"),
     (long_annotations, "pass the limit of 64 MiB"), (annotation_with_zeros, "annotation of its repair is no text")])
 def test_what_asks_too_much_is_refused(tmp_path, add, message):
     capture, heap, tiles = with_tiles(1, compressed=True)
@@ -93,30 +79,12 @@ def test_64_gib_of_tiles_are_repaired(tmp_path):
     assert dxparity_json("check", output, **CAPPED)["tiles"] == 1 << 20
 
 
-def test_a_longer_capture_may_ask_for_more(tmp_path):
-    capture, heap, tiles = with_tiles(1)
-    capture.call(0x31025, QUEUE, bytes(4000))
-    capture.parts += capture.parts[-1:] * 2000
-    capture.map_tiles(tiles, 0, heap, [(RANGE_NULL, 0, 10_000_000)] * 2)
-    dxparity("check", capture.save(tmp_path / "in.gfxr"), status=1)
-    del capture.parts[-2001:-1]
-    assert "name too many tiles" in refusal("check", capture.save(tmp_path / "in.gfxr"))
-
-
 def test_a_heap_that_is_too_crowded_for_first_fit_is_still_repaired(tmp_path):
     capture, heap, _ = with_tiles(500_000)
     for unit in range(5, 50):
         capture.place(heap, unit * UNIT, GROWS)
     dxparity("fix", capture.save(tmp_path / "in.gfxr"), "-o", tmp_path / "out.gfxr", **CAPPED)
     dxparity("check", tmp_path / "out.gfxr", **CAPPED)
-
-
-@pytest.mark.skipif(not CAPPED, reason="a sanitizer needs more address space")
-def test_a_cap_on_memory_is_named(tmp_path):
-    path = with_tiles(1 << 20)[0].save(tmp_path / "in.gfxr")
-    message = refusal("fix", path, "-o", tmp_path / "out.gfxr",
-                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (256 * MIB,) * 2))
-    assert "the limit for the 256 MiB that this process may use" in message
 
 
 def test_many_annotations_are_sorted_once(tmp_path):

@@ -107,9 +107,9 @@ def test_what_is_passed_on_names_no_folder_of_a_variable(tmp_path):
     a = Game(settings={"env.VK_ICD_FILENAMES": "/home/private name/one.json:/private/two.json"}).save(tmp_path / "a")
     b = Game(settings={"env.DXVK_CONFIG_FILE": r"C:\Users\private\dxvk.conf"}).save(tmp_path / "b")
     markdown = dxparity("diff", a, b, "--markdown", "--all", "-o", tmp_path / "diff.html").stdout
-    assert ".../one.json:.../two.json" in markdown and "dxvk.conf" in markdown
+    assert "one.json:two.json" in markdown and "dxvk.conf" in markdown
     assert "private" not in markdown + (tmp_path / "diff.html").read_text()
-    assert "/home/private name/one.json" in dxparity("diff", a, b, "--all").stdout
+    assert "private" not in dxparity("diff", a, b, "--all").stdout
 
 
 def join_logs(path, *logs):

@@ -10,7 +10,7 @@ from support.tool import dxparity_json
 IDLE_THREADS = range(110, 130)
 
 
-def build(path, own=2000, loader=1000, gpu=4000, rival=0):
+def build(path, own=2000, loader=1000, gpu=4000, competitor=0):
     """Each frame works, waits for a loader, submits, and waits for the GPU. Times are microseconds."""
     trace, at = Trace(), 100
     trace.process(1, 100, "game.exe")
@@ -32,16 +32,16 @@ def build(path, own=2000, loader=1000, gpu=4000, rival=0):
         trace.ready(at, 101, cpu=1)
         trace.switch(at + 1, WORKER[1], 0, cpu=1)
         trace.switch(at + 2, 0, 101)
-        if rival:
+        if competitor:
             trace.packet(at + 4, DWM, OTHER_CONTEXT, frame)
-            trace.execution(at + 5, at + 12 + rival, OTHER_CONTEXT, frame)
-            trace.packet_end(at + 13 + rival, OTHER_CONTEXT, frame)
+            trace.execution(at + 5, at + 12 + competitor, OTHER_CONTEXT, frame)
+            trace.packet_end(at + 13 + competitor, OTHER_CONTEXT, frame)
         trace.packet(at + 10, GAME, CONTEXT, frame)
         trace.gpu(at + 11, 294, "IpIIpQI", 1, CONTEXT, 0, 1, FENCE, frame, 0, version=1, who=GAME)
         trace.gpu(at + 20, 297, "pIpQpI", 0, 1, FENCE, frame, 0xE, 0, who=GAME)
         trace.switch(at + 30, 101, 0)
-        trace.execution(at + 12, at + 12 + rival + gpu, CONTEXT, frame)
-        at += 12 + rival + gpu
+        trace.execution(at + 12, at + 12 + competitor + gpu, CONTEXT, frame)
+        at += 12 + competitor + gpu
         trace.packet_end(at + 1, CONTEXT, frame)
         trace.ready(at + 2, 101, by_dpc=True)
         trace.gpu(at + 3, 300, "pIQpI", 0xE, 1, frame, FENCE, 0)
@@ -63,7 +63,7 @@ def time_of(record):
     ({"own": 5000}, "The game's own code", "cpu"),
     ({"loader": 4000}, "The game's own code", "cpu"),
     ({"gpu": 7000}, "Work on the 3D", "gpu"),
-    ({"rival": 3000}, "Wait for the GPU work of overlay.exe", "wait"),
+    ({"competitor": 3000}, "Wait for the GPU work of overlay.exe", "wait"),
 ])
 def test_the_path_runs_through_threads_and_other_processes(tmp_path, change, name, where):
     result = dxparity_json("diff", build(tmp_path / "a.etl"), build(tmp_path / "b.etl", **change))

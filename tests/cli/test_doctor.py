@@ -29,6 +29,7 @@ class Machine:
         result = dxparity_json("doctor", *arguments, env={**self.env, **variables})
         found = {}
         for finding in result["findings"]:
+            finding["text"] = finding["text"].replace("$HOME", str(self.home))
             assert finding["advice"] or finding["status"] in ("ok", "note"), finding
             found.setdefault(finding["name"], []).append(finding)
         assert result["problems"] == sum(finding["status"] == "problem" for finding in result["findings"])
@@ -177,7 +178,8 @@ def test_the_commands_remove_the_leftovers(machine, tmp_path):
     findings = machine.examine(tmp_path / "games", by_hand, PROXY.parent)["proxy"]
     assert len(findings) == 3
     for finding in findings:
-        subprocess.run(finding["command"], shell=True, check=True, env={"PATH": f"{DXPARITY.parent}:/usr/bin:/bin"})
+        subprocess.run(finding["command"], shell=True, check=True,
+                       env={"PATH": f"{DXPARITY.parent}:/usr/bin:/bin", "HOME": machine.home})
     assert snapshot(tmp_path) == before and says(machine.examine(tmp_path / "games")["proxy"], "ok", "none in 2")
 
 

@@ -268,8 +268,9 @@ def test_an_input_is_never_the_output(scene, tmp_path):
 @pytest.mark.parametrize("name", ["out.csv", "out.pftrace"])
 @pytest.mark.linux_only
 def test_a_failure_leaves_the_old_output(scene, tmp_path, name):
-    (tmp_path / name).write_text("old")
+    dxparity("export", scene, "-o", tmp_path / name)
+    old = (tmp_path / name).read_bytes()
     assert "no process 7" in refusal("export", scene, "-o", tmp_path / name, "--pid", 7)
     assert "cannot write" in refusal("export", scene, "-o", tmp_path / name,
                                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
-    assert (tmp_path / name).read_text() == "old" and len(list(tmp_path.iterdir())) == 2
+    assert (tmp_path / name).read_bytes() == old and len(list(tmp_path.iterdir())) == 2

@@ -81,9 +81,9 @@ def test_a_buffer_still_lies_where_the_released_one_left_its_data(fixer):
     below, old = fixer.capture.place(heap, 0, SMALL), fixer.capture.place(heap, UNIT, buffer(3 * UNIT))
     fixer.capture.release(below)
     fixer.capture.release(old)
-    heir = fixer.capture.place(heap, 2 * UNIT, buffer(UNIT))
+    successor = fixer.capture.place(heap, 2 * UNIT, buffer(UNIT))
     offsets = fixer.run().offsets
-    assert (offsets[old], offsets[heir]) == (2 * UNIT, 3 * UNIT)
+    assert (offsets[old], offsets[successor]) == (2 * UNIT, 3 * UNIT)
 
 
 def test_an_unmapped_tile_keeps_its_data_for_the_next_mapping(fixer):

@@ -2,14 +2,11 @@
 
 import os
 import struct
-import subprocess
-from pathlib import Path
 
 import pytest
 
 from support.etl import D3D12, SCHEMAS, ZERO, Trace, buffer, event_info, guid, repeated, wide
 from support.log_samples import mangohud, presentmon
-from support.paths import DXPARITY
 from support.spans import spans_of
 from support.tool import CAPPED, dxparity_json, refusal
 
@@ -52,7 +49,7 @@ def packed(trace, size, ratio, padding=0):
 @pytest.mark.parametrize("padding", [0, 2000])
 def test_a_file_that_expands_too_far(trace, path, padding):
     trace.kernel(1, 9, 9, 2, bytes(1000))
-    assert "expand to more than 100 times" in refused(path, packed(trace, 100 * MIB, 400, padding))
+    assert "decompresses to more than 100 times" in refused(path, packed(trace, 300 * MIB, 400, padding))
 
 
 def test_a_file_that_is_packed_tightly_is_read_whole(trace, path):
@@ -134,10 +131,10 @@ def test_a_manifest_of_huge_names(trace, path):
     bits = "".join(f"<map value='{1 << bit}' message='$(string.s)'/>" for bit in range(64))
     manifest = path.with_name("huge.man")
     manifest.write_text(
-        f"<events><provider guid='{OWN}'><maps><bitMap name='m'>{bits}</bitMap></maps><templates><template tid='t'>"
+        f"<m><events><provider guid='{OWN}'><maps><bitMap name='m'>{bits}</bitMap></maps><templates><template tid='t'>"
         "<data name='a' inType='UInt64' map='m'/></template></templates><events><event value='1' template='t'/>"
         "</events></provider></events><localization><resources><stringTable>"
-        f"<string id='s' value='{'x' * 30 * MIB}'/></stringTable></resources></localization>")
+        f"<string id='s' value='{'x' * 30 * MIB}'/></stringTable></resources></localization></m>")
     trace.event(1, OWN, 1, b"\xff" * 8)
     report = answered(path, trace.header() + buffer(trace.cpus[0] * 50_000), "--manifest", manifest)
     manifest.unlink()
@@ -146,36 +143,27 @@ def test_a_manifest_of_huge_names(trace, path):
 
 @pytest.mark.parametrize("log", [presentmon(), mangohud()], ids=["PresentMon", "MangoHud"])
 @pytest.mark.parametrize("part, count, message", [
-    ("1", 5_000_000, "is longer than 64 KiB"), ("1,", 1000, "more than 256 columns"),
-    ("\n", 8_000_000, "more than 8,000,000 lines"), ("1,1\r", 8_000_000, "more than 8,000,000 lines")])
+    ("1", 5_000_000, "is longer than 1 MiB"), ("1,", 1000, "more than 256 columns")])
 def test_oversized_logs(path, log, part, count, message):
     assert message in refused(path, (log + part * count).encode())
 
 
-@pytest.mark.parametrize("encoding, size, message", [("utf-8", 2**36, "1 GiB"), ("utf-16", 2**30, "512 MiB")])
-def test_sparse_logs(path, encoding, size, message):
-    path.write_bytes(presentmon().encode(encoding))
-    os.truncate(path, size)
-    assert f"the limit for such a file is {message}" in refused(path)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("frames, zeros", [(5, 1), (5, 4096), (30_000, 2**36)])
+def test_a_log_that_ends_in_zeros_is_cut_short(path, encoding, frames, zeros):
+    data = presentmon(frames=frames).rstrip()[:-1].encode(encoding)
+    path.write_bytes(data)
+    os.truncate(path, len(data) + 2 * zeros)
+    report = dxparity_json("report", path, **CAPPED)
+    assert report["events"] == frames - 1 and "is cut short" in str(report["notes"])
 
 
-@pytest.mark.linux_only
-def test_a_hole_in_a_log_is_not_read(path):
+def test_a_hole_inside_a_log_is_no_end(path):
     text = presentmon(frames=30_000).encode()
-    path.write_bytes(text)
-    os.truncate(path, 2**30)
-    child = subprocess.Popen([DXPARITY, "report", path], stderr=subprocess.PIPE, text=True)
-    assert f"zero byte (at byte {len(text)})" in child.stderr.read()
-    counts = Path(f"/proc/{child.pid}/io")
-    os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
-    assert len(text) < int(counts.read_text().split()[1]) < 16 * MIB and child.wait() == 2
+    assert f"zero byte (at byte {len(text)})" in refused(path, text + bytes(10_000) + text)
 
 
-def test_a_header_far_down(path):
-    assert "no header" in refused(path, ("os,gpu\na,b\n" * 500 + mangohud()).encode())
-
-
-def test_sensors_that_change_in_each_row(path):
+def test_a_log_of_many_pieces_is_read_whole(path):
     header = "fps,frametime,ram_used,swap_used,gpu_core_clock,cpu_mhz,gpu_power,cpu_power,gpu_load,cpu_load\n"
     report = answered(path, (header + ("1000,1" + ",1" * 8 + "\n1000,1" + ",2" * 8 + "\n") * 250_001).encode())
-    assert report["events"] == 500_002 and "first 4,000,000 changes" in report["notes"]
+    assert report["events"] == 500_002 and report["processes"][0]["frames"] == 500_002

@@ -89,12 +89,22 @@ def test_an_unknown_layout_is_counted_and_reported(tmp_path, form, old, new):
     (game(3).dat(7, clock="counter"), "not nanoseconds"),
     (game(3).text().replace(b" 100.", b" 100"), "not seconds"),
     (b"# tracer: nop\n", "has no line"),
-    (game(3).text().replace(b"\n", b"\r"), "CR alone"),
-    *((game(3).text().decode().encode(encoding), "saved as UTF-16") for encoding in ("utf-16", "utf-16le", "utf-16be")),
+    *((game(3).text().decode().encode(encoding), "needs a byte order mark") for encoding in ("utf-16le", "utf-16be")),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_refusals(tmp_path, data, why):
     (tmp_path / "trace").write_bytes(data)
     assert why in refusal("report", tmp_path / "trace")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16le", "utf-16be"])
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_text_as_a_shell_saves_it(tmp_path, encoding, ending):
+    """It is longer than the pieces in which text is read."""
+    text = game(600).text().decode().replace("game", "g\U0001f3ae")
+    (tmp_path / "clean").write_text(text)
+    (tmp_path / "saved").write_bytes(("\ufeff" + text.replace("\n", ending)).encode(encoding))
+    assert len(text) > 1 << 20
+    assert dxparity_json("report", tmp_path / "saved") == dxparity_json("report", tmp_path / "clean")
 
 
 def markers(*times):

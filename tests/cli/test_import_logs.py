@@ -156,7 +156,7 @@ SAVED_AS = {
     "quoted decimal commas": lambda text: re.sub(r"(\d+)\.(\d+)(?=,|\n)(?!,Mesa)", r'"\1,\2"', text),
     "a BOM and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "UTF-16": lambda text: text.encode("utf-16"),
-    "UTF-16 big endian": lambda text: text.encode("utf-16-be"),
+    "UTF-16 big endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "letter case": lambda text: text.replace("ProcessID", "PROCESSID").replace("frametime", "FrameTime"),
     "empty rows": lambda text: text.replace("\n", "\n,,,\n\n"),
     "a title": lambda text: "Run 3, frametime and ProcessID of it all\n\n" + text,

@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from support import dxp
-from support.ftrace import PAGE, Trace, option, u32
+from support.ftrace import PAGE, Trace, option
 from support.scenes import Scene
 from support.spans import spans_of
 from support.tool import CAPPED, dxparity_json, refusal
@@ -29,10 +29,6 @@ def one_marker(**options):
     return trace.dat(**options)
 
 
-def page(entries):
-    return (struct.pack("<QQ", 1, len(entries)) + entries).ljust(PAGE, b"\0")
-
-
 def with_threads(count):
     return one_marker(options=option(32, b"".join(b"%d 1\n" % tid for tid in range(count))))
 
@@ -44,12 +40,10 @@ def with_one_section_many_times():
 
 
 @pytest.mark.parametrize("why, build", {
-    "100 times its size": lambda: one_marker(version=7, packed="zlib", change=lambda rings: [rings[0] * 17_000]),
-    "more events than it has bytes":
-        lambda: one_marker(version=7, packed="zlib", change=lambda _: [page((u32(1) + u32(0)) * 500) * 2100]),
+    "100 times its size": lambda: one_marker(version=7, packed="zlib", change=lambda rings: [rings[0] * 60_000]),
     "damaged table of CPUs": lambda: one_marker(change=lambda rings: rings + [b""] * 9000),
     "128 MiB of headers": with_one_section_many_times,
-    "250,000 threads": lambda: with_threads(250_001),
+    "500,000 threads": lambda: with_threads(500_001),
 }.items(), ids=lambda value: value if isinstance(value, str) else "")
 def test_a_trace_dat_past_a_limit(saved, why, build):
     assert why in refusal("report", saved(build()), **CAPPED)
@@ -67,13 +61,13 @@ def test_a_compressed_ring_that_is_a_hole(saved):
 
 
 def test_text_with_an_endless_line(saved):
-    path = saved(LINE % (1, 0, b"other: text") * 1000, 1 << 36)
-    assert "line 1001 is longer than 1 MiB" in refusal("report", path, **CAPPED)
+    path = saved(LINE % (1, 0, b"other: text") * 1000 + b"x" * (3 << 20))
+    assert "a line that is longer than 1 MiB" in refusal("report", path, **CAPPED)
 
 
 def test_text_with_too_many_threads(saved):
-    path = saved(b"".join(LINE % (tid, 0, b"other:") for tid in range(250_001)))
-    assert "250,000 threads" in refusal("report", path, **CAPPED)
+    path = saved(b"".join(LINE % (tid, 0, b"other:") for tid in range(500_001)))
+    assert "500,000 threads" in refusal("report", path, **CAPPED)
 
 
 def test_text_with_a_name_that_never_ends(saved):
@@ -103,8 +97,8 @@ def test_a_recording_with_too_many_queues(saved):
     (b"[", lambda number: b'{"ph":"i","pid":"a","tid":"0x%x"},' % number),
 ], ids=["ftrace", "recording", "profile"])
 def test_too_many_tracks(saved, start, record):
-    path = saved(start + b"".join(map(record, range(300_002))))
-    assert "300,000 threads, queues and counters" in refusal("report", path, **CAPPED)
+    path = saved(start + b"".join(map(record, range(500_002))))
+    assert "500,000 threads, queues and counters" in refusal("report", path, **CAPPED)
 
 
 def test_executions_that_last_for_ages_add_up_to_no_negative_time(tmp_path):
@@ -158,9 +152,10 @@ def test_merging_many_markers_of_other_names(saved):
     assert "too few presents or markers in common" in refusal("report", *paths, **CAPPED)
 
 
-@pytest.mark.parametrize("why, size", [("zero byte", 1 << 26), ("the limit for such a file", 1 << 36)])
-def test_a_queue_profile_with_a_hole(saved, why, size):
-    assert why in refusal("report", saved(b'[\n{"ph": "i", "pid": "0x1"},\n' * 1000, size), **CAPPED)
+def test_a_queue_profile_that_ends_in_zeros(saved):
+    text = b"[\n" + b'{"ph": "i", "pid": "0x1", "tid": "submit"},\n' * 1000 + b'{"ph'
+    report = dxparity_json("report", saved(text, 1 << 26), **CAPPED)
+    assert report["events"] == 1000 and "ends in zero bytes" in str(report["notes"])
 
 
 def test_a_queue_profile_that_nests_without_end(saved):

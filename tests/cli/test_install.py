@@ -314,7 +314,7 @@ def test_death_at_every_step(game, tmp_path, saboteur, command, number):
             install(game, "--chain")
         done = dxparity(*arguments, status=(0, -number), env=bare_environment(
             LD_PRELOAD=saboteur, STEP=step, SIGNAL=int(number), ASAN_OPTIONS="verify_asan_link_order=0"))
-        if number == signal.SIGKILL or not done.returncode or command == "run over an install":
+        if number == signal.SIGKILL or not done.returncode or command in ("run over an install", "install again"):
             dxparity("uninstall", game)
         assert snapshot(game) == before, f"step {step}"
         if not done.returncode:

@@ -3,18 +3,16 @@
 import json
 import os
 import resource
-import struct
 
 import pytest
 from pytest import approx
 
-from support import crowds, dxp, floods
-from support.ftrace import PAGE, Trace
+from support import crowds, floods
 from support.scenes import Scene
 from support.tool import dxparity, refusal
 
 COUNT = 100_000
-OVERLAP, REPEATS = "waits overlap", "overlong names"
+OVERLAP = "waits overlap"
 capped_only = pytest.mark.skipif("DXPARITY_SANITIZED" in os.environ, reason="a sanitizer cannot run under a cap")
 
 
@@ -50,9 +48,7 @@ def test_a_crowd_is_answered(tmp_path, crowd, count, presents, stalls):
 
 @pytest.mark.parametrize("crowd, count, message", [
     (crowds.overlapping_sleeps, COUNT, OVERLAP), (crowds.overlapping_presents, 30_000, OVERLAP),
-    (crowds.threads_behind_one_queue, 30_000, OVERLAP), (crowds.threads_behind_one_worker, 30_000, OVERLAP),
-    (crowds.long_pass_name, 30_000, REPEATS), (crowds.long_fence_name, COUNT, REPEATS),
-    (crowds.long_process_name, 2000, REPEATS)])
+    (crowds.threads_behind_one_queue, 30_000, OVERLAP), (crowds.threads_behind_one_worker, 30_000, OVERLAP)])
 def test_too_much_is_refused_and_a_cut_of_it_is_not(tmp_path, crowd, count, message):
     trace = crowd(tmp_path / "trace", count)
     for command in commands(trace)[:-1]:
@@ -67,17 +63,10 @@ def test_diff_refuses_what_would_fill_memory(tmp_path, crowd):
     assert "stay in one span" in refusal("diff", trace, trace, preexec_fn=cap_memory)
 
 
-def test_tracks_and_processes_are_limited(tmp_path):
-    """Each of the two recordings is within its reader's limit."""
-    names = b"".join(dxp.HEAD.pack(dxp.TYPES["thread_name"][0] | dxp.HEAD.size << 8, tid, 0) for tid in range(250_001))
-    batches = b"".join(dxp.BATCH.pack(dxp.BATCH_MAGIC, len(body), 1, 0) + body
-                       for body in (names[at:at + 16_000] for at in range(0, len(names), 16_000)))
-    for pid in 1, 2:
-        (tmp_path / f"{pid}.dxp").write_bytes(dxp.pack([], pid=pid) + batches)
-    assert "the limit is 500,000" in refusal("report", tmp_path / "1.dxp", tmp_path / "2.dxp", "--offset", 0,
-                                             preexec_fn=cap_memory)
-    assert "100,001 processes" in refusal("report", crowds.processes(tmp_path / "processes", 300_006),
-                                          preexec_fn=cap_memory)
+def test_a_name_past_the_limit(tmp_path):
+    assert "and the limit is 16 KiB" in refusal("report", crowds.long_process_name(tmp_path / "trace", 10))
+    passes = answer("report", crowds.long_pass_name(tmp_path / "trace", 10))["processes"][0]["passes"]
+    assert len(passes[0]["name"]) == 16 * 1024, "what a PIX blob formats to is cut"
 
 
 def test_a_page_limits_its_rows(tmp_path):
@@ -135,48 +124,15 @@ def test_runs_that_share_no_setting_or_note(tmp_path):
         (tmp_path / "ab"[run % 2]).mkdir(exist_ok=True)
         scene.save(tmp_path / "ab"[run % 2] / f"{run}.dxp")
     result = answer("diff", tmp_path / "a", tmp_path / "b")
-    assert len(result["notes"]) == 200 and 0 < len(result["setup"]) <= 2000
+    assert len(result["notes"]) == 1000 and 0 < len(result["setup"]) <= 2000
 
 
 @capped_only
-@pytest.mark.parametrize("flood, count", [
-    ("dxp_frame_marks", 2_100_000), ("dxp_stalls", 2_100_000), ("dxp_names", 2_000_000),
-    ("dxp_passes", 750_000), ("dxp_objects", 2_900_000), ("presentmon_rows", 2_500_000),
-    ("ftrace_comments", 1_100_000), ("ftrace_jobs", 2_900_000), ("etl_unknown", 60_000_000)])
-def test_a_flood_is_refused_by_its_weight_and_only_under_a_cap(tmp_path, flood, count):
-    trace = getattr(floods, flood)(tmp_path / "trace", count)
-    message = refusal("view", trace, "-o", tmp_path / "out.html", preexec_fn=cap_memory)
-    assert "weigh over 1 GiB" in message and "1.86 GiB of memory" in message
+def test_memory_that_runs_out_is_named_and_a_part_of_the_trace_is_read(tmp_path):
+    trace = floods.dxp_frames(tmp_path / "trace", 3_000_000)
+    capped = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (300_000_000,) * 2)}
+    assert "--from and --to" in refusal("view", trace, "-o", tmp_path / "out.html", **capped)
     assert os.listdir(tmp_path) == ["trace"]
-    dxparity("report", trace)
+    part = json.loads(dxparity("report", trace, "--json", "--from", 50_000, "--to", 51_000, **capped).stdout)
+    assert part["counts"]["presents"] > 0 and "read only from 10 s before" in str(part["notes"])
     trace.unlink()
-
-
-@capped_only
-def test_export_and_diff_have_half_the_limit(tmp_path):
-    trace = floods.dxp_frame_marks(tmp_path / "trace", 1_100_000)
-    for command in commands(trace)[:2]:
-        dxparity(*command, preexec_fn=cap_memory)
-    for command in commands(trace)[2:]:
-        assert "weigh over 512 MiB" in refusal(*command, preexec_fn=cap_memory)
-
-
-@capped_only
-def test_merged_traces_weigh_together(tmp_path):
-    traces = [floods.dxp_names(tmp_path / str(count), count) for count in (1_000_000, 1_000_001)]
-    dxparity("report", traces[1], preexec_fn=cap_memory)
-    assert f"{traces[1]} has too many" in refusal("report", *traces, "--offset", 0, preexec_fn=cap_memory)
-
-
-@capped_only
-def test_pages_that_are_nearly_holes_weigh_their_size(tmp_path):
-    size, pages = 1 << 20, 2000
-    trace = Trace({10: ("game", 10)})
-    trace.mark(0, 10, "mark")
-    data = trace.dat().replace(struct.pack("<QQ", PAGE, PAGE), struct.pack("<QQ", PAGE, size * pages))
-    with (tmp_path / "trace").open("wb") as file:
-        file.write(data[:PAGE].replace(struct.pack("<I", PAGE), struct.pack("<I", size), 1))
-        for number in range(pages):
-            os.pwrite(file.fileno(), data[PAGE:], PAGE + number * size)
-        file.truncate(PAGE + pages * size)
-    assert "weigh over 1 GiB" in refusal("report", tmp_path / "trace", preexec_fn=cap_memory)

@@ -52,12 +52,12 @@ def test_it_fixes_runs_views_and_compares(kind, wine, tmp_path):
     assert "Lighting" in dxparity("diff", "甲.dxp", "乙.dxp", "--all", **options).stdout
 
 
-@pytest.mark.parametrize("kind, more", [("*.tar.gz", {"glibc", "LGPL-2.1"}), ("*.zip", set())])
+@pytest.mark.parametrize("kind, more", [("*.tar.gz", {"glibc", "libunistring", "LGPL-2.1", "LGPL-3", "GPL-3"}), ("*.zip", set())])
 def test_it_holds_the_manual_and_the_licences_and_no_trace_of_the_build(kind, more, tmp_path):
     top = unpack(kind, tmp_path)
     documents = top / "share/doc/dxparity"
     assert {path.stem for path in (documents / "licences").iterdir()} == more | {
-        "mingw-w64", "DirectX-Headers", "lz4", "zstd", "zlib"}
+        "mingw-w64", "DirectX-Headers", "expat", "lz4", "zstd", "zlib"}
     assert (documents / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
     assert all(path.exists() for path in (documents / "docs/pictures/stall.png", top / "include/dxparity.h",
                                           top / "share/man/man1/dxparity.1", top / "lib/dxparity/x86/d3d9.dll"))

@@ -20,7 +20,7 @@ SAME = {
     "as released": CLEAN.encode(),
     "crlf and bom": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
-    "utf-16 big-endian": CLEAN.encode("utf-16-be"),
+    "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "commas": CLEAN.replace("\t", ",").encode(),
     "quoted": "\n".join('"' + line.replace("\t", '";"') + '"' for line in (HEADER, ROW)).encode(),
     "aligned by spaces": CLEAN.replace("\t", "   ").encode(),

@@ -269,7 +269,7 @@ KNOWN_LINES = {
     "placement": "0024:err:d3d12_resource_create_placed: Heap too small for the texture (heap=1, offset=0, size=2).",
     "resource": mismatch("ID3D12Device_CreateCommittedResource", "E_INVALIDARG"),
     "pipeline": mismatch("ID3D12Device_CreateComputePipelineState", "E_INVALIDARG"),
-    "interface": mismatch("IUnknown_QueryInterface", "E_NOINTERFACE"),
+    "interface": mismatch("D3D12CreateDevice", "E_NOINTERFACE"),
     "unsupported": "[gfxrecon] ERROR - Calling unsupported function ID3D12GraphicsCommandList10::DispatchGraph",
     "acceleration-structure": WARNING + "Detected different Acceleration Structure size requirements (Scratch)",
     "address": "[gfxrecon] ERROR - Failed to map GPU descriptor handle 0x10",
@@ -285,6 +285,7 @@ KNOWN_LINES = {
     "no-agility-folder": "[gfxrecon] ERROR - Did not find Agility SDK runtimes. Verify \\D3D12\\D3D12Core.dll exists",
     "now-succeeds": mismatch("ID3D12Device_CreatePlacedResource", "S_OK", captured="E_INVALIDARG"),
     "failed-at-capture": mismatch("ID3D12Device_CreatePlacedResource", "E_FAIL", captured="E_INVALIDARG"),
+    "other-answer": mismatch("ID3D12Device::CheckFeatureSupport", "E_NOTIMPL"),
 }
 
 

@@ -108,7 +108,7 @@ def test_inputs_are_never_changed_and_a_failure_leaves_nothing(windows, tmp_path
                            (["fix", "game.gfxr", "-o", "folder"], "a folder"),
                            (["fix", "game.gfxr", "-o", "absent\\x.gfxr"], "No such file"),
                            (["check", "folder"], "a folder"), (["check", "absent.gfxr"], "No such file"),
-                           (["view", "game.gfxr", "-o", "old.html"], "game.gfxr")]:
+                           (["view", "game.gfxr", "-o", "old.html"], "old.html is not a page")]:
         assert message in windows(*words, status=2).stderr
     assert snapshot(tmp_path) == before
     windows("view", DATA / "queue-wait-1.dxp", "-o", "old.html")

@@ -154,13 +154,6 @@ def long_pass_name(scene, queue, count):
 
 
 @recording
-def long_fence_name(scene, queue, count):
-    fence = scene.named("F" * 1000)
-    for number in range(count):
-        scene.call("fence_wait", 3 + 2 * number, 4.5 + 2 * number, fence=fence, value=1)
-
-
-@recording
 def long_process_name(scene, queue, count):
     scene.add("program", 0, text="G" * 60_000)
     add_frames(scene, count)

@@ -1,5 +1,5 @@
 /* Prints a trace's spans as a table, for the tests that compare an importer's work span by span. */
-#include "import/import.h"
+#include "jobs/load.h"
 
 int main(int argc, char **argv)
 {
@@ -24,7 +24,7 @@ int main(int argc, char **argv)
     };
     struct timeline timeline;
     struct error err = {0};
-    bool ok = import_traces(&timeline, (const char *const *)argv + 1, argc - 1, &(struct import_options){0}, &err);
+    bool ok = traces_read(&timeline, (const char *const *)argv + 1, argc - 1, &(struct load_options){0}, &err);
 
     puts("kind\ttrack\tname\tdetail\tobject\tstart\tend\tpid\tvalue\torigin\tcause\tflags\tlane");
     ARRAY_EACH (span, &timeline.spans) {

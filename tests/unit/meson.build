@@ -3,7 +3,7 @@ cmocka_dep = dependency('cmocka', required: false, disabler: true)
 unit_tests = {
   'array': base_dep,
   'text': base_dep,
-  'runner': launch_dep,
+  'runner': render_dep,
   'etw': decode_dep,
   'pix': decode_dep,
   'format': [layout_dep],
@@ -13,5 +13,5 @@ foreach name, dependencies : unit_tests
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [cmocka_dep, dependencies]), timeout: 300)
 endforeach
 executable('writer_stress', 'writer_stress.c', dependencies: [record_dep, dependency('threads')])
-executable('list_spans', 'list_spans.c', dependencies: [import_dep, merge_dep])
+executable('list_spans', 'list_spans.c', dependencies: [jobs_dep])
 shared_module('stand_in_tracefs', 'stand_in_tracefs.c', name_prefix: '', dependencies: dependency('dl'))

@@ -1,10 +1,10 @@
 #include "unit.h"
 
+#include "decode/etw/etw.h"
 #include "os/file.h"
 #include "os/output.h"
 #include "os/path.h"
 #include "os/scratch.h"
-#include "decode/etw/etw.h"
 
 #define MANIFEST "tests/data/markers/game.man"
 #define GUID_BYTES "\2\0\0\0\x11\x11\x22\x22\1\2\3\4\5\6\7\x08"
@@ -199,14 +199,12 @@ static void test_manifest_in_utf16(void **state)
 static void test_bad_manifests(void **state)
 {
     static const char *const cases[][2] = {
-        {"", "is not an instrumentation manifest"},
-        {"<a>\n<b></a>", "line 2: <b> of line 2 is not closed"},
-        {"<a>", "ends inside <a>"},
-        {"<a b='c", "ends inside an attribute's value"},
-        {"<!-- a", "ends before \"-->\""},
-        {"<!DOCTYPE a [<!ENTITY x 'y'>]><a b='&x;'/>", "\"&x\" is not one of XML's own entities"},
-        {"<a b='&#xd800;'/>", "names no character"},
-        {"<a b='&# 65;'/>", "names no character"},
+        {"", "bad XML: no element found"},
+        {"<a/>", "is not an instrumentation manifest"},
+        {"<a>\n<b></a>", "line 2: bad XML: mismatched tag"},
+        {"<a b='c", "bad XML: unclosed token"},
+        {"<!DOCTYPE a [<!ENTITY x SYSTEM 'file:///y'>]><a b='&x;'/>", "reference to external entity"},
+        {"<a b='&#xd800;'/>", "invalid character number"},
         {"<events><provider guid='{12}'/></events>", "\"{12}\" is not a GUID"},
         {IN_PROVIDER("<events><event value='65536'/></events>"), "line 2: <event> has the value \"65536\""},
         {IN_PROVIDER("<events><event value='1' template='t'/></events>"), "template \"t\", which is not defined"},

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "layout/models/format.h"
 #include "layout/model.h"
+#include "layout/models/format.h"
 
 #define MAX_COLUMNS 64
 #define MAX_ROWS 4096

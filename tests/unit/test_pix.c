@@ -1,8 +1,8 @@
 #include "unit.h"
 
-#include "os/file.h"
 #include "base/table.h"
 #include "decode/pix.h"
+#include "os/text_file.h"
 
 #define NARROW_STRING (UINT64_C(8) << 55 | UINT64_C(1) << 54)
 #define BEGIN_WITH_ARGUMENTS (1 << 10)

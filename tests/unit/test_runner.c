@@ -1,10 +1,10 @@
 /* Running a tool, with a shell in place of Wine and of Proton. */
 #include "unit.h"
 
-#include "os/clock.h"
-#include "os/file.h"
-#include "os/folder.h"
 #include "launch/runner.h"
+#include "os/clock.h"
+#include "os/folder.h"
+#include "os/text_file.h"
 
 #include <signal.h>
 

@@ -86,8 +86,8 @@ export function nameColour(name) {
     return colour;
 }
 
-/** Writes as much of a text as fits. @param {CanvasRenderingContext2D} pen @param {string} words @param {number} x @param {number} y @param {number} room */
-export function paintText(pen, words, x, y, room) {
-    const letters = Math.floor(room / LETTER_WIDTH);
-    if (letters >= 3) pen.fillText(words.length > letters ? `${words.slice(0, letters - 1)}…` : words, x, y, room);
+/** Writes as much of a text as fits. @param {CanvasRenderingContext2D} pen @param {string} words @param {number} x @param {number} y @param {number} width */
+export function paintText(pen, words, x, y, width) {
+    const letters = Math.floor(width / LETTER_WIDTH);
+    if (letters >= 3) pen.fillText(words.length > letters ? `${words.slice(0, letters - 1)}…` : words, x, y, width);
 }

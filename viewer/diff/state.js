@@ -106,7 +106,7 @@ export function chooseCause(row) {
     changed();
 }
 
-/** Whatever the fragment names that this page lacks is passed over. */
+/** Whatever the fragment names that this page lacks is skipped. */
 export function readFragment() {
     const parts = new URLSearchParams(location.hash.slice(1));
     /** @param {string} key */

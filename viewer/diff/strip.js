@@ -24,14 +24,14 @@ const ceiling = (() => {
 export function drawStrip() {
     const { pen, width, height } = beginPainting(strip),
         { left } = makeScale(width),
-        room = height / 2 - 8;
+        barHeight = height / 2 - 8;
     for (const side of sides) {
         const floor = ((side.index + 1) * height) / 2 - 5,
             columnWidth = (width - left) / side.strip.length,
             frameWidth = (width - left) / side.compared;
         /** @param {number} x @param {number} wide @param {number} time @param {string} colour */
         const bar = (x, wide, time, colour) => {
-            const tall = Math.max(Math.min(time / ceiling, 1) * room, 1);
+            const tall = Math.max(Math.min(time / ceiling, 1) * barHeight, 1);
             pen.fillStyle = colour;
             pen.fillRect(
                 Math.floor(x),
@@ -55,14 +55,14 @@ export function drawStrip() {
         if (place >= 0)
             pen.strokeRect(
                 Math.round(left + place * frameWidth) - 1,
-                floor - room - 1,
+                floor - barHeight - 1,
                 Math.max(Math.round(frameWidth), 2) + 1,
-                room + 2,
+                barHeight + 2,
             );
         pen.fillStyle = theme.text;
-        paintText(pen, `${side.letter}: ${MEASURE_NAME.toLowerCase()}`, 6, floor - room + 6, left - 8);
+        paintText(pen, `${side.letter}: ${MEASURE_NAME.toLowerCase()}`, 6, floor - barHeight + 6, left - 8);
         pen.fillStyle = theme.faint;
-        paintText(pen, `0 to ${formatLength(ceiling)}`, 6, floor - room + 20, left - 8);
+        paintText(pen, `0 to ${formatLength(ceiling)}`, 6, floor - barHeight + 20, left - 8);
     }
 }
 

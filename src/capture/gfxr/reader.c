@@ -1,14 +1,12 @@
 #include "capture/gfxr/reader.h"
 
 #include "base/text.h"
-#include "capture/gfxr/allowance.h"
 
 #define FILE_HEADER_SIZE 16
 #define OPTION_LIMIT 64
 #define OPTION_COMPRESSION 1
 #define NEWEST_MINOR_VERSION 1
 #define MARKER_SIZE_LIMIT KIB
-#define ORDINARY_RATIO 32 /* of expanded to stored bytes */
 
 bool reader_bytes(struct reader *reader, uint64_t offset, size_t size, struct cursor *bytes, struct error *err)
 {
@@ -142,7 +140,6 @@ bool reader_next(struct reader *reader, const struct call_filter *filter, struct
     if (in.overrun)
         return error_at(err, offset, "%s is damaged: a block of %" PRIu64 " bytes is too short for its type", path,
                         size);
-    reader->weightless += size - min_u64(size, ALLOWANCE_BLOCK_WEIGHT);
     block->body = offset + in.offset;
     block->end = reader->next = offset + BLOCK_HEADER_SIZE + size;
     return true;
@@ -167,13 +164,16 @@ bool reader_parameters(struct reader *reader, const struct block *block, struct 
 
     uint64_t size = cursor_u64(parameters);
     struct cursor packed = cursor_take(parameters, cursor_left(parameters));
-    if (packed.size && size <= expand_limit(reader->codec, packed.size)) {
+    if (packed.size && size <= decompress_limit(reader->codec, packed.size)) {
         if (!require_readable(reader, block, size, err))
             return false;
-        reader->overexpanded += size - min_u64(size, packed.size * ORDINARY_RATIO);
-        array_reserve(&reader->expanded, size);
-        *parameters = cursor_over(reader->expanded.items, size);
-        if (expand_block(&reader->expander, reader->codec, packed, reader->expanded.items, size))
+        reader->packed_bytes += packed.size;
+        reader->unpacked_bytes += size;
+        if (!decompress_require_ratio(reader->input.path, reader->packed_bytes, reader->unpacked_bytes, err))
+            return false;
+        array_reserve(&reader->decompressed, size);
+        *parameters = cursor_over(reader->decompressed.items, size);
+        if (decompress_block(&reader->decompressor, reader->codec, packed, reader->decompressed.items, size))
             return true;
     }
     return error_at(err, block->offset, "%s is damaged: a call does not decompress", reader->input.path);
@@ -183,7 +183,7 @@ void reader_close(struct reader *reader)
 {
     input_close(&reader->input);
     window_close(&reader->window);
-    array_free(&reader->expanded);
-    expander_free(&reader->expander);
+    array_free(&reader->decompressed);
+    decompressor_free(&reader->decompressor);
     *reader = (struct reader){0};
 }

@@ -3,8 +3,8 @@
 
 #include "base/buffer.h"
 #include "base/decompress.h"
-#include "os/window.h"
 #include "capture/gfxr/format.h"
+#include "os/window.h"
 
 #define BLOCK_SIZE_LIMIT (64 * GIB) /* resource contents, which are never read */
 #define CALL_SIZE_LIMIT GIB
@@ -19,7 +19,7 @@ struct block {
     uint64_t object, thread;
 };
 
-/* Method calls that reader_next() may pass over: those in an ignored slot, on an object whose bit is set. */
+/* Method calls that reader_next() may skip: those in an ignored slot, on an object whose bit is set. */
 struct call_filter {
     bool ignored[CALL_SLOTS];
     uint64_t *object_bits;
@@ -29,13 +29,12 @@ struct call_filter {
 struct reader {
     struct input input;
     enum codec codec;
-    bool counts_presents;  /* in old files a Present ends a frame, until a frame marker turns up */
-    uint64_t next;         /* where the next block starts; at the end, where the last whole one ends */
-    uint64_t weightless;   /* what the blocks so far have beyond ALLOWANCE_BLOCK_WEIGHT each */
-    uint64_t overexpanded; /* what their parameters expanded to beyond an ordinary ratio */
+    bool counts_presents;                  /* in old files a Present ends a frame, until a frame marker turns up */
+    uint64_t next;                         /* where the next block starts; at the end, where the last whole one ends */
+    uint64_t packed_bytes, unpacked_bytes; /* of the compressed parameters that have been read */
     struct window window;
-    struct buffer expanded;
-    struct expander expander;
+    struct buffer decompressed;
+    struct decompressor decompressor;
 };
 
 bool reader_open(struct reader *reader, const char *path, struct error *err);
@@ -47,7 +46,7 @@ bool reader_next(struct reader *reader, const struct call_filter *filter, struct
 /* Bytes of the file. This and the following are valid until the next call to the reader. */
 bool reader_bytes(struct reader *reader, uint64_t offset, size_t size, struct cursor *bytes, struct error *err);
 
-/* A call's parameters, expanded. */
+/* A call's parameters, decompressed. */
 bool reader_parameters(struct reader *reader, const struct block *block, struct cursor *parameters, struct error *err);
 
 void reader_close(struct reader *reader);

@@ -1,4 +1,5 @@
-/* Gives the placements of one heap new offsets, so that each has the size it needs. docs/architecture.md explains. */
+/* Gives the placements of one heap new offsets, so that each has the size it needs. docs/dev/architecture.md explains.
+ */
 #pragma once
 
 #include "base/array.h"

@@ -1,7 +1,6 @@
 #include "capture/repair/repair.h"
 
 #include "base/text.h"
-#include "capture/notes.h"
 #include "capture/repair/pack.h"
 #include "layout/describe.h"
 
@@ -21,6 +20,38 @@ struct planner {
     bool *is_unrepaired; /* for each description: it is placed in a heap that could not be repaired */
 };
 
+enum obstacle {
+    OBSTACLE_REFUSED,
+    OBSTACLE_HEAP_MISSING,
+    OBSTACLE_EXTERNAL_HEAP,
+    OBSTACLE_ALIGNMENT,
+    OBSTACLE_HEAP_LIMIT,
+    OBSTACLE_MISALIGNED_ALIAS,
+    OBSTACLE_INHERITED_CONTENTS,
+};
+
+static const struct note_kind obstacle_kinds[] = {
+    [OBSTACLE_REFUSED] = {"refused", SEVERITY_ERROR, "{} refuses this resource, and no layout changes that: {}"},
+    [OBSTACLE_HEAP_MISSING] = {"heap-missing", SEVERITY_ERROR,
+                               "{} is used but never created before, so its size cannot be changed"},
+    [OBSTACLE_EXTERNAL_HEAP] = {"external-heap", SEVERITY_ERROR,
+                                "{} is an external heap, whose memory belongs to the game or to another process. It "
+                                "cannot grow to the {} bytes, aligned to {}, that it needs"},
+    [OBSTACLE_ALIGNMENT] = {"alignment", SEVERITY_ERROR,
+                            "{} would need an alignment of {}, and Direct3D's limit is 4 MiB"},
+    [OBSTACLE_HEAP_LIMIT] = {"heap-limit", SEVERITY_ERROR,
+                             "{} would grow from {} to {} bytes, past the limit of {}. Name a closer target, or raise "
+                             "--max-heap if the driver allows more"},
+    [OBSTACLE_MISALIGNED_ALIAS] =
+        {"misaligned-alias", SEVERITY_ERROR,
+         "{}: {} shares data with a buffer, at a distance that the target's alignment forbids"},
+    [OBSTACLE_INHERITED_CONTENTS] = {"inherited-contents", SEVERITY_ERROR,
+                                     "{}. --split-aliases repairs it, but then {} no longer starts with what {} left"},
+};
+
+/* Takes a kind and its fields, and is false. */
+#define add_obstacle(notes, ...) (notes_add(notes, NOTE_FROM(obstacle_kinds, __VA_ARGS__)), false)
+
 static void add_refusals(struct planner *planner, const struct check *check)
 {
     const struct capture *capture = planner->capture;
@@ -28,9 +59,8 @@ static void add_refusals(struct planner *planner, const struct check *check)
     for (size_t i = 0; i < capture->descriptions.count; i++) {
         const struct description *description = &capture->descriptions.items[i];
         if (check->needs[i].answer == TARGET_REFUSED && (description->placed || description->created))
-            words_take(&planner->repair->obstacles,
-                       xformat("%s refuses this resource, and no layout changes that: %s", check->target->name,
-                               resource_describe(&description->desc).text));
+            (void)add_obstacle(&planner->repair->obstacles, OBSTACLE_REFUSED, field_text(check->target->name),
+                               field_text(resource_describe(&description->desc).text));
     }
 }
 
@@ -46,9 +76,7 @@ static void add_target(struct planner *planner, const struct target *target)
         planner->reserved[i] = footprint_max(planner->reserved[i], check.needs[i].footprint);
 
     add_refusals(planner, &check);
-    notes_on_target(&planner->repair->notes, &check);
-    notes_on_support(&planner->repair->notes, capture, &check);
-    check_free(&check);
+    array_add(&planner->repair->checks, check);
 }
 
 static void find_reserved_sizes(struct planner *planner)
@@ -149,41 +177,39 @@ static struct item *make_items(const struct planner *planner, const struct heap 
     return items;
 }
 
-/* Why the heap cannot become `wanted`, for free(); or NULL. */
-static char *find_obstacle(const struct planner *planner, const struct heap *heap, const struct heap_repair *wanted)
+/* These three add a note to `obstacle` when they fail. */
+static bool can_become(const struct planner *planner, const struct heap *heap, const struct heap_repair *wanted,
+                       struct notes *obstacle)
 {
-    struct label name = capture_heap_label(planner->capture, heap);
+    struct label label = capture_heap_label(planner->capture, heap);
+    struct field name = field_text(label.text);
     uint64_t limit = planner->options->heap_limit;
 
     if (!limit)
         limit = heap->size > HEAP_GROWTH_LIMIT ? HEAP_SIZE_LIMIT : HEAP_GROWTH_LIMIT;
     if (heap->origin == HEAP_MISSING)
-        return xformat("%s is used but never created before, so its size cannot be changed", name.text);
+        return add_obstacle(obstacle, OBSTACLE_HEAP_MISSING, name);
     if (heap->origin == HEAP_EXTERNAL && (wanted->size > heap->size || wanted->alignment > heap->alignment))
-        return xformat("%s is an external heap, whose memory belongs to the game or to another process. It cannot grow "
-                       "to the %s bytes, aligned to %s, that it needs",
-                       name.text, text_count(wanted->size).text, text_bytes(wanted->alignment).text);
+        return add_obstacle(obstacle, OBSTACLE_EXTERNAL_HEAP, name, field_count(wanted->size),
+                            field_bytes(wanted->alignment));
     if (wanted->alignment > max_u64(heap->alignment, ALIGNMENT_MSAA))
-        return xformat("%s would need an alignment of %s, and Direct3D's limit is 4 MiB", name.text,
-                       text_bytes(wanted->alignment).text);
+        return add_obstacle(obstacle, OBSTACLE_ALIGNMENT, name, field_bytes(wanted->alignment));
     if (wanted->size > max_u64(heap->size, limit))
-        return xformat("%s would grow from %s to %s bytes, past the limit of %s. Name a closer target, or raise "
-                       "--max-heap if the driver allows more",
-                       name.text, text_count(heap->size).text, text_count(wanted->size).text, text_count(limit).text);
-    return NULL;
+        return add_obstacle(obstacle, OBSTACLE_HEAP_LIMIT, name, field_count(heap->size), field_count(wanted->size),
+                            field_count(limit));
+    return true;
 }
 
-/* Sets `*result` and returns NULL, or returns the obstacle, for free(). */
-static char *lay_out(struct planner *planner, const struct heap *heap, const struct item *items,
-                     const inheritance_list *inherited, struct heap_repair *result)
+static bool lay_out(struct planner *planner, const struct heap *heap, const struct item *items,
+                    const inheritance_list *inherited, struct heap_repair *result, struct notes *obstacle)
 {
     struct packing packing = pack_items(items, heap->placements.count, inherited, heap->size, &planner->fit_steps);
     struct heap_repair wanted = {heap->size, heap->alignment, packing.offsets};
 
     if (!packing.offsets)
-        return xformat("%s: %s shares data with a buffer, at a distance that the target's alignment forbids",
-                       capture_heap_label(planner->capture, heap).text,
-                       capture_placement_label(planner->capture, &heap->placements.items[packing.misaligned]).text);
+        return add_obstacle(
+            obstacle, OBSTACLE_MISALIGNED_ALIAS, field_text(capture_heap_label(planner->capture, heap).text),
+            field_text(capture_placement_label(planner->capture, &heap->placements.items[packing.misaligned]).text));
     if (packing.end > heap->size)
         wanted.size = round_up(packing.end, ALIGNMENT_DEFAULT);
     for (size_t i = 0; i < heap->placements.count; i++) {
@@ -191,44 +217,38 @@ static char *lay_out(struct planner *planner, const struct heap *heap, const str
             wanted.alignment = max_u64(items[i].alignment,
                                        items[i].alignment > ALIGNMENT_DEFAULT ? ALIGNMENT_MSAA : ALIGNMENT_DEFAULT);
     }
-
-    char *obstacle = find_obstacle(planner, heap, &wanted);
-    if (obstacle)
+    if (!can_become(planner, heap, &wanted, obstacle)) {
         free(packing.offsets);
-    else
-        *result = wanted;
-    return obstacle;
+        return false;
+    }
+    *result = wanted;
+    return true;
 }
 
-/* The last resort, where keeping inherited contents leads to `obstacle`. Returns what still stands in the way. */
-static char *lay_out_without_inheritance(struct planner *planner, const struct heap *heap, const struct item *items,
-                                         const inheritance_list *inherited, char *obstacle, struct heap_repair *result)
+/* The last resort, where keeping inherited contents runs into `first`. */
+static bool lay_out_without_inheritance(struct planner *planner, const struct heap *heap, const struct item *items,
+                                        const inheritance_list *inherited, const struct note *first,
+                                        struct heap_repair *result, struct notes *obstacle)
 {
     const struct placement *placements = heap->placements.items;
     struct heap_repair loose;
-    char *other = lay_out(planner, heap, items, &(inheritance_list){0}, &loose);
 
-    if (other) {
-        free(obstacle);
-        return other;
-    }
+    if (!lay_out(planner, heap, items, &(inheritance_list){0}, &loose, obstacle))
+        return false;
     ARRAY_EACH (pair, inherited) {
         const struct placement *old = &placements[pair->predecessor], *new = &placements[pair->successor];
         if (loose.offsets[pair->successor] - loose.offsets[pair->predecessor] == new->offset - old->offset)
             continue;
-        if (planner->options->splits_aliases)
-            array_add(&planner->repair->losses, (struct lost_contents){heap, old, new});
-        else if (!other)
-            other = xformat("%s. --split-aliases repairs it, but then %s no longer starts with what %s left", obstacle,
-                            capture_placement_label(planner->capture, new).text,
-                            capture_placement_label(planner->capture, old).text);
+        if (!planner->options->splits_aliases) {
+            free(loose.offsets);
+            return add_obstacle(obstacle, OBSTACLE_INHERITED_CONTENTS, field_note(first),
+                                field_text(capture_placement_label(planner->capture, new).text),
+                                field_text(capture_placement_label(planner->capture, old).text));
+        }
+        array_add(&planner->repair->losses, (struct lost_contents){heap, old, new});
     }
-    if (other)
-        free(loose.offsets);
-    else
-        *result = loose;
-    free(obstacle);
-    return other;
+    *result = loose;
+    return true;
 }
 
 static void repair_heap(struct planner *planner, const struct heap *heap, struct heap_repair *result)
@@ -236,15 +256,18 @@ static void repair_heap(struct planner *planner, const struct heap *heap, struct
     struct repair *repair = planner->repair;
     struct item *items = make_items(planner, heap);
     inheritance_list inherited = inheritance_find(items, heap->placements.count);
-    char *obstacle = lay_out(planner, heap, items, &inherited, result);
+    struct notes first = {0};
+    bool ok = lay_out(planner, heap, items, &inherited, result, &first);
 
-    if (obstacle && inherited.count)
-        obstacle = lay_out_without_inheritance(planner, heap, items, &inherited, obstacle, result);
+    if (!ok && inherited.count)
+        ok = lay_out_without_inheritance(planner, heap, items, &inherited, first.items, result, &repair->obstacles);
+    else
+        notes_add_all(&repair->obstacles, &first);
+    notes_free(&first);
     array_free(&inherited);
     free(items);
 
-    if (obstacle) {
-        words_take(&repair->obstacles, obstacle);
+    if (!ok) {
         ARRAY_EACH (placement, &heap->placements)
             planner->is_unrepaired[placement->description] = true;
         return;
@@ -306,7 +329,6 @@ void repair_plan(struct repair *repair, const struct capture *capture, const str
     };
 
     *repair = (struct repair){.heaps = xcalloc(capture->heaps.count, sizeof(struct heap_repair))};
-    notes_on_sizes(&repair->notes, capture, planner.captured);
     find_reserved_sizes(&planner);
     for (size_t i = 0; i < capture->heaps.count; i++) {
         const struct heap *heap = &capture->heaps.items[i];
@@ -330,6 +352,8 @@ void repair_free(struct repair *repair, const struct capture *capture)
     free(repair->heaps);
     array_free(&repair->reserved);
     array_free(&repair->losses);
-    words_free(&repair->obstacles);
-    words_free(&repair->notes);
+    notes_free(&repair->obstacles);
+    ARRAY_EACH (check, &repair->checks)
+        check_free(check);
+    array_free(&repair->checks);
 }

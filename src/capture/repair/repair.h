@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/note.h"
+#include "capture/check.h"
 #include "os/output.h"
-#include "base/string_list.h"
-#include "capture/sizes.h"
 
 /* Vulkan drivers commonly allocate at most 4 GiB less a little at once, and vkd3d makes a heap one allocation. */
 #define HEAP_GROWTH_LIMIT (4 * GIB - ALIGNMENT_DEFAULT)
@@ -34,12 +34,15 @@ struct repair {
     ARRAY(struct profile_row) reserved; /* for the annotation */
     uint64_t heaps_changed, resources_moved, tiles_moved;
     uint64_t peak_before, peak_after;   /* heap bytes alive at once */
-    struct words obstacles;             /* what cannot be repaired */
+    struct notes obstacles;             /* what cannot be repaired */
     ARRAY(struct lost_contents) losses; /* only with `splits_aliases` */
-    struct words notes;
+    ARRAY(struct check) checks;         /* of the capture as it was, for each target */
 };
 
 void repair_plan(struct repair *repair, const struct capture *capture, const struct repair_options *options);
+
+/* Fails if a file at `path` is anything but an earlier repair, or a copy of `capture`. */
+bool repair_require_replaceable(const char *path, const struct capture *capture, struct error *err);
 
 /* `blocks`, which may be NULL, go at the end of the file. */
 bool repair_write(const struct repair *repair, const struct capture *capture, const struct buffer *blocks,

@@ -2,7 +2,7 @@
  * in any file, so the result does not depend on a compressor's version. */
 #include "capture/repair/repair.h"
 
-#include "os/console.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "capture/gfxr/annotation.h"
 #include "capture/gfxr/parameters.h"
@@ -172,14 +172,14 @@ bool repair_write(const struct repair *repair, const struct capture *capture, co
     struct writer writer = {repair, capture, output, err, .progress = {.verb = "writing", .total = capture->file_size}};
     struct buffer annotation = {0};
 
-    if (blocks)
-        buffer_add(&annotation, blocks->items, blocks->count);
     for (size_t i = 0; i < capture->heaps.count; i++)
         list_patches(&writer, i);
     sort_keyed(writer.patches.items, writer.patches.count);
 
-    bool ok = (!repair->changes_file || make_annotation(&writer, &annotation)) &&
-              reader_open(&writer.reader, capture->path, err) && write_all(&writer, &annotation);
+    bool ok = !repair->changes_file || make_annotation(&writer, &annotation);
+    if (blocks)
+        buffer_add(&annotation, blocks->items, blocks->count);
+    ok = ok && reader_open(&writer.reader, capture->path, err) && write_all(&writer, &annotation);
     progress_end(&writer.progress);
     reader_close(&writer.reader);
     array_free(&annotation);
@@ -187,4 +187,18 @@ bool repair_write(const struct repair *repair, const struct capture *capture, co
     array_free(&writer.patches);
     map_free(&writer.moved_tiles);
     return ok;
+}
+
+bool repair_require_replaceable(const char *path, const struct capture *capture, struct error *err)
+{
+    struct error ignored = {0};
+    struct capture earlier;
+
+    if (!file_size(path))
+        return true;
+    bool is_own =
+        capture_scan(&earlier, path, &ignored) &&
+        (earlier.is_repair || (earlier.identity == capture->identity && earlier.file_size == capture->file_size));
+    capture_free(&earlier);
+    return is_own || output_refuse_foreign(path, "an earlier repair", err);
 }

@@ -5,6 +5,7 @@
 #include "base/utf.h"
 
 #define NAME_LIMIT 256
+#define SIZE_MODEL_STEPS 2048 /* for a new kind of texture */
 
 enum {
     HEAP_TYPE_CUSTOM = 4,
@@ -23,7 +24,13 @@ uint32_t scan_allocate(struct scan *scan, struct allocation allocation)
     return scan->capture->allocations.count - 1;
 }
 
-static struct allocation *heap_allocation(const struct scan *scan, uint32_t heap)
+void scan_release_allocation(struct scan *scan, struct allocation *allocation)
+{
+    if (!--allocation->holders)
+        allocation->released = scan->capture->allocations.count;
+}
+
+struct allocation *scan_heap_allocation(const struct scan *scan, uint32_t heap)
 {
     return &scan->capture->allocations.items[scan->capture->heaps.items[heap].allocation];
 }
@@ -118,11 +125,13 @@ bool scan_place(struct scan *scan, uint32_t heap_index, struct placement placeme
         return false;
     if (capture->resource_count + capture->tile_count == PLACEMENT_LIMIT)
         return error_at(scan->err, scan->block.offset,
-                        "%s has more than %s placements and tile mappings, which is the limit", capture->path,
-                        text_count(PLACEMENT_LIMIT).text);
+                        "%s has more than %s placements and tile mappings, which is the limit: capture fewer frames",
+                        capture->path, text_count(PLACEMENT_LIMIT).text);
     *(placement.is_tile ? &capture->tile_count : &capture->resource_count) += 1;
     struct description *description = &capture->descriptions.items[placement.description];
-    scan->texture_kinds += !description->placed && description->desc.dimension != RESOURCE_BUFFER;
+    if (!description->placed && description->desc.dimension != RESOURCE_BUFFER &&
+        !scan_take_steps(scan, SIZE_MODEL_STEPS))
+        return false;
     description->placed = true;
 
     placement.block = scan->block.offset;
@@ -131,19 +140,13 @@ bool scan_place(struct scan *scan, uint32_t heap_index, struct placement placeme
     placement.holders = 1;
     *placed = (struct object){.kind = OBJECT_PLACED, .heap = heap_index, .index = heap->placements.count};
     array_add(&heap->placements, placement);
-    heap_allocation(scan, heap_index)->holders++;
+    scan_heap_allocation(scan, heap_index)->holders++;
     return true;
 }
 
 struct placement *scan_placement(const struct scan *scan, struct object placed)
 {
     return &scan->capture->heaps.items[placed.heap].placements.items[placed.index];
-}
-
-static void release_allocation(struct scan *scan, struct allocation *allocation)
-{
-    if (!--allocation->holders)
-        allocation->released = scan->capture->allocations.count;
 }
 
 void scan_release_placement(struct scan *scan, struct object placed)
@@ -153,62 +156,8 @@ void scan_release_placement(struct scan *scan, struct object placed)
 
     if (!--placement->holders) {
         placement->released = heap->placements.count;
-        release_allocation(scan, heap_allocation(scan, placed.heap));
+        scan_release_allocation(scan, scan_heap_allocation(scan, placed.heap));
     }
-}
-
-static uint32_t *holders_of(struct scan *scan, struct object object)
-{
-    switch (object.kind) {
-    case OBJECT_HEAP:
-        return &heap_allocation(scan, object.heap)->holders;
-    case OBJECT_COMMITTED:
-        return &scan->capture->allocations.items[object.index].holders;
-    case OBJECT_PLACED:
-        return &scan_placement(scan, object)->holders;
-    case OBJECT_RESERVED:
-        return &scan->reserved.items[object.index].holders;
-    default:
-        return NULL;
-    }
-}
-
-/* An unrelated interface gets a number of its own, and keeps the object alive until its own count is 0. */
-void scan_query_interface(struct scan *scan, struct cursor *in)
-{
-    const struct object *found = objects_find(&scan->objects, scan->block.object);
-    const struct object *known = objects_find(&scan->objects, scan->created);
-
-    (void)in;
-    if (!found || (known && !known->released))
-        return;
-    struct object object = *found;
-    uint32_t *holders = holders_of(scan, object);
-    if (holders && !*holders)
-        return;
-    if (holders)
-        ++*holders;
-    object.released = false;
-    objects_set(&scan->objects, scan->created, object);
-}
-
-void scan_release(struct scan *scan, struct cursor *in)
-{
-    uint32_t references = cursor_u32(in);
-    struct object *object = references ? NULL : objects_find(&scan->objects, scan->block.object);
-
-    scan_release_interface(scan, references);
-    if (!object || object->released)
-        return;
-    object->released = true;
-    if (object->kind == OBJECT_HEAP)
-        release_allocation(scan, heap_allocation(scan, object->heap));
-    else if (object->kind == OBJECT_COMMITTED)
-        release_allocation(scan, &scan->capture->allocations.items[object->index]);
-    else if (object->kind == OBJECT_PLACED)
-        scan_release_placement(scan, *object);
-    else if (object->kind == OBJECT_RESERVED && !--scan->reserved.items[object->index].holders)
-        scan_unmap_all(scan, &scan->reserved.items[object->index]);
 }
 
 static void set_name(struct scan *scan, struct cursor text, bool wide)

@@ -103,7 +103,7 @@ void scan_release_interface(struct scan *scan, uint32_t references)
         failed += holder->queries[version];
         if (failed >= references)
             raise_need(scan, &holder->version, version,
-                       "a QueryInterface, without which the replayer would release the object too early");
+                       "a QueryInterface, without which the replayer would release the object too early,");
     }
 }
 

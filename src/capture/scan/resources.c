@@ -5,15 +5,6 @@
 #define FORMAT_FEEDBACK_MIN_MIP 189
 #define FORMAT_FEEDBACK_REGION_USED 190
 
-uint32_t scan_description(struct scan *scan, const struct resource_desc *desc)
-{
-    uint32_t index = intern_add(&scan->descs, desc, sizeof(*desc)) - 1;
-
-    if (index == scan->capture->descriptions.count)
-        array_add(&scan->capture->descriptions, (struct description){.desc = *desc});
-    return index;
-}
-
 static uint32_t add_description(struct scan *scan, struct resource_desc desc, struct cursor castable_formats)
 {
     desc.castable = castable_formats.size > 0;
@@ -134,8 +125,6 @@ void scan_size_query(struct scan *scan, struct cursor *in)
 
     cursor_skip(in, 8); /* the node mask, and the count */
     struct cursor descs = parameter_pointer(in, desc_size);
-    if (!scan_take_steps(scan, in->size / 8))
-        return;
     if (call == CALL_ALLOCATION_INFO_3) {
         parameter_pointer(in, 4);
         row_count = parameter_rows(in);
@@ -149,8 +138,7 @@ void scan_size_query(struct scan *scan, struct cursor *in)
     total.alignment = cursor_u64(in);
 
     /* Several descriptions tell their own sizes only through the array of parts. */
-    for (uint64_t i = 0; cursor_left(&descs) && total.size != UINT64_MAX && !in->overrun && scan_require_room(scan);
-         i++) {
+    for (uint64_t i = 0; cursor_left(&descs) && total.size != UINT64_MAX && !in->overrun; i++) {
         struct resource_desc desc = parameter_desc(&descs, desc_size);
         struct cursor formats = i < row_count ? parameter_row(&rows, 4) : (struct cursor){0};
         cursor_skip(&parts, 8);

@@ -1,18 +1,10 @@
 #include "capture/scan/scan.h"
 
-#include "os/console.h"
-#include "os/platform.h"
+#include "base/progress.h"
 #include "base/text.h"
+#include "os/platform.h"
 
 #define PROGRESS_STEP (16 * MIB)
-
-void scan_hazard(struct scan *scan, enum hazard hazard, uint64_t detail)
-{
-    struct sighting *sighting = &scan->capture->hazards[hazard];
-
-    if (!sighting->count++)
-        *sighting = (struct sighting){1, scan->call ? scan->call->name : NULL, scan->frame, detail};
-}
 
 /* Recordings hold the result, and are paired by it, so what goes into it must stay as it is. */
 static void add_to_identity(struct scan *scan, uint64_t value)
@@ -51,7 +43,7 @@ static bool read_parameters(struct scan *scan)
     const struct call *call = scan->call;
     struct cursor in;
 
-    if (!reader_parameters(&scan->reader, &scan->block, &in, scan->err) || !scan_require_modest_expansion(scan))
+    if (!reader_parameters(&scan->reader, &scan->block, &in, scan->err))
         return false;
     int32_t result = call->traits & CALL_HAS_RESULT ? parameter_result(&in) : 0;
     if (result < 0) {
@@ -155,7 +147,14 @@ static bool read_annotation(struct scan *scan)
             add_to_identity(scan, in.data[i]);
         scan->has_annotation = true;
     }
-    return annotation_read(&scan->reader, block, scan->annotations, scan->err);
+    size_t repairs = scan->annotations[ANNOTATION_REPAIR].count, source = scan->annotations[ANNOTATION_SOURCE].count;
+    if (!annotation_read(&scan->reader, block, scan->annotations, scan->err))
+        return false;
+    if (scan->annotations[ANNOTATION_REPAIR].count > repairs)
+        scan->capture->is_repair = true;
+    if (scan->annotations[ANNOTATION_SOURCE].count > source)
+        scan->capture->is_repair = false; /* `capture` writes this one last */
+    return true;
 }
 
 static bool read_block(struct scan *scan)
@@ -214,7 +213,7 @@ static bool read_blocks(struct scan *scan)
     struct progress progress = {.verb = "reading", .total = reader->input.size};
     uint64_t report_at = 0;
 
-    while (reader_next(reader, &scan->filter, &scan->block, scan->err) && read_block(scan) && scan_require_room(scan)) {
+    while (reader_next(reader, &scan->filter, &scan->block, scan->err) && read_block(scan)) {
         scan->filter.object_bits = scan->objects.bits;
         scan->filter.object_limit = scan->objects.bit_count;
         if (reader->next >= report_at) {
@@ -246,10 +245,9 @@ static void scan_free(struct scan *scan)
     reader_close(&scan->reader);
 }
 
-bool capture_scan_within(struct capture *capture, const char *path, uint64_t head_start, struct error *err)
+bool capture_scan_within(struct capture *capture, const char *path, uint64_t step_limit, struct error *err)
 {
-    struct scan scan = {
-        .capture = capture, .err = err, .frame = 1, .head_start = head_start, .memory_limit = platform_memory_limit()};
+    struct scan scan = {.capture = capture, .err = err, .frame = 1, .step_limit = step_limit};
 
     *capture = (struct capture){.path = path, .first_frame = 1};
     for (size_t i = 0; i < known_call_count; i++)
@@ -265,5 +263,5 @@ bool capture_scan_within(struct capture *capture, const char *path, uint64_t hea
 
 bool capture_scan(struct capture *capture, const char *path, struct error *err)
 {
-    return capture_scan_within(capture, path, ALLOWANCE_HEAD_START, err);
+    return capture_scan_within(capture, path, STEP_LIMIT, err);
 }

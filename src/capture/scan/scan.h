@@ -3,9 +3,9 @@
 
 #include "capture/capture.h"
 #include "capture/gfxr/annotation.h"
-#include "capture/scan/objects.h"
 #include "capture/gfxr/parameters.h"
 #include "capture/gfxr/reader.h"
+#include "capture/scan/objects.h"
 #include "capture/scan/tile_table.h"
 
 #define INTERFACE_VERSION_LIMIT 32
@@ -76,35 +76,35 @@ struct scan {
     struct map address_signatures;                    /* command signatures whose arguments hold GPU addresses */
     struct buffer annotations[ANNOTATION_KIND_COUNT]; /* the texts of ours, joined */
 
-    uint64_t head_start, memory_limit;
-    uint64_t steps, tile_steps, tile_calls;
-    uint64_t mapping_pages; /* in the tables of all reserved resources */
-    uint64_t texture_kinds; /* descriptions of textures that are placed */
+    uint64_t steps, step_limit;
 };
 
 /* Counts a hazard, and keeps the current call and frame if it is the first. */
 void scan_hazard(struct scan *scan, enum hazard hazard, uint64_t detail);
 
-/* limits.c. Each that can fail sets the error. */
-struct allowance scan_allowance(const struct scan *scan);
+uint32_t scan_description(struct scan *scan, const struct resource_desc *desc);
+
+/* These two set the error. */
 bool scan_require_size(struct scan *scan, uint64_t size, const char *what); /* up to HEAP_SIZE_LIMIT */
-bool scan_require_room(struct scan *scan);                                  /* for all that has been kept */
 bool scan_take_steps(struct scan *scan, uint64_t count);
-bool scan_require_modest_expansion(struct scan *scan);
 
 /* resources.c */
 call_reader scan_size_query, scan_committed, scan_reserved, scan_placed;
-uint32_t scan_description(struct scan *scan, const struct resource_desc *desc);
 
 /* heaps.c */
-call_reader scan_heap, scan_external_heap, scan_query_interface, scan_release, scan_name, scan_private_data;
+call_reader scan_heap, scan_external_heap, scan_name, scan_private_data;
 struct heap_properties scan_heap_properties(struct scan *scan, struct cursor *in,
                                             uint64_t *alignment); /* may be NULL */
 uint32_t scan_allocate(struct scan *scan, struct allocation allocation);
+struct allocation *scan_heap_allocation(const struct scan *scan, uint32_t heap);
+void scan_release_allocation(struct scan *scan, struct allocation *allocation);
 uint32_t scan_find_heap(struct scan *scan, uint64_t object);
 bool scan_place(struct scan *scan, uint32_t heap, struct placement placement, struct object *placed);
 struct placement *scan_placement(const struct scan *scan, struct object placed);
 void scan_release_placement(struct scan *scan, struct object placed);
+
+/* lifetimes.c */
+call_reader scan_query_interface, scan_release;
 
 /* tiles.c */
 call_reader scan_update_tiles, scan_copy_tiles;

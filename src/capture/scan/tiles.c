@@ -3,11 +3,9 @@
 
 #include "base/text.h"
 
-#define CALL_TILE_LIMIT (UINT64_C(1) << 24)  /* 1 TiB in one call */
-#define TOTAL_TILE_LIMIT (UINT64_C(1) << 28) /* mapped, unmapped or copied in all */
-
 /* The first tile of a row or a range is not in the cache, and takes as long as this many others. */
 #define JUMP_STEPS 8
+#define PAGE_STEPS 64 /* for a new page in the table of a reserved resource */
 
 /* Walks the tiles of some regions. A region without a box runs on along x: where its rows wrap depends on the driver.
  * So one tile may go by two coordinates, and then only seems to stay mapped for longer. */
@@ -32,7 +30,7 @@ static bool walk_next_region(struct walk *walk)
     bool is_box = cursor_u32(&walk->boxes);
     uint64_t width = cursor_u32(&walk->boxes), height = cursor_u16(&walk->boxes), depth = cursor_u16(&walk->boxes);
     if (!walk->boxes.size)
-        count = walk->corners.size ? 1 : CALL_TILE_LIMIT; /* one tile, or the whole resource */
+        count = walk->corners.size ? 1 : STEP_LIMIT; /* one tile, or the whole resource */
     walk->count = is_box ? width * height * depth : count;
     walk->width = is_box ? width : count;
     walk->height = is_box ? height : 1;
@@ -57,7 +55,7 @@ static uint64_t walk_length(struct walk walk)
     uint64_t length = 0;
 
     while (walk_next_region(&walk))
-        length += min_u64(walk.count, CALL_TILE_LIMIT + 1);
+        length += min_u64(walk.count, STEP_LIMIT + 1);
     return length;
 }
 
@@ -66,18 +64,8 @@ static uint64_t walk_rows(struct walk walk)
     uint64_t rows = 0;
 
     while (walk_next_region(&walk))
-        rows += walk.count ? min_u64(walk.count / walk.width, CALL_TILE_LIMIT) : 1;
+        rows += walk.count ? min_u64(walk.count / walk.width, STEP_LIMIT) : 1;
     return rows;
-}
-
-static bool take_steps(struct scan *scan, uint64_t count)
-{
-    scan->tile_steps += count;
-    if (count > CALL_TILE_LIMIT || scan->tile_steps > TOTAL_TILE_LIMIT)
-        return error_at(scan->err, scan->block.offset,
-                        "%s maps too many tiles: the limits are %s in one call and %s in all", scan->capture->path,
-                        text_count(CALL_TILE_LIMIT).text, text_count(TOTAL_TILE_LIMIT).text);
-    return scan_take_steps(scan, count);
 }
 
 /* A table's value for a tile's placement; never 0. */
@@ -115,7 +103,7 @@ static uint64_t hold_tile(struct scan *scan, uint32_t heap, uint64_t number, uin
     if (!scan_place(scan, heap, placement, &placed))
         return 0;
     *latest = tile_pack(placed);
-    return scan_require_room(scan) ? *latest : 0;
+    return *latest;
 }
 
 /* Points a coordinate at a tile that is already held, or at none. */
@@ -127,8 +115,7 @@ static bool set_mapping(struct scan *scan, struct reserved_resource *resource, s
         return true;
     if (!mapping) {
         *tile_table_add(&resource->tiles, key) = tile;
-        scan->mapping_pages++;
-        return scan_require_room(scan);
+        return scan_take_steps(scan, PAGE_STEPS);
     }
     if (*mapping)
         scan_release_placement(scan, tile_unpack(*mapping));
@@ -160,7 +147,6 @@ void scan_unmap_all(struct scan *scan, struct reserved_resource *resource)
         if (*tile)
             scan_release_placement(scan, tile_unpack(*tile));
     }
-    scan->mapping_pages -= resource->tiles.pages.count;
     tile_table_free(&resource->tiles);
 }
 
@@ -176,7 +162,7 @@ static bool map_range(struct scan *scan, const struct tile_update *update, struc
     uint32_t heap = maps ? scan_find_heap(scan, update->heap) : 0;
     struct tile_key key;
 
-    if (!take_steps(scan, range.count))
+    if (!scan_take_steps(scan, range.count))
         return false;
     for (uint64_t i = 0; i < range.count && walk_next(walk, &key); i++) {
         uint64_t along = range.flag & TILE_RANGE_REUSE ? 0 : i;
@@ -224,7 +210,6 @@ void scan_update_tiles(struct scan *scan, struct cursor *in)
     const struct object *heap = objects_find(&scan->objects, update.heap);
     if (heap && heap->kind == OBJECT_HEAP) {
         array_add(&scan->capture->heaps.items[heap->heap].tile_calls, scan->block.offset);
-        scan->tile_calls++;
     }
 }
 
@@ -238,7 +223,7 @@ void scan_copy_tiles(struct scan *scan, struct cursor *in)
     uint64_t source = cursor_u64(in);
     from.corners = parameter_pointer(in, TILE_CORNER_SIZE);
     to.boxes = from.boxes = parameter_pointer(in, TILE_BOX_SIZE);
-    if (in->overrun || !to.boxes.size || !take_steps(scan, walk_length(to)) ||
+    if (in->overrun || !to.boxes.size || !scan_take_steps(scan, walk_length(to)) ||
         !scan_take_steps(scan, 2 * walk_rows(to) * JUMP_STEPS))
         return;
 

@@ -1,9 +1,9 @@
 /* Instrumentation manifests: the XML that mc.exe compiles. */
 #include "decode/etw/schemas.h"
 
-#include "os/file.h"
 #include "base/text.h"
 #include "decode/xml.h"
+#include "os/text_file.h"
 
 #define MANIFEST_SIZE_LIMIT (32 * MIB)
 #define STRING_REFERENCE "$(string."

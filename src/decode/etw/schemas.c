@@ -48,7 +48,7 @@ const struct etw_provider *etw_schemas_add_provider(struct etw_schemas *schemas,
     return schemas->latest = provider;
 }
 
-void etw_schemas_list_guids(const struct etw_schemas *schemas, struct words *guids)
+void etw_schemas_list_guids(const struct etw_schemas *schemas, struct string_list *guids)
 {
     for (size_t i = 0; i < schemas->providers.capacity; i++) {
         const struct map_entry *entry = &schemas->providers.entries[i];
@@ -57,7 +57,7 @@ void etw_schemas_list_guids(const struct etw_schemas *schemas, struct words *gui
         if (!entry->value)
             continue;
         append_guid(&text, (const uint8_t *)entry->key);
-        words_take(guids, buffer_text(&text));
+        strings_take(guids, buffer_text(&text));
     }
 }
 

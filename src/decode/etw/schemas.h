@@ -40,7 +40,7 @@ void etw_schemas_add(struct etw_schemas *schemas, const struct etw_provider *pro
 void etw_map_sort(struct etw_map *map);
 
 /* Appends the GUID of each provider, as text. */
-void etw_schemas_list_guids(const struct etw_schemas *schemas, struct words *guids);
+void etw_schemas_list_guids(const struct etw_schemas *schemas, struct string_list *guids);
 
 /* NULL if it is unknown. */
 const struct etw_provider *etw_schemas_provider(const struct etw_schemas *schemas, const uint8_t guid[GUID_SIZE]);

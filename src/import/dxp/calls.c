@@ -3,39 +3,11 @@
 
 #include "decode/pix.h"
 
-struct queue *dxp_queue(struct dxp_reader *reader, uint64_t object)
-{
-    uint32_t id = map_get(&reader->queue_ids, object, 0);
-
-    if (!id) {
-        array_add(&reader->queues, (struct queue){.object = object,
-                                                  .kind = UINT32_MAX,
-                                                  .free_at = -TIME_LIMIT,
-                                                  .work_end = -TIME_LIMIT,
-                                                  .joiner.last_end = -TIME_LIMIT});
-        map_put(&reader->queue_ids, object, 0, id = reader->queues.count);
-    }
-    return &reader->queues.items[id - 1];
-}
-
-struct list_recording *dxp_list(struct dxp_reader *reader, uint64_t recording)
-{
-    uint32_t id = map_get(&reader->list_ids, recording, 0);
-
-    if (!id) {
-        array_add(&reader->lists, (struct list_recording){0});
-        map_put(&reader->list_ids, recording, 0, id = reader->lists.count);
-        reader->import->weight += WEIGHT_JOB;
-    }
-    return &reader->lists.items[id - 1];
-}
-
 static void add_step(struct dxp_reader *reader, uint64_t queue_object, struct queue_step step)
 {
     struct queue *queue = dxp_queue(reader, queue_object);
 
     array_add(&queue->steps, step);
-    reader->import->weight += step.kind == STEP_EXECUTE ? WEIGHT_JOB : 0;
 }
 
 static uint32_t add_call(struct dxp_reader *reader, struct span span, enum span_kind kind, const char *name,
@@ -157,9 +129,10 @@ static bool read_event(struct dxp_reader *reader, const struct dxp_event *record
     if (record->head.arg == DXP_EVENT_BEGIN || record->head.arg == DXP_EVENT_MARK)
         pix_decode(record->metadata, data, &reader->text);
 
-    struct gpu_event event = {record->head.arg,
-                              timeline_intern_part(reader->timeline, reader->text.items, reader->text.count),
-                              record->timestamp, time};
+    struct gpu_event event = {
+        record->head.arg,
+        timeline_intern_part(reader->timeline, reader->text.items, min_u64(reader->text.count, NAME_SIZE_LIMIT)),
+        record->timestamp, time};
     if (record->head.type == DXP_LIST_EVENT) {
         add_list_event(reader, record->object, event);
     } else {

@@ -2,6 +2,7 @@
 #include "import/dxp/reader.h"
 
 #include "base/text.h"
+#include "import/notes.h"
 
 #define CLOCK_SPACING (100 * NS_PER_MS)
 #define CLOCK_READING_ERROR NS_PER_US /* the recorder keeps the quickest of several readings */
@@ -42,33 +43,10 @@ static void read_clock(struct dxp_reader *reader, const struct dxp_clock *clock)
         timeline->unix_offset = (int64_t)clock->unix_ns - time;
 }
 
-/* Of what the reader keeps of a record, other than its spans. */
-static uint64_t kept_weight(const struct dxp_head *head)
-{
-    switch (head->type) {
-    case DXP_OBJECT_NAME:
-        return WEIGHT_NAME;
-    case DXP_CLOCK:
-    case DXP_TALLY:
-    case DXP_CALIBRATION:
-    case DXP_PIPELINE:
-        return WEIGHT_SPAN;
-    case DXP_CALL:
-    case DXP_LIST_EVENT:
-    case DXP_QUEUE_EVENT:
-    case DXP_STRETCH:
-    case DXP_GPU_TIMES:
-        return 2 * (uint64_t)head->size;
-    default:
-        return 0;
-    }
-}
-
 static void read_preliminary(struct dxp_reader *reader, const struct dxp_walk *walk)
 {
     const union dxp_record *record = &walk->record;
 
-    reader->import->weight += kept_weight(&record->head);
     if (record->head.type == DXP_CLOCK && record->clock.frequency) {
         read_clock(reader, &record->clock);
     } else if (record->head.type == DXP_OBJECT_NAME) {
@@ -158,7 +136,7 @@ static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, in
         read_setting(reader, walk->tail);
         return true;
     case DXP_NOTE:
-        timeline_note(timeline, "The recorder says: %s", timeline_text(timeline, tail_text(reader, walk->tail)));
+        import_note(timeline, IMPORT_RECORDER_SAYS, field_text(timeline_text(timeline, tail_text(reader, walk->tail))));
         return true;
     case DXP_THREAD_NAME:
         name = tail_text(reader, walk->tail);
@@ -178,8 +156,7 @@ static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, in
         return true;
     case DXP_LOADED:
         timeline->loaded_at = time;
-        timeline_note(timeline, "The upload of the trimmed capture's state is loading, and is left out. `--from 0` "
-                                "takes it in.");
+        import_note(timeline, IMPORT_STATE_UPLOAD);
         return true;
     case DXP_FINISH:
         reader->finished = true;
@@ -187,6 +164,13 @@ static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, in
     default:
         return record->head.type == DXP_CLOCK || record->head.type == DXP_OBJECT_NAME || record->head.type == DXP_QUEUE;
     }
+}
+
+/* A list that is recorded once may be submitted for hours. */
+static bool outlasts_its_time(const struct dxp_head *head)
+{
+    return head->type == DXP_LIST || head->type == DXP_LIST_EVENT || head->type == DXP_STRETCH ||
+           head->type == DXP_PIPELINE || head->type == DXP_CALIBRATION;
 }
 
 /* False at the end, or with the import's error set. */
@@ -208,7 +192,8 @@ static bool read_records(struct dxp_reader *reader, struct dxp_walk *walk)
         int64_t time = dxp_time(reader, walk->record.head.ticks);
         timeline_count_event(timeline, time);
         bool is_fact = read_fact(reader, walk, time);
-        if (is_fact && !walk->follows_loss)
+        if (is_fact ? !walk->follows_loss
+                    : !outlasts_its_time(&walk->record.head) && import_skips(reader->import, time))
             continue;
         if (!thread || timeline_track(timeline, thread)->number != walk->tid)
             thread = timeline_add_track(timeline, TRACK_THREAD, reader->process, walk->tid);
@@ -227,13 +212,9 @@ static void note_shortcomings(const struct dxp_reader *reader, const struct dxp_
 
     timeline->lost += walk->lost;
     if (!reader->finished)
-        timeline_note(timeline,
-                      "%s was not closed: the program was killed or still runs, or the disk filled up. Up to its last "
-                      "second may be missing.",
-                      path);
+        import_note(timeline, IMPORT_NOT_CLOSED, field_path(path));
     if (reader->unknown_records)
-        timeline_note(timeline, "%s has %s records of kinds that this dxparity does not know. They are passed over.",
-                      path, text_count(reader->unknown_records).text);
+        import_note(timeline, IMPORT_UNKNOWN_RECORDS, field_path(path), field_count(reader->unknown_records));
 }
 
 /* A program that was killed at once leaves less than two readings of the clock. */
@@ -247,9 +228,7 @@ static void fit_cpu_clock(struct dxp_reader *reader, uint64_t records)
         array_add(&reader->clock.points, (struct clock_point){0});
     reader->clock.ns_per_tick = typical_ns_per_tick;
     if (records)
-        timeline_note(reader->timeline,
-                      "%s ends before its clock was calibrated, so its times assume a counter of 3 GHz.",
-                      reader->import->input.path);
+        import_note(reader->timeline, IMPORT_UNCALIBRATED_COUNTER, field_path(reader->import->input.path));
 }
 
 static bool read_twice(struct dxp_reader *reader)
@@ -262,10 +241,8 @@ static bool read_twice(struct dxp_reader *reader)
         return false;
     reader->process = timeline_add_process(timeline, walk.pid);
     timeline_process(timeline, reader->process)->shows_waits = true;
-    for (uint64_t coming = 0; next_record(reader, &walk) && import_require_room(reader->import, coming); records++) {
-        coming += WEIGHT_RECORD + (walk.record.head.type == DXP_COUNTER ? WEIGHT_SAMPLE : 0);
+    for (; next_record(reader, &walk); records++)
         read_preliminary(reader, &walk);
-    }
     if (error_is_set(reader->import->err))
         return false;
     fit_cpu_clock(reader, records);
@@ -318,4 +295,4 @@ static bool recognises(struct cursor start)
     return cursor_u64(&start) == load_u64(DXP_MAGIC);
 }
 
-const struct importer dxp_importer = {recognises, read_recording};
+const struct importer dxp_importer = {.recognises_bytes = recognises, .read = read_recording};

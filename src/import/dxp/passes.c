@@ -1,4 +1,4 @@
-/* Joins stretches into passes, in the order that a queue ran them. docs/inferred-passes.md gives the rules. */
+/* Joins stretches into passes, in the order that a queue ran them. docs/dev/inferred-passes.md gives the rules. */
 #include "import/dxp/reader.h"
 
 /* Further passes of a shape share the last key, as on a loading screen that never presents. */

@@ -1,22 +1,7 @@
 /* Only executions have timestamps. A queue takes its steps in order, so the time of each signal and wait follows:
  * a signal happens when all before it has ended, and a wait ends with its signal. */
 #include "import/dxp/reader.h"
-
-const char *dxp_queue_kind_name(uint32_t kind)
-{
-    switch (kind) {
-    case DXP_QUEUE_DIRECT:
-        return "direct queue";
-    case DXP_QUEUE_COMPUTE:
-        return "compute queue";
-    case DXP_QUEUE_COPY:
-        return "copy queue";
-    case DXP_QUEUE_D3D9:
-        return "Direct3D 9 device";
-    default:
-        return "queue";
-    }
-}
+#include "import/notes.h"
 
 static uint32_t add_track(struct dxp_reader *reader, const struct queue *queue, enum track_kind kind)
 {
@@ -253,7 +238,6 @@ void dxp_play_queues(struct dxp_reader *reader)
         link_queue_waiter(reader, timeline_span(reader->timeline, *id));
     map_free(&seen);
     if (reader->timeline->clock_conflict > reader->timeline->clock_error)
-        timeline_note(reader->timeline,
-                      "Some GPU times contradict the CPU's by %.3f ms, which is more than the clock's stated error.",
-                      time_ms(reader->timeline->clock_conflict));
+        import_note(reader->timeline, IMPORT_CLOCK_CONFLICT,
+                    field_number(time_ms(reader->timeline->clock_conflict), 3));
 }

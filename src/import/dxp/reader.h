@@ -9,7 +9,7 @@
 
 #define EVENT_STRETCH UINT32_MAX
 
-/* BeginEvent and its kin, of a command list or a queue; or the end of a stretch. */
+/* BeginEvent and the like, of a command list or a queue; or the end of a stretch. */
 struct gpu_event {
     uint32_t kind; /* enum dxp_event_kind, or EVENT_STRETCH */
     uint32_t name; /* of a stretch: its number in `stretches`, from 1 */

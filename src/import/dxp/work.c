@@ -2,6 +2,7 @@
 #include "import/dxp/reader.h"
 
 #include "base/text.h"
+#include "import/notes.h"
 
 #define CALIBRATION_SPACING (250 * NS_PER_MS)
 #define CLOCK_TRIES 16 /* other queues whose clock a queue without one may borrow */
@@ -174,8 +175,8 @@ void dxp_play_execution(struct dxp_reader *reader, struct queue *queue, const st
     if (!times.count || !queue->used_clock) {
         packet->flags |= SPAN_UNTIMED;
         if (times.count)
-            timeline_note(timeline, "The clock of the %s was never calibrated, so its GPU times are left out.",
-                          timeline_track_title(timeline, queue->track).text);
+            import_note(timeline, IMPORT_UNCALIBRATED_QUEUE,
+                        field_text(timeline_track_title(timeline, queue->track).text));
         return;
     }
 
@@ -219,8 +220,5 @@ void dxp_abandon_passes(struct dxp_reader *reader, struct queue *queue)
         end_pass(reader, queue, queue->unstarted_passes ? queue->free_at : queue->work_end, queue->busy,
                  SPAN_INCOMPLETE);
     if (reader->events_played > events_played_limit(reader))
-        timeline_note(reader->timeline,
-                      "Some passes are left out: command lists repeat their events more than %s times, "
-                      "which is the limit for this file.",
-                      text_count(events_played_limit(reader)).text);
+        import_note(reader->timeline, IMPORT_TOO_MANY_PASSES, field_count(events_played_limit(reader)));
 }

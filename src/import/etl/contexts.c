@@ -1,6 +1,7 @@
 /* DxgKrnl's adapters, nodes, devices and contexts. A trace describes them only if its recorder asked for a rundown.
  * Without one, a context belongs to whoever first uses it, and runs on the node that the scheduler selects it for. */
 #include "import/etl/reader.h"
+#include "import/notes.h"
 
 #define NO_ORDINAL UINT32_MAX
 
@@ -191,8 +192,7 @@ static void name_node(struct etl_reader *reader, const struct etl_node *node)
     text->count = 0;
     if (!node->adapter) {
         buffer_add_text(text, "unknown GPU node");
-        timeline_note(reader->timeline, "The trace does not say on which GPU node some contexts run, so their time on "
-                                        "the GPU may include waiting behind other contexts.");
+        import_note(reader->timeline, IMPORT_UNKNOWN_NODES);
     } else {
         buffer_format(text, "%s node %u", node->type ? node->type : "GPU", node->ordinal);
     }
@@ -206,8 +206,7 @@ void etl_contexts_finish(struct etl_reader *reader)
     struct map counts = {0};
 
     if (reader->gpu.used.count)
-        timeline_note(reader->timeline, "Windows does not log when work starts on the GPU. That is inferred from its "
-                                        "submission and from the end of the work before it.");
+        import_note(reader->timeline, IMPORT_INFERRED_STARTS);
     ARRAY_EACH (node, &reader->gpu.all_nodes) {
         if ((*node)->track)
             name_node(reader, *node);

@@ -1,6 +1,7 @@
 /* Windows' .etl traces: hands each record to the file that knows its meaning, or makes a marker of it. */
 #include "decode/etw/schemas.h"
 #include "import/etl/reader.h"
+#include "import/notes.h"
 
 #define GROUP_PROCESS 3
 #define GROUP_THREAD 5
@@ -121,12 +122,28 @@ static bool survey_record(void *user, struct etl_record *record)
     return handler->read && (!handler->wants || handler->wants(record));
 }
 
+/* Whether it tells what there is, such as a thread or a context, which outlasts the moment. */
+static bool is_description(const struct etl_handler *handler)
+{
+    static const struct etl_handler *const lists[] = {etl_context_handlers, etl_name_handlers};
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (const struct etl_handler *listed = lists[i]; listed->name; listed++) {
+            if (listed == handler)
+                return true;
+        }
+    }
+    return false;
+}
+
 static void read_record(void *user, struct etl_record *record, int64_t time)
 {
     struct etl_reader *reader = user;
     const struct etl_handler *handler = handler_of(reader, provider_of(record), record);
 
     reader->now = time;
+    if (import_skips(reader->file.import, time) && !is_description(handler))
+        return;
     if (handler && handler->read) {
         run_handler(reader, handler, handler->read, record);
     } else if (record->guid) {
@@ -150,7 +167,7 @@ static bool check_limits(void *user)
     return import_require_at_most(import, objects, OBJECT_LIMIT, "threads, contexts and fences") &&
            import_require_at_most(import, fence_uses - usual_uses, FENCE_USES_ADVANCE,
                                   "further fences in its waits and signals") &&
-           import_require_room(import, 0);
+           import_is_within_limits(import);
 }
 
 static void survey_event_info(struct etl_reader *reader, struct etl_record *record)
@@ -183,10 +200,9 @@ static void add_schemas(struct etl_reader *reader)
     while (cursor_left(&in))
         reader->damaged_schemas += !etw_schemas_add_event_info(schemas, cursor_take(&in, cursor_u32(&in)));
     if (reader->damaged_schemas)
-        timeline_note(reader->timeline, "Damaged layouts of events in the file: %" PRIu64 ".", reader->damaged_schemas);
+        import_note(reader->timeline, IMPORT_DAMAGED_SCHEMAS, field_count(reader->damaged_schemas));
     if (reader->schemas_size > SCHEMAS_LIMIT)
-        timeline_note(reader->timeline, "Only the first %" PRIu64 " MiB of the file's layouts of events are used.",
-                      SCHEMAS_LIMIT / MIB);
+        import_note(reader->timeline, IMPORT_TOO_MANY_SCHEMAS, field_count(SCHEMAS_LIMIT / MIB));
     for (size_t i = 0; markers_filters(&reader->markers) && i < COUNT_OF(known_providers); i++)
         etw_schemas_add_provider(schemas, (const uint8_t *)known_providers[i].guid, known_providers[i].name);
 }
@@ -200,17 +216,16 @@ static void note_unread(struct etl_reader *reader)
 
         const struct etl_handler *handler =
             reader->handlers[entry->key[0] / ETL_ID_LIMIT][entry->key[0] % ETL_ID_LIMIT];
-        reader->text.count = 0;
+        struct field provider = field_text(known_providers[handler->provider].name);
         if (entry->key[1] == TOO_SHORT)
-            buffer_add_text(&reader->text, "is too short for its version");
+            import_note(reader->timeline, IMPORT_SHORT_EVENT, provider, field_id(handler->id),
+                        field_text(handler->name), field_count(entry->value));
         else
-            buffer_format(&reader->text, "has the unknown version %" PRIu64, entry->key[1]);
-        timeline_note(reader->timeline, "%s event %u (%s) %s. Left out: %" PRIu64 ".",
-                      known_providers[handler->provider].name, handler->id, handler->name, buffer_text(&reader->text),
-                      entry->value);
+            import_note(reader->timeline, IMPORT_UNKNOWN_VERSION, provider, field_id(handler->id),
+                        field_text(handler->name), field_id(entry->key[1]), field_count(entry->value));
     }
     if (reader->old_graphics)
-        timeline_note(reader->timeline, "The graphics events of Windows 7 are not read.");
+        import_note(reader->timeline, IMPORT_WINDOWS_7);
 }
 
 static void add_handlers(struct etl_reader *reader)
@@ -298,4 +313,4 @@ static bool read_etl(struct import *import)
     return ok;
 }
 
-const struct importer etl_importer = {etl_file_recognises, read_etl};
+const struct importer etl_importer = {.recognises_bytes = etl_file_recognises, .read = read_etl};

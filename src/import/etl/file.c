@@ -1,14 +1,14 @@
 #include "import/etl/file.h"
 
+#include "base/decompress.h"
 #include "import/etl/xpress.h"
+#include "import/notes.h"
 
 #define BUFFER_HEADER_SIZE 72
 #define BUFFER_SIZE_LIMIT (64 * MIB) /* Windows' own limit is 16 MiB */
 
-/* Real buffers expand about tenfold. One that claims more than the first limit is damaged; the second is the file's. */
-#define BUFFER_EXPANSION_LIMIT 1000
-#define FILE_EXPANSION_LIMIT 100
-#define EXPANSION_ADVANCE (32 * MIB)
+/* Real buffers decompress to about ten times their size. One that claims this much is damaged. */
+#define DAMAGED_RATIO 1000
 
 /* Of bytes that are loaded and hold no record, as those of a sparse file do. */
 #define WASTE_LIMIT 4 /* times those that do */
@@ -44,7 +44,7 @@ enum etl_clock {
 
 struct survey {
     uint64_t buffers, written; /* as found, and as the header says */
-    uint64_t lossy, damaged, unexpanded, expanded;
+    uint64_t lossy, damaged, undecodable, decompressed;
     uint64_t first_damage, loaded;
     bool lost_is_known, wraps;
     struct map cpu_starts; /* the ticks of each CPU's earliest buffer */
@@ -136,15 +136,15 @@ static bool read_header(struct etl_file *file, struct survey *survey)
     import->timeline->lost += events_lost;
     survey->lost_is_known = events_lost || buffers_lost;
     if (buffers_lost)
-        timeline_note(import->timeline, "Windows lost %u whole buffers of events while it recorded.", buffers_lost);
+        import_note(import->timeline, IMPORT_BUFFERS_LOST, field_count(buffers_lost));
     file->zero_ticks = record.ticks;
     return set_clock(file, clock, frequency, mhz, filetime);
 }
 
-static bool will_expand(const struct etl_buffer *buffer)
+static bool will_decompress(const struct etl_buffer *buffer)
 {
     return buffer->is_compressed &&
-           buffer->size <= min_u64(BUFFER_SIZE_LIMIT, (uint64_t)buffer->stored * BUFFER_EXPANSION_LIMIT);
+           buffer->size <= min_u64(BUFFER_SIZE_LIMIT, (uint64_t)buffer->stored * DAMAGED_RATIO);
 }
 
 bool etl_file_load(struct etl_file *file, const struct etl_buffer *buffer, struct buffer *records, size_t *taken)
@@ -157,10 +157,10 @@ bool etl_file_load(struct etl_file *file, const struct etl_buffer *buffer, struc
     if (!input_read(&file->import->input, buffer->offset + BUFFER_HEADER_SIZE, stored->items, size, file->import->err))
         return false;
     stored->count = *taken = size;
-    if (will_expand(buffer)) {
+    if (will_decompress(buffer)) {
         struct cursor in = cursor_over(stored->items, size);
         array_reserve(records, buffer->size);
-        if (xpress_expand(&in, (uint8_t *)records->items, buffer->size))
+        if (xpress_decompress(&in, (uint8_t *)records->items, buffer->size))
             records->count = buffer->size;
         *taken = in.offset;
     }
@@ -201,13 +201,10 @@ static bool check_sizes(const struct etl_file *file, const struct survey *survey
 {
     struct import *import = file->import;
 
-    if (file->records_size > EXPANSION_ADVANCE + file->records_stored * FILE_EXPANSION_LIMIT)
-        return error_set(import->err, "the buffers of %s expand to more than %d times their size, which is the limit",
-                         import->input.path, FILE_EXPANSION_LIMIT);
     if (survey->loaded - file->records_size > WASTE_ADVANCE + file->records_stored * WASTE_LIMIT)
         return error_set(import->err, "%s is damaged: more than %" PRIu64 " MiB of its buffers hold no events",
                          import->input.path, WASTE_ADVANCE / MIB);
-    return import_require_room(import, import_excess_expansion(file->records_size, file->records_stored));
+    return decompress_require_ratio(import->input.path, file->records_stored, file->records_size, import->err);
 }
 
 static bool survey_buffer(struct etl_file *file, struct etl_buffer buffer, bool is_cut, struct survey *survey,
@@ -217,15 +214,15 @@ static bool survey_buffer(struct etl_file *file, struct etl_buffer buffer, bool 
 
     if (!etl_file_load(file, &buffer, records, &taken))
         return false;
-    survey->unexpanded += records->count != buffer.size;
-    survey->expanded += buffer.is_compressed && records->count;
+    survey->undecodable += records->count != buffer.size;
+    survey->decompressed += buffer.is_compressed && records->count;
 
     struct cursor end = survey_records(file, buffer, cursor_over(records->items, records->count), survey);
     if (end.overrun && !is_cut && !survey->damaged++)
         survey->first_damage = buffer.offset;
 
     survey->loaded +=
-        max_u64(will_expand(&buffer) ? buffer.size : 0, buffer.is_compressed ? buffer.stored : buffer.size);
+        max_u64(will_decompress(&buffer) ? buffer.size : 0, buffer.is_compressed ? buffer.stored : buffer.size);
     file->records_size += end.offset;
     file->records_stored += min_u64(taken, end.offset);
     return check_sizes(file, survey) && file->visitor.check(file->visitor.user);
@@ -245,15 +242,14 @@ static bool survey_buffers(struct etl_file *file, struct survey *survey, struct 
         if (!input_read(input, offset, header, size, file->import->err))
             return false;
         if (size < sizeof(header) || !parse_buffer(cursor_over(header, size), &buffer, &flags)) {
-            timeline_note(timeline, "The file is damaged or unwritten from byte %" PRIu64 " on. The rest is left out.",
-                          offset);
+            import_note(timeline, IMPORT_ETL_DAMAGED, field_id(offset));
             return true;
         }
 
         uint64_t left = input->size - offset - size;
         bool is_cut = buffer.stored > left;
         if (is_cut) {
-            timeline_note(timeline, "The file is cut short inside the buffer at byte %" PRIu64 ".", offset);
+            import_note(timeline, IMPORT_ETL_CUT_SHORT, field_id(offset));
             buffer.stored = left;
             buffer.size = buffer.is_compressed ? 0 : min_u64(buffer.size, left);
         }
@@ -270,17 +266,13 @@ static void note_survey(struct etl_file *file, const struct survey *survey)
     struct timeline *timeline = file->import->timeline;
 
     if (survey->damaged)
-        timeline_note(timeline,
-                      "Damaged buffers: %" PRIu64 ", the first at byte %" PRIu64 ". The rest of each is left out.",
-                      survey->damaged, survey->first_damage);
-    if (survey->unexpanded)
-        timeline_note(timeline, "Compressed buffers that are damaged and left out: %" PRIu64 ".", survey->unexpanded);
+        import_note(timeline, IMPORT_DAMAGED_BUFFERS, field_count(survey->damaged), field_id(survey->first_damage));
+    if (survey->undecodable)
+        import_note(timeline, IMPORT_DAMAGED_COMPRESSED_BUFFERS, field_count(survey->undecodable));
     if (survey->lossy && !survey->lost_is_known)
-        timeline_note(timeline, "Windows lost events before %" PRIu64 " of the buffers, and does not say how many.",
-                      survey->lossy);
+        import_note(timeline, IMPORT_WINDOWS_LOST_EVENTS, field_count(survey->lossy));
     if (survey->buffers < survey->written && !survey->wraps)
-        timeline_note(timeline, "The file holds %" PRIu64 " of the %" PRIu64 " buffers that Windows wrote.",
-                      survey->buffers, survey->written);
+        import_note(timeline, IMPORT_MISSING_BUFFERS, field_count(survey->buffers), field_count(survey->written));
 
     for (size_t i = 0; survey->wraps && i < survey->cpu_starts.capacity; i++) {
         uint64_t ticks = survey->cpu_starts.entries[i].value;
@@ -295,9 +287,9 @@ bool etl_file_survey(struct etl_file *file)
     struct buffer records = {0};
     bool ok = read_header(file, &survey) && survey_buffers(file, &survey, &records);
 
-    if (ok && survey.unexpanded && !survey.expanded)
+    if (ok && survey.undecodable && !survey.decompressed)
         ok = error_set(file->import->err,
-                       "no compressed buffer of %s expands: it is damaged, or compressed otherwise than by XPRESS",
+                       "no compressed buffer of %s decompresses: it is damaged, or compressed otherwise than by XPRESS",
                        file->import->input.path);
     if (ok)
         note_survey(file, &survey);

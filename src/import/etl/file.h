@@ -12,7 +12,7 @@ struct etl_buffer {
     uint64_t first_ticks; /* of the earliest wanted record */
     size_t first_word;    /* of its bits in `wanted` */
     uint32_t stored;      /* bytes after its header, in the file */
-    uint32_t size;        /* of its records, once expanded */
+    uint32_t size;        /* of its records, once decompressed */
     uint16_t cpu;
     bool is_compressed;
 };
@@ -49,7 +49,7 @@ bool etl_file_merge(struct etl_file *file);
 
 void etl_file_free(struct etl_file *file);
 
-/* Replaces `records` by the buffer's, or by nothing if it does not expand. `taken` gets the bytes of the file that
+/* Replaces `records` by the buffer's, or by nothing if it does not decompress. `taken` gets the bytes of the file that
  * gave them. False if the file cannot be read. */
 bool etl_file_load(struct etl_file *file, const struct etl_buffer *buffer, struct buffer *records, size_t *taken);
 

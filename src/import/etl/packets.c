@@ -1,6 +1,7 @@
 /* DxgKrnl's queue packets, and their executions on hardware. Windows logs no start of an execution: that is taken to
  * be the later of its submission and the end of the one before it. */
 #include "import/etl/reader.h"
+#include "import/notes.h"
 
 enum packet_type {
     PACKET_RENDER,
@@ -236,16 +237,12 @@ void etl_packets_finish(struct etl_reader *reader)
 
     abandon_overtaken(reader);
     if (reader->packets.untimed)
-        timeline_note(timeline,
-                      "Packets whose execution the trace does not show: %" PRIu64 ". Under hardware scheduling that "
-                      "takes DxgKrnl's rundown.",
-                      reader->packets.untimed);
+        import_note(timeline, IMPORT_UNTIMED_PACKETS, field_count(reader->packets.untimed));
     if (reader->packets.faults)
-        timeline_note(timeline, "Packets that ended in a GPU fault: %" PRIu64 ".", reader->packets.faults);
+        import_note(timeline, IMPORT_GPU_FAULTS, field_count(reader->packets.faults));
     ARRAY_EACH (context, &reader->gpu.used) {
         if ((*context)->is_hardware_queue)
-            timeline_note(timeline, "Under hardware scheduling the GPU orders its queues unseen, so the time of a "
-                                    "queue's work includes any that it spent behind another queue.");
+            import_note(timeline, IMPORT_HARDWARE_SCHEDULING);
     }
 }
 

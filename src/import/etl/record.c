@@ -71,12 +71,12 @@ static void read_items(struct cursor *in, struct etw_event *event)
         uint16_t size = cursor_u16(in), type = cursor_u16(in);
         more = cursor_u16(in) & 1;
         uint16_t length = cursor_u16(in);
-        struct cursor room = cursor_take(in, (uint64_t)size - ITEM_HEAD_SIZE);
+        struct cursor item = cursor_take(in, (uint64_t)size - ITEM_HEAD_SIZE);
 
         if (event && type == ITEM_SCHEMA)
-            event->event_metadata = cursor_take(&room, length);
+            event->event_metadata = cursor_take(&item, length);
         else if (event && type == ITEM_PROVIDER_TRAITS)
-            event->provider_metadata = cursor_take(&room, length);
+            event->provider_metadata = cursor_take(&item, length);
     }
 }
 

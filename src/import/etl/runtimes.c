@@ -1,6 +1,7 @@
 /* What DXGI, Direct3D 9 and Direct3D 12 log. An end names no object, and is paired with its start by the thread. */
 #include "decode/pix.h"
 #include "import/etl/reader.h"
+#include "decode/etw/schemas.h"
 
 #define DXGI_PRESENT_TEST 0x1
 #define D3DPRESENT_FORCEIMMEDIATE 0x100
@@ -105,7 +106,7 @@ static void read_marker(struct etl_reader *reader, struct etl_record *record)
     else
         buffer_add_text(&reader->text, "marker");
     markers_charge(&reader->markers, (uint64_t)reader->text.count * PIX_COST);
-    uint32_t name = timeline_intern(reader->timeline, buffer_text(&reader->text));
+    uint32_t name = timeline_intern_part(reader->timeline, buffer_text(&reader->text), ETW_NAME_LIMIT);
     if (record->id == D3D12_BEGIN)
         markers_begin(&reader->markers, place, name);
     else

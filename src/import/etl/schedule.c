@@ -1,5 +1,6 @@
 /* Context switches and wake-ups: when each thread ran, and who ended its waits. */
 #include "import/etl/reader.h"
+#include "import/notes.h"
 
 #define STATE_TERMINATED 4
 #define STATE_WAITING 5
@@ -163,18 +164,13 @@ void etl_schedule_finish(struct etl_reader *reader)
             timeline_process(timeline, timeline_track(timeline, thread->track)->process)->shows_waits = true;
     }
     if (reader->gpu.used.count && !reader->schedule.switches)
-        timeline_note(timeline, "The trace has no context switches, so a thread's wait shows only if it is inside a "
-                                "graphics call.");
+        import_note(timeline, IMPORT_NO_CONTEXT_SWITCHES);
     if (reader->schedule.strangers)
-        timeline_note(timeline, "Context switches to threads that the trace does not describe: %" PRIu64 ".",
-                      reader->schedule.strangers);
+        import_note(timeline, IMPORT_UNKNOWN_THREADS, field_count(reader->schedule.strangers));
     if (reader->schedule.compact)
-        timeline_note(timeline, "Compact context switches are not read: record with CSWITCH, not COMPACT_CSWITCH.");
+        import_note(timeline, IMPORT_COMPACT_SWITCHES);
     if (reader->schedule.widest_grain)
-        timeline_note(timeline,
-                      "The trace has too many context switches to keep. In its busiest parts, waits of under %.2f ms "
-                      "count as running.",
-                      time_ms(reader->schedule.widest_grain));
+        import_note(timeline, IMPORT_COARSE_SWITCHES, field_number(time_ms(reader->schedule.widest_grain), 2));
 }
 
 const struct etl_handler etl_schedule_handlers[] = {

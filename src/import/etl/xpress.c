@@ -38,7 +38,7 @@ static void copy_match(uint8_t *to, size_t distance, size_t length)
     }
 }
 
-bool xpress_expand(struct cursor *packed, uint8_t *out, size_t size)
+bool xpress_decompress(struct cursor *packed, uint8_t *out, size_t size)
 {
     struct cursor in = *packed; /* a copy, which writes to `out` cannot alias */
     uint32_t flags = 0;

@@ -4,4 +4,4 @@
 #include "base/cursor.h"
 
 /* False unless `in` gives exactly `size` bytes. It moves past what that took. */
-bool xpress_expand(struct cursor *in, uint8_t *out, size_t size);
+bool xpress_decompress(struct cursor *in, uint8_t *out, size_t size);

@@ -2,6 +2,7 @@
 #include "import/ftrace/dat.h"
 
 #include "base/text.h"
+#include "import/notes.h"
 
 #define MAGIC "\x17\x08\x44tracing"
 #define HEADER_LIMIT (128 * MIB) /* of all that is not events. Most of version 6's is the kernel's symbols */
@@ -370,13 +371,11 @@ static bool read_dat(struct import *import)
     ftrace_init(&dat.ftrace, import);
     bool ok = read_header(&dat) && ftrace_is_within_limits(&dat.ftrace) && dat_read_rings(&dat);
     if (dat.formats.undescribed)
-        timeline_note(import->timeline,
-                      "%s event%s of an unknown layout, which the file does not describe: counted, but not read.",
-                      text_count(dat.formats.undescribed).text, text_plural(dat.formats.undescribed));
+        import_note(import->timeline, IMPORT_UNDESCRIBED_EVENTS, field_count(dat.formats.undescribed));
     ftrace_finish(&dat.ftrace);
     ftrace_formats_free(&dat.formats);
     dat_free_rings(&dat);
     return ok;
 }
 
-const struct importer ftrace_dat_importer = {recognises, read_dat};
+const struct importer ftrace_dat_importer = {.recognises_bytes = recognises, .read = read_dat};

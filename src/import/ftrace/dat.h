@@ -30,11 +30,11 @@ struct dat {
     uint64_t time_offset;
 
     enum codec codec;
-    struct expander expander;
+    struct decompressor decompressor;
     struct buffer packed;
-    uint64_t held;     /* bytes in all pieces */
-    uint64_t expanded; /* bytes from all compressed blocks so far */
-    uint64_t empty;    /* bytes in pages without an entry */
+    uint64_t held;         /* bytes in all pieces */
+    uint64_t decompressed; /* bytes from all compressed blocks so far */
+    uint64_t empty;        /* bytes in pages without an entry */
 };
 
 /* Replaces what `out` holds with bytes of the file. */

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "import/ftrace/reader.h"
+#include "import/notes.h"
 
 uint32_t job_add(struct ftrace_jobs *jobs)
 {
@@ -215,10 +216,8 @@ static void link_spans(struct ftrace *ftrace)
     ARRAY_EACH (wait, &jobs->waits)
         name_fence(timeline, timeline_span(timeline, wait->span), job_get(jobs, wait->job));
     if (untimed)
-        timeline_note(timeline,
-                      "The trace lacks the submission or the end of %s of %s GPU job%s, which count as no GPU time%s.",
-                      text_count(untimed).text, text_count(packets).text, text_plural(packets),
-                      untimed == packets ? ": record dma_fence_signaled too" : "");
+        import_note(timeline, untimed == packets ? IMPORT_NO_TIMED_JOBS : IMPORT_UNTIMED_JOBS, field_count(untimed),
+                    field_count(packets));
 }
 
 void ftrace_jobs_finish(struct ftrace *ftrace)

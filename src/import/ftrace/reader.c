@@ -1,11 +1,10 @@
 #include "import/ftrace/reader.h"
 
 #include "base/text.h"
+#include "import/notes.h"
 
 /* CPUs that begin closer together than this were started together. */
 #define START_SLACK NS_PER_MS
-
-#define THREAD_LIMIT 250000
 
 void ftrace_init(struct ftrace *ftrace, struct import *import)
 {
@@ -21,9 +20,8 @@ void ftrace_init(struct ftrace *ftrace, struct import *import)
 
 bool ftrace_is_within_limits(const struct ftrace *ftrace)
 {
-    return import_require_at_most(ftrace->import, ftrace->threads.count, THREAD_LIMIT, "threads") &&
-           import_is_within_limits(ftrace->import) &&
-           import_require_room(ftrace->import, ftrace->jobs.all.count * WEIGHT_JOB);
+    return import_require_at_most(ftrace->import, ftrace->threads.count, TRACK_LIMIT, "threads") &&
+           import_is_within_limits(ftrace->import);
 }
 
 bool ftrace_set_clock(struct ftrace *ftrace, struct slice name)
@@ -70,7 +68,7 @@ void ftrace_add(struct ftrace *ftrace, const struct ftrace_meaning *meaning, con
     uint32_t fields = event->numbers_set | event->strings_set;
 
     timeline_count_event(ftrace->timeline, event->time);
-    if (!meaning)
+    if (!meaning || import_skips(ftrace->import, event->time))
         return;
     if (!(meaning->needs & ~fields) || (meaning->or_needs && !(meaning->or_needs & ~fields)))
         meaning->read(ftrace, event);
@@ -82,43 +80,6 @@ void ftrace_lose(struct ftrace *ftrace, uint64_t count, int64_t time)
 {
     ftrace->lost += min_u64(count, UINT32_MAX);
     ftrace->last_loss = time_max(ftrace->last_loss, time);
-}
-
-struct ftrace_thread *ftrace_thread(struct ftrace *ftrace, uint32_t tid)
-{
-    uint64_t id = map_get(&ftrace->thread_ids, tid, 0);
-
-    if (!id) {
-        array_add(&ftrace->threads, arena_alloc(&ftrace->arena, sizeof(struct ftrace_thread)));
-        (*array_last(&ftrace->threads))->tid = tid;
-        map_put(&ftrace->thread_ids, tid, 0, id = ftrace->threads.count);
-    }
-    return ftrace->threads.items[id - 1];
-}
-
-void ftrace_thread_name(struct ftrace_thread *thread, struct slice name)
-{
-    size_t size = min_u64(name.size, sizeof(thread->name) - 1);
-
-    if (size && !slice_is(name, "<...>")) {
-        memcpy(thread->name, name.text, size);
-        thread->name[size] = 0;
-    }
-}
-
-uint32_t ftrace_thread_track(struct ftrace *ftrace, struct ftrace_thread *thread)
-{
-    if (!thread->track) {
-        uint32_t process = timeline_add_process(ftrace->timeline, thread->tgid ? thread->tgid : thread->tid);
-        thread->track = timeline_add_track(ftrace->timeline, TRACK_THREAD, process, thread->tid);
-    }
-    return thread->track;
-}
-
-uint32_t ftrace_thread_process(struct ftrace *ftrace, struct ftrace_thread *thread)
-{
-    uint32_t track = ftrace_thread_track(ftrace, thread);
-    return timeline_track(ftrace->timeline, track)->process;
 }
 
 /* A process is named after its main thread, and else after any. */
@@ -147,21 +108,16 @@ static void add_notes(struct ftrace *ftrace)
 
     if (ftrace->complete_from > ftrace->start) {
         timeline->complete_from = time_max(timeline->complete_from, ftrace->complete_from);
-        timeline_note(timeline,
-                      "The kernel's trace is incomplete for its first %.3f ms, until every CPU's ring has begun%s.",
-                      time_ms(ftrace->complete_from - ftrace->start),
-                      ftrace->has_switches || ftrace->lost ? ": frame times and blocked threads count only after that"
-                                                           : ", unless those CPUs had nothing to record");
+        import_note(timeline, ftrace->has_switches || ftrace->lost ? IMPORT_LATE_RINGS : IMPORT_LATE_OR_IDLE_RINGS,
+                    field_number(time_ms(ftrace->complete_from - ftrace->start), 3));
     }
     if (ftrace->lost)
-        timeline_note(timeline,
-                      "The kernel lost events: record with a larger buffer (trace-cmd's -b, or buffer_size_kb).");
+        import_note(timeline, IMPORT_KERNEL_LOST_EVENTS);
     for (size_t i = 0; i < ftrace->unknown_layouts.capacity; i++) {
         const struct map_entry *entry = &ftrace->unknown_layouts.entries[i];
         if (entry->value)
-            timeline_note(timeline, "%s %s event%s of an unknown layout: counted, but not read.",
-                          text_count(entry->value).text, timeline_text(timeline, entry->key[0]),
-                          text_plural(entry->value));
+            import_note(timeline, IMPORT_UNKNOWN_LAYOUT, field_count(entry->value),
+                        field_text(timeline_text(timeline, entry->key[0])));
     }
 }
 

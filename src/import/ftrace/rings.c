@@ -7,11 +7,6 @@
 #define PLAIN_PIECE (64 * KIB)
 #define EMPTY_LIMIT (64 * MIB) /* the kernel hands out no empty page, but a hole in a file reads as many */
 
-/* Real files expand about tenfold, and spend several bytes on an event. Small ones are exempt. */
-#define EXPANSION_LIMIT 100
-#define EXPANSION_EXEMPT (64 * MIB)
-#define EVENTS_EXEMPT 1000000
-
 #define COMMIT_LENGTH ((1U << 27) - 1)
 #define COMMIT_LOST_STORED (1U << 30)
 #define COMMIT_LOST (1U << 31)
@@ -58,16 +53,16 @@ bool dat_unpack(struct dat *dat, uint64_t *offset, struct buffer *out)
     uint32_t packed_size = load_u32(dat->packed.items), size = load_u32(dat->packed.items + sizeof(uint32_t));
     if (!is_within_limit(dat, start, size) || !dat_read(dat, start + head_size, packed_size, &dat->packed))
         return false;
-    dat->expanded += size;
-    if (dat->expanded > EXPANSION_EXEMPT && dat->expanded / EXPANSION_LIMIT > dat->import->input.size)
-        return error_set(dat->import->err, "%s expands to more than %d times its size, which is the limit",
-                         dat->import->input.path, EXPANSION_LIMIT);
+    dat->decompressed += size;
+    if (!decompress_require_ratio(dat->import->input.path, dat->import->input.size, dat->decompressed,
+                                  dat->import->err))
+        return false;
     *offset += head_size + packed_size;
     out->count = 0;
     array_reserve(out, size);
     out->count = size;
-    return (size &&
-            expand_block(&dat->expander, dat->codec, cursor_over(dat->packed.items, packed_size), out->items, size)) ||
+    return (size && decompress_block(&dat->decompressor, dat->codec, cursor_over(dat->packed.items, packed_size),
+                                     out->items, size)) ||
            error_at(dat->import->err, start, "%s has a damaged compressed block", dat->import->input.path);
 }
 
@@ -109,8 +104,7 @@ static bool next_page(struct dat *dat, struct dat_ring *ring)
     if (dat->empty > EMPTY_LIMIT)
         return error_set(dat->import->err, "%s is damaged: more than %s of its pages are empty",
                          dat->import->input.path, text_bytes(EMPTY_LIMIT).text);
-    dat->import->weight += cursor_left(&page);
-    return import_require_room(dat->import, import_excess_expansion(dat->expanded, dat->import->input.size));
+    return true;
 }
 
 /* True if the entry is a record. */
@@ -187,9 +181,6 @@ static bool hand_on(struct dat *dat, struct dat_ring *ring)
 {
     struct ftrace_event event;
 
-    if (dat->import->timeline->events >= max_u64(EVENTS_EXEMPT, dat->import->input.size))
-        return error_set(dat->import->err, "%s expands to more events than it has bytes, which is the limit",
-                         dat->import->input.path);
     if (ring->lost)
         ftrace_lose(&dat->ftrace, ring->lost, ring->time);
     ring->lost = 0;
@@ -229,5 +220,5 @@ void dat_free_rings(struct dat *dat)
         array_free(&ring->piece);
     array_free(&dat->rings);
     array_free(&dat->packed);
-    expander_free(&dat->expander);
+    decompressor_free(&dat->decompressor);
 }

@@ -3,11 +3,10 @@
  * in which the tgid and the flags may be absent. */
 #include "base/text.h"
 #include "import/ftrace/reader.h"
+#include "import/notes.h"
 
-#define PIECE_SIZE MIB /* also the longest line */
 #define HEAD_LIMIT 128 /* how far into a line its CPU is looked for */
 #define COMM_LIMIT 15
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct line {
     struct slice comm, name, fields;
@@ -116,42 +115,26 @@ static bool parse_line(struct slice text, struct line *line)
     return false;
 }
 
-static bool recognises(struct cursor start)
+/* Lines end in LF, CR LF or CR. */
+static struct slice next_line(const char **text)
 {
-    struct slice text = {(const char *)start.data, start.size};
+    struct slice line = {*text, strcspn(*text, "\r\n")};
+
+    *text += line.size;
+    *text += text_starts_with(*text, "\r\n") ? 2 : **text != 0;
+    return line;
+}
+
+static bool recognises(const char *start)
+{
     struct line line;
 
-    slice_skip(&text, BYTE_ORDER_MARK);
-    if (memchr(start.data, 0, start.size))
-        return false;
-    while (text.size) {
-        struct slice next = slice_split(&text, '\n');
+    while (*start) {
+        struct slice next = next_line(&start);
         if (slice_skip(&next, "# tracer: ") || parse_line(next, &line))
             return true;
     }
     return false;
-}
-
-/* Windows PowerShell saves whatever is redirected as UTF-16. Its ASCII is enough to tell the format by. */
-static bool recognises_utf16(struct cursor start)
-{
-    if (file_text_encoding(start.data, start.size) == ENCODING_BYTES)
-        return false;
-
-    uint8_t *ascii = xcalloc(start.size, 1);
-    size_t size = 0;
-    for (size_t i = 0; i < start.size; i++) {
-        if (start.data[i] && start.data[i] <= '~')
-            ascii[size++] = start.data[i];
-    }
-    bool is_ftrace = recognises((struct cursor){.data = ascii, .size = size});
-    free(ascii);
-    return is_ftrace;
-}
-
-static bool refuse_utf16(struct import *import)
-{
-    return error_set(import->err, "%s is ftrace text saved as UTF-16: save it as UTF-8", import->input.path);
 }
 
 static void survey_comment(struct text_reader *reader, struct slice text)
@@ -174,7 +157,6 @@ static void survey_line(struct text_reader *reader, struct slice text)
 {
     struct line line;
 
-    reader->ftrace.import->weight += WEIGHT_LINE;
     if (!parse_line(text, &line)) {
         survey_comment(reader, text);
         return;
@@ -231,46 +213,21 @@ static void read_line(struct text_reader *reader, struct slice text)
 static bool each_line(struct import *import, struct text_reader *reader,
                       void (*visit)(struct text_reader *, struct slice))
 {
-    reader->line = 0;
-    for (uint64_t offset = 0; offset < import->input.size;) {
-        struct cursor piece;
-        if (!import_bytes(import, offset, min_u64(import->input.size - offset, PIECE_SIZE), &piece))
-            return false;
+    struct text_file file = {&import->input};
 
-        struct slice text = {(const char *)piece.data, piece.size};
-        bool is_first = !offset, is_last = offset + piece.size == import->input.size;
-        while (!is_last && text.size && text.text[text.size - 1] != '\n')
-            text.size--;
-        if (!text.size)
-            return error_set(import->err, "%s: line %" PRIu64 " is longer than %s", import->input.path,
-                             reader->line + 1, text_bytes(PIECE_SIZE).text);
-        offset += text.size;
-        if (is_first)
-            slice_skip(&text, BYTE_ORDER_MARK);
-        while (text.size) {
+    reader->line = 0;
+    for (char *lines; !error_is_set(import->err) && (lines = import_lines(import, &file)); free(lines)) {
+        for (const char *rest = lines; *rest && ftrace_is_within_limits(&reader->ftrace);) {
             reader->line++;
-            visit(reader, slice_split(&text, '\n'));
-            if (!ftrace_is_within_limits(&reader->ftrace))
-                return false;
+            visit(reader, next_line(&rest));
         }
     }
-    return true;
-}
-
-/* Such a file would pass for one line, with one event. */
-static bool require_line_feeds(struct import *import)
-{
-    struct cursor start;
-
-    if (!import_bytes(import, 0, min_u64(import->input.size, PIECE_SIZE), &start))
-        return false;
-    return memchr(start.data, '\n', start.size) || !memchr(start.data, '\r', start.size) ||
-           error_set(import->err, "%s is ftrace text whose lines end in CR alone: save it with LF", import->input.path);
+    return !error_is_set(import->err) && ftrace_is_within_limits(&reader->ftrace);
 }
 
 static bool read_lines(struct import *import, struct text_reader *reader)
 {
-    if (!require_line_feeds(import) || !each_line(import, reader, survey_line))
+    if (!each_line(import, reader, survey_line))
         return false;
     if (!reader->events)
         return error_set(import->err,
@@ -284,8 +241,7 @@ static bool read_lines(struct import *import, struct text_reader *reader)
         return false;
     reader->ftrace.lost += reader->pending_loss;
     if (reader->unread)
-        timeline_note(import->timeline, "Skipped %s line%s of ftrace text with no event, first line %" PRIu64 ".",
-                      text_count(reader->unread).text, text_plural(reader->unread), reader->first_unread);
+        import_note(import->timeline, IMPORT_UNREAD_LINES, field_count(reader->unread), field_id(reader->first_unread));
     return true;
 }
 
@@ -299,5 +255,4 @@ static bool read_text(struct import *import)
     return ok;
 }
 
-const struct importer ftrace_text_importer = {recognises, read_text};
-const struct importer ftrace_utf16_importer = {recognises_utf16, refuse_utf16};
+const struct importer ftrace_text_importer = {.recognises_text = recognises, .read = read_text};

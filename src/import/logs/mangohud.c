@@ -1,7 +1,8 @@
 /* MangoHud's log: a line of system names and one of their values, a header, and a row for each frame or sample. */
-#include "os/path.h"
 #include "base/text.h"
 #include "import/logs/table.h"
+#include "import/notes.h"
+#include "os/path.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -173,18 +174,18 @@ static void add_frames(struct reader *reader)
         /* `elapsed` is the last column, so a killed game may have left only its first digits. */
         end = row->elapsed > (double)end ? log_time(row->elapsed) : time_min(end + length, TIME_LIMIT);
         timeline_count_event(timeline, end);
-        timeline_add_frame(
-            timeline, reader->process,
-            (struct frame){end - length, end, 0, TIME_UNKNOWN, 0, flags | (length ? 0 : FRAME_NO_LENGTH)});
+        if (!import_skips(reader->log.import, end))
+            timeline_add_frame(
+                timeline, reader->process,
+                (struct frame){end - length, end, 0, TIME_UNKNOWN, 0, flags | (length ? 0 : FRAME_NO_LENGTH)});
         for (; reading < reader->readings.count && reader->readings.items[reading].row == i; reading++)
             log_add_reading(timeline, reader->process, &reader->readings.items[reading], end);
     }
     if (flags)
-        timeline_note(timeline, "MangoHud logged samples, not every frame. Set log_interval=0 to see hitches.");
+        import_note(timeline, IMPORT_SAMPLED_LOG);
     if (timeline_counter(timeline, reader->process, COUNTER_MEMORY))
-        timeline_note(timeline, "The video memory in MangoHud's log is that of all programs.");
-    timeline_note(timeline, "MangoHud's log has no pid, and the program is named after the file. It does not tell "
-                            "generated frames from rendered ones.");
+        import_note(timeline, IMPORT_SHARED_MEMORY_READING);
+    import_note(timeline, IMPORT_MANGOHUD_LIMITS);
 }
 
 static bool read_log(struct import *import)
@@ -194,7 +195,7 @@ static bool read_log(struct import *import)
     bool ok = log_table_open(&reader.log, import, (const char *const[]){"frametime", "fps", NULL}) &&
               read_heading(&reader) && read_rows(&reader);
 
-    ok = log_table_close(&reader.log, import, ok);
+    ok = log_table_close(&reader.log, ok);
     if (ok) {
         timeline_process(timeline, reader.process)->name = program_name(timeline, import->input.path);
         timeline_set(timeline, reader.process, SETTING_MEASURED_AT,
@@ -206,13 +207,13 @@ static bool read_log(struct import *import)
     return ok;
 }
 
-static bool recognises_log(struct cursor start)
+static bool recognises_log(const char *start)
 {
     return log_text_holds(start, (const char *const[]){"fps", "frametime", NULL}) ||
            log_text_holds(start, (const char *const[]){"cpuload", "gpuload", "elapsed", NULL});
 }
 
-static bool recognises_summary(struct cursor start)
+static bool recognises_summary(const char *start)
 {
     return log_text_holds(start, (const char *const[]){"1%minfps", "averagefps", NULL});
 }
@@ -231,5 +232,5 @@ static bool refuse_summary(struct import *import)
                      path, (int)(strlen(path) - strlen(suffix)), path);
 }
 
-const struct importer mangohud_summary_importer = {recognises_summary, refuse_summary};
-const struct importer mangohud_importer = {recognises_log, read_log};
+const struct importer mangohud_summary_importer = {.recognises_text = recognises_summary, .read = refuse_summary};
+const struct importer mangohud_importer = {.recognises_text = recognises_log, .read = read_log};

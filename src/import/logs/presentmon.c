@@ -2,11 +2,11 @@
 #include "import/logs/presentmon.h"
 
 #include "base/text.h"
+#include "import/notes.h"
 
 #include <string.h>
 
-#define STREAM_LIMIT 10000
-#define VOTE_LIMIT 500000 /* a real log has a few values of each setting for each process */
+#define SWAP_CHAIN_LIMIT 10000
 #define SYNC_INTERVAL_LIMIT 4
 #define SECONDS_PER_DAY 86400
 
@@ -185,7 +185,7 @@ enum {
 /* A setting takes the value that most rows have. */
 static void vote(struct reader *reader, uint32_t process, int column, const char *key)
 {
-    if (column == LOG_NO_COLUMN || reader->votes.count > VOTE_LIMIT)
+    if (column == LOG_NO_COLUMN)
         return;
 
     const char *cell = table_cell(&reader->table.row, column);
@@ -227,9 +227,9 @@ static bool find_stream(struct reader *reader, struct presentmon_row *row)
 
     uint64_t number = map_get(&reader->streams, row->process, row->swap_chain);
     if (!number) {
-        if (reader->log.streams == STREAM_LIMIT)
+        if (reader->log.streams == SWAP_CHAIN_LIMIT)
             return error_set(table->err, "it has more than %s swap chains, which is the limit",
-                             text_count(STREAM_LIMIT).text);
+                             text_count(SWAP_CHAIN_LIMIT).text);
         map_put(&reader->streams, row->process, row->swap_chain, number = ++reader->log.streams);
         describe_process(reader, row->process);
     }
@@ -249,8 +249,8 @@ static bool read_rows(struct reader *reader)
         row.flips_at_vsync = sync_interval > 0;
         row.is_generated = is_generated(table_cell(&table->row, columns->type));
         if (row.is_generated && !map_put(&reader->generators, row.process, 0, 1))
-            timeline_note(reader->log.timeline, "Rows whose FrameType is \"%.40s\" count as generated frames.",
-                          table_cell(&table->row, columns->type));
+            import_note(reader->log.timeline, IMPORT_GENERATED_FRAME_TYPE,
+                        field_text(table_cell(&table->row, columns->type)));
         read_times(reader, &row);
         vote(reader, row.process, columns->mode, "present_mode");
         vote(reader, row.process, columns->runtime, "runtime");
@@ -265,24 +265,21 @@ static void add_notes(const struct reader *reader)
 {
     struct timeline *timeline = reader->log.timeline;
 
-    timeline_note(timeline, "PresentMon sees no waits outside Present. Its CPUBusy includes them, so it is not taken "
-                            "as the CPU's work.");
+    import_note(timeline, IMPORT_PRESENTMON_WAITS);
     if (reader->columns.type == LOG_NO_COLUMN)
-        timeline_note(timeline, "The log has no column FrameType, so any generated frames count as rendered.");
+        import_note(timeline, IMPORT_NO_FRAME_TYPE);
     if (reader->dropped)
-        timeline_note(timeline, "Of the log's %s rows, %s never reached the screen.",
-                      text_count(reader->log.rows.count).text, text_count(reader->dropped).text);
+        import_note(timeline, IMPORT_DROPPED_FRAMES, field_count(reader->log.rows.count), field_count(reader->dropped));
 }
 
 static bool read_log(struct import *import)
 {
-    struct reader reader = {.log.timeline = import->timeline};
+    struct reader reader = {.log = {.import = import, .timeline = import->timeline}};
     bool ok =
         log_table_open(&reader.table, import, (const char *const[]){"ProcessID", "Process ID", "Application", NULL}) &&
         read_header(&reader) && read_rows(&reader);
 
-    /* The text goes first: it can be larger than all that is made of it. */
-    ok = log_table_close(&reader.table, import, ok);
+    ok = log_table_close(&reader.table, ok);
     if (ok) {
         presentmon_set_times(&reader.log);
         presentmon_fill_timeline(&reader.log);
@@ -296,11 +293,11 @@ static bool read_log(struct import *import)
     return ok;
 }
 
-static bool recognises(struct cursor start)
+static bool recognises(const char *start)
 {
     return log_text_holds(start, (const char *const[]){"application", "processid", NULL}) ||
            log_text_holds(start, (const char *const[]){"swapchainaddress", NULL}) ||
            log_text_holds(start, (const char *const[]){"msbetweenpresents", NULL});
 }
 
-const struct importer presentmon_importer = {recognises, read_log};
+const struct importer presentmon_importer = {.recognises_text = recognises, .read = read_log};

@@ -19,6 +19,7 @@ struct presentmon_row {
 };
 
 struct presentmon_log {
+    const struct import *import;
     struct timeline *timeline;
     ARRAY(struct presentmon_row) rows;
     log_readings readings;

@@ -1,6 +1,7 @@
 /* Turns PresentMon's time column into nanoseconds. A log does not state the counter's rate, and releases disagree on
  * the unit of a column, but two rows of a swap chain are one frame time apart. */
 #include "import/logs/presentmon.h"
+#include "import/notes.h"
 
 /* The counter runs at 10 MHz on most machines. */
 #define USUAL_TICK 100.0
@@ -91,8 +92,7 @@ static void add_up_frame_times(struct presentmon_log *log)
         row->time = log->stamps_start ? start : reached[row->stream];
     }
     free(reached);
-    timeline_note(log->timeline, "The log's time column is missing, or a spreadsheet has rounded it. Frame times are "
-                                 "unharmed, but each swap chain's frames are laid end to end from 0.");
+    import_note(log->timeline, IMPORT_NO_TIME_COLUMN);
 }
 
 static void scale_stamps(struct presentmon_log *log, double deduced)
@@ -105,7 +105,7 @@ static void scale_stamps(struct presentmon_log *log, double deduced)
         log->timeline->clock = CLOCK_KIND_QPC;
     if (!unit) {
         unit = USUAL_TICK;
-        timeline_note(log->timeline, "The rows do not tell the rate of their time column: 10 MHz is assumed.");
+        import_note(log->timeline, IMPORT_ASSUMED_RATE);
     }
     ARRAY_EACH (row, &log->rows)
         row->time = log_time(row->stamp * unit);

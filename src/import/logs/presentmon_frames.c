@@ -28,6 +28,7 @@ static const int refresh_rates[] = {50,  60,  70,  72,  75,  85,  90,  100, 120,
 struct builder {
     const struct presentmon_log *log;
     struct timeline *timeline;
+    bool *is_wanted; /* by process */
     uint64_t flips_at_rate[COUNT_OF(refresh_rates)], flips;
 };
 
@@ -148,6 +149,8 @@ static void add_row(struct builder *builder, const struct presentmon_row *row, s
 
     timeline_count_event(timeline, row->time);
     timeline->end = time_max(timeline->end, frame.end);
+    if (!builder->is_wanted[row->process] || import_skips(builder->log->import, row->time))
+        return;
     if (!repeats_work)
         add_work(timeline, row, stream);
     frame.present = add_present(builder, row, stream);
@@ -171,14 +174,25 @@ static void set_refresh_rate(const struct builder *builder)
 
 void presentmon_fill_timeline(const struct presentmon_log *log)
 {
-    struct builder builder = {log, log->timeline};
+    struct timeline *timeline = log->timeline;
+    const struct import_selection *selection = &log->import->selection;
+    struct builder builder = {log, timeline, xcalloc(timeline->processes.count + 1, sizeof(bool))};
     struct stream *streams = xcalloc(log->streams, sizeof(*streams));
 
+    for (uint32_t id = 1; id <= timeline->processes.count; id++) {
+        const struct process *process = timeline_process(timeline, id);
+        builder.is_wanted[id] =
+            !selection->wants_process ||
+            selection->wants_process(selection->user, process->pid, timeline_text(timeline, process->name));
+    }
     ARRAY_EACH (row, &log->rows)
         add_row(&builder, row, &streams[row->stream]);
-    ARRAY_EACH (reading, &log->readings)
-        log_add_reading(log->timeline, log->rows.items[reading->row].process, reading,
-                        log->rows.items[reading->row].time);
+    ARRAY_EACH (reading, &log->readings) {
+        const struct presentmon_row *row = &log->rows.items[reading->row];
+        if (builder.is_wanted[row->process])
+            log_add_reading(timeline, row->process, reading, row->time);
+    }
     set_refresh_rate(&builder);
+    free(builder.is_wanted);
     free(streams);
 }

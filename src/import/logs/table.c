@@ -1,62 +1,50 @@
 #include "import/logs/table.h"
 
 #include "base/text.h"
+#include "import/notes.h"
 
 #include <string.h>
 
-/* How much of a log is searched for its separator, and for its decimal mark. */
+/* How much of a log is searched for its decimal mark. */
 #define SEARCH_SIZE (256 * KIB)
 
-#define LINE_SIZE_LIMIT (64 * KIB)
-#define TITLE_LINE_LIMIT 1000 /* the header is among these first lines */
-#define READING_LIMIT 4000000
-
-/* Before any row is parsed, so that an oversized log is refused at once. */
-static bool check_lines(struct log_table *log)
+static void take_lines(struct log_table *log, char *lines)
 {
-    uint64_t line = 1;
-
-    for (const char *at = log->text; *at; line++) {
-        size_t length = strcspn(at, "\r\n");
-
-        if (line > LOG_LINE_LIMIT)
-            return error_set(log->err, "it has more than %s lines, which is the limit",
-                             text_count(LOG_LINE_LIMIT).text);
-        if (length > LINE_SIZE_LIMIT)
-            return error_set(log->err, "line %" PRIu64 " is longer than %s, which is the limit", line,
-                             text_bytes(LINE_SIZE_LIMIT).text);
-        at += length;
-        log->ends_in_row = !*at;
-        at += at[0] == '\r' && at[1] == '\n' ? 2 : !!*at;
-    }
-    log->lines = line - 1;
-    return true;
+    log->row.rest = lines;
+    log->ends_in_row = *lines && !strchr("\r\n", lines[strlen(lines) - 1]);
 }
 
 bool log_table_open(struct log_table *log, struct import *import, const char *const *columns)
 {
-    *log = (struct log_table){.timeline = import->timeline, .err = import->err};
-    if (!(log->text = log_text_read(import)) || !check_lines(log))
+    *log = (struct log_table){
+        .import = import, .timeline = import->timeline, .err = import->err, .file = {&import->input}};
+    if (!(log->heading = import_lines(import, &log->file)))
         return false;
-    if (!import_require_room(import, log->lines * (WEIGHT_LINE + WEIGHT_FRAME))) {
-        free(log->text);
-        log->text = NULL;
-        return false;
-    }
 
-    char *end = log->text + strnlen(log->text, SEARCH_SIZE), after = *end;
     const char *const *column = columns;
-    *end = 0;
-    while (*column && !table_open(&log->row, log->text, *column))
+    while (*column && !table_open(&log->row, log->heading, *column))
         column++;
-    *end = after;
+    take_lines(log, log->heading);
     return *column ||
            error_set(log->err, "it has no header with a column %s, between commas, semicolons, tabs or bars", *columns);
 }
 
 bool log_table_next_title(struct log_table *log)
 {
-    return log->row.line < TITLE_LINE_LIMIT && table_next_row(&log->row, log->err);
+    return table_next_row(&log->row, log->err);
+}
+
+static bool next_row(struct log_table *log)
+{
+    while (!error_is_set(log->err) && !table_next_row(&log->row, log->err) && !error_is_set(log->err)) {
+        free(log->lines);
+        log->lines = import_lines(log->import, &log->file);
+        log->is_unreadable = error_is_set(log->err);
+        if (!log->lines)
+            return false;
+        take_lines(log, log->lines);
+    }
+    return !error_is_set(log->err);
 }
 
 static unsigned find_marks(const struct table *from)
@@ -83,23 +71,19 @@ void log_table_take_header(struct log_table *log)
     log->marks = find_marks(&log->row);
 }
 
-bool log_table_close(struct log_table *log, const struct import *import, bool ok)
+bool log_table_close(struct log_table *log, bool ok)
 {
     ok = ok && !error_is_set(log->err);
     if (ok && !log->rows)
         ok = error_set(log->err, "it has no rows below its header: nothing was presented while it was recorded");
-    if (!ok && log->text)
-        error_write_prefix(log->err, "%s", import->input.path);
+    if (!ok && log->heading && !log->is_unreadable)
+        error_write_prefix(log->err, "%s", log->import->input.path);
     if (log->skipped)
-        timeline_note(log->timeline, "Left out of the log, for holding no frame: %s line%s.",
-                      text_count(log->skipped).text, text_plural(log->skipped));
+        import_note(log->timeline, IMPORT_SKIPPED_LINES, field_count(log->skipped));
     if (log->timeless)
-        timeline_note(log->timeline, "Counted as frames, but left out of the frame times for having none: %s row%s.",
-                      text_count(log->timeless).text, text_plural(log->timeless));
-    if (log->unkept_readings)
-        timeline_note(log->timeline, "Only the first %s changes of the sensors' values are kept.",
-                      text_count(READING_LIMIT).text);
-    free(log->text);
+        import_note(log->timeline, IMPORT_TIMELESS_ROWS, field_count(log->timeless));
+    free(log->lines);
+    free(log->heading);
     array_free(&log->sensors);
     map_free(&log->last_readings);
     return ok;
@@ -161,7 +145,7 @@ bool log_table_next(struct log_table *log)
 {
     struct table *row = &log->row;
 
-    while (!error_is_set(log->err) && table_next_row(row, log->err)) {
+    while (next_row(log)) {
         if (row->count > log->header.count)
             join_first_cells(log);
         if (row->count > log->header.count)
@@ -170,7 +154,7 @@ bool log_table_next(struct log_table *log)
                              "save it with semicolons between the cells",
                              row->line, row->count, log->header.count);
         if (row->count < log->header.count && !*row->rest && log->ends_in_row) {
-            timeline_note(log->timeline, "The log's last line is cut short, and was left out.");
+            import_note(log->timeline, IMPORT_LOG_CUT_SHORT);
         } else if (is_remark(row)) {
             log->skipped++;
         } else if (!repeats_header(log)) {
@@ -248,10 +232,7 @@ void log_table_read_sensors(struct log_table *log, uint32_t process, size_t row,
         memcpy(&bits, &value, sizeof(bits));
         if (!log_has(value) || map_put(&log->last_readings, process, sensor->column, bits) == bits)
             continue;
-        if (readings->count < READING_LIMIT)
-            array_add(readings, (struct log_reading){sensor->counter, row, value});
-        else
-            log->unkept_readings++;
+        array_add(readings, (struct log_reading){sensor->counter, row, value});
     }
 }
 

@@ -10,9 +10,6 @@
 /* No frame takes an hour. A spreadsheet that took decimal points for thousands leaves such numbers. */
 #define LOG_DURATION_LIMIT (3600 * NS_PER_S)
 
-/* An hour at 2,200 frames a second. */
-#define LOG_LINE_LIMIT 8000000
-
 struct log_counter {
     const char *column, *name, *unit;
     double scale;
@@ -24,14 +21,17 @@ struct log_sensor {
 };
 
 struct log_table {
+    struct import *import;
     struct timeline *timeline;
     struct error *err;
-    char *text;
+    struct text_file file;
+    char *heading, *lines; /* the file's first piece, which has the header, and its current one */
+    bool is_unreadable;    /* the error is the file's, and has its name */
     struct table header, row;
     unsigned marks;
     int hex_column; /* if above 0, its cells start with "0x", which shows how far a separator in the first moved them */
     bool ends_in_row; /* no line break follows the last row */
-    uint64_t lines, rows, skipped, timeless, unkept_readings;
+    uint64_t rows, skipped, timeless;
     ARRAY(struct log_sensor) sensors;
     struct map last_readings; /* by process and column */
 };
@@ -41,7 +41,7 @@ static inline bool log_has(double value)
     return !__builtin_isnan(value);
 }
 
-/* Loads the file, and finds its separator by the first of `columns` that it has. The list ends with NULL. */
+/* Opens the file, and finds its separator by the first of `columns` that it has. The list ends with NULL. */
 bool log_table_open(struct log_table *log, struct import *import, const char *const *columns);
 
 /* The next row while the header is looked for. False if there is none, or with the error set. */
@@ -51,7 +51,7 @@ bool log_table_next_title(struct log_table *log);
 void log_table_take_header(struct log_table *log);
 
 /* Frees it. If `ok`, a log without rows is an error. An error gets the file's name. */
-bool log_table_close(struct log_table *log, const struct import *import, bool ok);
+bool log_table_close(struct log_table *log, bool ok);
 
 /* The row's first cell that has one of the names, in their order; or LOG_NO_COLUMN. The list ends with NULL. */
 int log_find_any(const struct table *row, const char *const *names);

@@ -17,32 +17,18 @@ static bool is_filler(char letter)
     return letter == ' ' || letter == '_' || letter == '-';
 }
 
-bool log_text_holds(struct cursor start, const char *const *words)
+bool log_text_holds(const char *start, const char *const *words)
 {
-    if (file_archive_kind(start.data, start.size))
-        return false;
+    char *text = xcalloc(strlen(start) + 1, 1), *out = text;
 
-    char *text = xcalloc(start.size + 1, 1), *out = text;
-    for (size_t i = 0; i < start.size; i++) {
-        if (start.data[i] && !is_filler((char)start.data[i]))
-            *out++ = (char)tolower(start.data[i]);
+    for (; *start; start++) {
+        if (!is_filler(*start))
+            *out++ = (char)tolower((unsigned char)*start);
     }
     while (*words && strstr(text, *words))
         words++;
     free(text);
     return !*words;
-}
-
-char *log_text_read(struct import *import)
-{
-    struct cursor start;
-
-    if (!import_bytes(import, 0, min_u64(import->input.size, sizeof(uint32_t)), &start))
-        return NULL;
-
-    /* UTF-16 is in memory beside its conversion. */
-    bool is_wide = file_text_encoding(start.data, start.size) != ENCODING_BYTES;
-    return file_read_text(import->input.path, is_wide ? LOG_SIZE_LIMIT / 2 : LOG_SIZE_LIMIT, import->err);
 }
 
 bool log_names_match(const char *a, const char *b)

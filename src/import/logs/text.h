@@ -3,15 +3,9 @@
 
 #include "import/importer.h"
 
-#define LOG_SIZE_LIMIT GIB
-#define LOG_RECORD_LIMIT 8000000
-
-/* True if the start of a file, in UTF-8 or UTF-16, holds every word of a list that ends with NULL. Words are given in
+/* True if the start of a file holds every word of a list that ends with NULL. Words are given in
  * lower case, and without the spaces, dashes and underscores that the file may have in them. */
-bool log_text_holds(struct cursor start, const char *const *words);
-
-/* The whole file as UTF-8, for free(); or NULL with the error set. */
-char *log_text_read(struct import *import);
+bool log_text_holds(const char *start, const char *const *words);
 
 /* True if two names differ only in letter case, spaces, dashes and underscores. */
 bool log_names_match(const char *a, const char *b);

@@ -1,4 +1,5 @@
 /* Makes the spans of a queue profile's queues, and finds what each wait was for. */
+#include "import/notes.h"
 #include "import/queue_profile/queue_profile.h"
 
 /* A shorter hold is the cost of looking at the fence. */
@@ -283,8 +284,7 @@ void profile_link(struct profile *profile)
     ARRAY_EACH (wait, &profile->event_waits)
         add_event_wait(&linker, wait);
     if (profile->event_waits.count)
-        timeline_note(profile->timeline, "A thread is taken to wait from SetEventOnCompletion until its event is set, "
-                                         "unless the game presents meanwhile. Other waits of threads do not show.");
+        import_note(profile->timeline, IMPORT_PROFILE_WAITS);
     free(order);
     free(linker.queues);
     array_free(&linker.waits);

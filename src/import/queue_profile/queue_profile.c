@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "import/logs/text.h"
+#include "import/notes.h"
 #include "import/queue_profile/json.h"
 
 #include <ctype.h>
@@ -243,23 +244,21 @@ static bool read_events(struct reader *reader, char *text)
 {
     struct timeline *timeline = reader->timeline;
     struct profile_event event;
-    uint64_t records = 0, anchors = 0;
+    uint64_t anchors = 0;
 
     for (enum profile_status status; (status = profile_next_event(&text, &event)) != PROFILE_END;) {
-        reader->import->weight += WEIGHT_LINE;
-        if (!import_require_at_most(reader->import, ++records, LOG_RECORD_LIMIT, "events") ||
-            !import_is_within_limits(reader->import) ||
-            !import_require_room(reader->import, reader->profile.operations.count * WEIGHT_JOB))
+        if (!import_is_within_limits(reader->import))
             return false;
         if (status == PROFILE_CUT) {
-            timeline_note(timeline,
-                          "The profile's last event is cut short, as when the game ends with its device open.");
+            import_note(timeline, IMPORT_PROFILE_CUT_SHORT);
         } else if (status == PROFILE_DAMAGED || event.dur < 0) {
             timeline->lost++;
         } else if (text_equal_nocase(event.name, "dummy") && !event.ts) {
             /* VKD3D_QUEUE_PROFILE_ABSOLUTE writes this, at the time when the machine started. */
             timeline->clock = CLOCK_KIND_QPC;
             anchors++;
+        } else if (timeline->events && import_skips(reader->import, from_us(event.ts))) {
+            timeline_count_event(timeline, from_us(event.ts));
         } else if (read_event(reader, &event, (struct interval){from_us(event.ts), from_us(event.ts + event.dur)})) {
             timeline_count_event(timeline, from_us(event.ts));
         } else if (error_is_set(reader->import->err)) {
@@ -281,24 +280,23 @@ static void add_notes(const struct reader *reader)
 {
     struct timeline *timeline = reader->timeline;
 
-    timeline_note(timeline,
-                  "A queue profile has no pid and no GPU timestamps. Work counts from its hand-over to Vulkan "
-                  "until the CPU sees it complete, so GPU times are upper bounds.");
+    import_note(timeline, IMPORT_PROFILE_UPPER_BOUNDS);
     if (timeline->lost)
-        timeline_note(timeline, "The profile has %s damaged event%s, as when two devices write to one file.",
-                      text_count(timeline->lost).text, text_plural(timeline->lost));
+        import_note(timeline, IMPORT_PROFILE_DAMAGED, field_count(timeline->lost));
     if (reader->unknown)
-        timeline_note(timeline, "Left out of the profile, for being of an unknown kind: %s event%s.",
-                      text_count(reader->unknown).text, text_plural(reader->unknown));
+        import_note(timeline, IMPORT_PROFILE_UNKNOWN_EVENTS, field_count(reader->unknown));
 }
 
 static bool read_profile(struct import *import)
 {
     struct timeline *timeline = import->timeline;
-    char *text = log_text_read(import);
+    struct text_file file = {&import->input};
+    char *text = text_file_read(&file, import->input.size, import->err);
 
     if (!text)
         return false;
+    if (file.is_cut_short)
+        import_note(timeline, IMPORT_ENDS_IN_ZEROS, field_path(import->input.path));
 
     struct reader reader = {{timeline, timeline_add_process(timeline, 0)}, timeline, .import = import};
     struct profile *profile = &reader.profile;
@@ -324,10 +322,10 @@ static bool read_profile(struct import *import)
 }
 
 /* A device that was never used leaves only the opening bracket. */
-static bool recognises(struct cursor start)
+static bool recognises(const char *start)
 {
-    return (start.size <= strlen("[\r\n") && start.data[0] == '[') ||
+    return (strlen(start) <= strlen("[\r\n") && *start == '[') ||
            log_text_holds(start, (const char *const[]){"{", "\"ph\":", "\"pid\":", NULL});
 }
 
-const struct importer queue_profile_importer = {recognises, read_profile};
+const struct importer queue_profile_importer = {.recognises_text = recognises, .read = read_profile};

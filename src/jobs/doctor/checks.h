@@ -8,12 +8,12 @@ struct doctor {
     struct findings *findings;
     const char *area; /* of the check that is running */
 
-    struct steam_app app;        /* zeroed without --steam */
-    struct game game;            /* zeroed unless one game is named */
-    struct words launch_options; /* the game's, in Steam */
-    struct runner runner;        /* zeroed if there is none */
-    char *proton;                /* the runner's folder, if it is a Proton */
-    char *prefix;                /* NULL if there is none yet */
+    struct steam_app app;              /* zeroed without --steam */
+    struct game game;                  /* zeroed unless one game is named */
+    struct string_list launch_options; /* the game's, in Steam */
+    struct runner runner;              /* zeroed if there is none */
+    char *proton;                      /* the runner's folder, if it is a Proton */
+    char *prefix;                      /* NULL if there is none yet */
 };
 
 void doctor_say(struct doctor *doctor, enum finding_status status, const char *name, const char *format, ...)

@@ -184,7 +184,7 @@ static void check_core(struct doctor *doctor, const struct loaded *d3d12)
     free(folder);
 }
 
-/* `run` sets d3d12=n,b for the proxy's sake, which also lets in a file that Wine would pass over. */
+/* `run` sets d3d12=n,b for the proxy's sake, which also lets in a file that Wine would skip. */
 static void check_under_proxy(struct doctor *doctor, const struct loaded *d3d12)
 {
     struct loaded below = load(doctor, "d3d12", ORDER_NATIVE_FIRST);

@@ -1,8 +1,8 @@
 /* Linux's display, from variables and files. No server is contacted. */
 #include "jobs/doctor/checks.h"
 
-#include "os/folder.h"
 #include "base/text.h"
+#include "os/folder.h"
 #include "system/sysfs.h"
 
 #include <string.h>
@@ -29,7 +29,7 @@ static void describe_x11(struct doctor *doctor, const char *display)
 
 static void describe_screens(struct doctor *doctor)
 {
-    struct words connectors = {0};
+    struct string_list connectors = {0};
 
     sysfs_list("/sys/class/drm", "card", &connectors);
     ARRAY_EACH (connector, &connectors) {
@@ -37,7 +37,7 @@ static void describe_screens(struct doctor *doctor)
             doctor_say(doctor, FINDING_OK, "screen", "%s, at best %s", path_name(*connector),
                        sysfs_read(*connector, "modes").text);
     }
-    words_free(&connectors);
+    strings_free(&connectors);
 }
 
 void doctor_check_display(struct doctor *doctor)
@@ -53,7 +53,7 @@ void doctor_check_display(struct doctor *doctor)
                    wayland ? "only a Wine with its Wayland driver opens a window" : "no window can open");
         doctor_advise(doctor, "Run from a desktop, or over ssh set DISPLAY=:0. With no screen, use xvfb-run.");
     }
-    if (doctor_variable(doctor, "GAMESCOPE_WAYLAND_DISPLAY") || words_contain(&doctor->launch_options, "gamescope")) {
+    if (doctor_variable(doctor, "GAMESCOPE_WAYLAND_DISPLAY") || strings_contain(&doctor->launch_options, "gamescope")) {
         doctor_say(doctor, FINDING_NOTE, "gamescope", "may scale the picture and cap the frame rate");
         doctor_advise(doctor, "Give it the resolution used on Windows, and no frame limit.");
     }

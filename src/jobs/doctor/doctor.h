@@ -28,7 +28,7 @@ struct doctor_request {
     struct setup_request setup;
     const char *exe, *replayer; /* each may be NULL */
     const char *program;        /* an exe among the operands, which may be a launcher; or NULL */
-    struct words folders;       /* of games, resolved */
+    struct string_list folders; /* of games, resolved */
     uint64_t limit_ns;          /* for each program that is asked something */
 };
 

@@ -1,9 +1,9 @@
 /* Proxies that are still in games' folders. */
 #include "jobs/doctor/checks.h"
 
+#include "base/text.h"
 #include "os/folder.h"
 #include "os/platform.h"
-#include "base/text.h"
 #include "system/dll.h"
 
 #include <string.h>
@@ -29,7 +29,7 @@ static void describe_journal(struct doctor *doctor, const char *folder)
     journal_free(&run);
 }
 
-static void check_dll(struct doctor *doctor, const char *path, const struct words *journalled)
+static void check_dll(struct doctor *doctor, const char *path, const struct string_list *journalled)
 {
     const char *name = path_name(path);
 
@@ -38,22 +38,22 @@ static void check_dll(struct doctor *doctor, const char *path, const struct word
         return;
     /* dxparity's own folders have no game for a proxy to be loaded by. */
     char *folder = path_folder(path);
-    struct words exes = {0};
+    struct string_list exes = {0};
     size_t own_exes = folder_has(folder, "probe.exe") + folder_has(folder, "replay_host.exe");
     folder_search(folder, ".exe", 0, &exes);
-    if (exes.count > own_exes && !words_contain(journalled, folder) && dll_identify(path).maker == DLL_PROXY) {
+    if (exes.count > own_exes && !strings_contain(journalled, folder) && dll_identify(path).maker == DLL_PROXY) {
         doctor_say(doctor, FINDING_WARNING, "proxy", "%s was copied there with no journal", path);
         doctor_advise(doctor, "`uninstall` does not know it. Delete it, with any dxparity.dll and dxparity.ini there:");
         doctor_suggest(doctor, ON_WINDOWS ? "del" : "rm", path);
     }
-    words_free(&exes);
+    strings_free(&exes);
     free(folder);
 }
 
 /* Appends the folder of each installed game. */
-static void add_steam_folders(struct words *tops)
+static void add_steam_folders(struct string_list *tops)
 {
-    struct words roots = {0}, libraries = {0};
+    struct string_list roots = {0}, libraries = {0};
     struct error ignored = {0};
 
     steam_list_roots(&roots);
@@ -61,31 +61,35 @@ static void add_steam_folders(struct words *tops)
         steam_list_libraries(*root, &libraries, &ignored);
     ARRAY_EACH (library, &libraries) {
         char *common = path_join(*library, "common");
-        struct words games = {0};
+        struct string_list games = {0};
         folder_list(common, &games);
         ARRAY_EACH (game, &games) {
             char *path = path_join(common, *game), *resolved = path_resolve(path, &ignored);
             if (resolved && path_is_folder(resolved))
-                words_add(tops, resolved);
+                strings_add(tops, resolved);
             free(resolved);
             free(path);
         }
-        words_free(&games);
+        strings_free(&games);
         free(common);
     }
-    words_free(&libraries);
-    words_free(&roots);
+    strings_free(&libraries);
+    strings_free(&roots);
 }
 
 void doctor_check_leftovers(struct doctor *doctor)
 {
-    struct words tops = {0}, journalled = {0}, dlls = {0}, seen = {0};
+    struct string_list tops = {0}, journalled = {0}, dlls = {0}, seen = {0};
     size_t before = doctor->findings->count;
 
-    words_add_all(&tops, words_list(&doctor->request->folders));
-    add_steam_folders(&tops);
-    if (doctor->game.folder && doctor->request->exe && !words_contain(&tops, doctor->game.folder))
-        words_add(&tops, doctor->game.folder);
+    strings_add_all(&tops, strings_array(&doctor->request->folders));
+    /* A report on one game names no other. */
+    if (doctor->app.folder)
+        strings_add(&tops, doctor->app.folder);
+    else if (!doctor->request->runner.steam_id)
+        add_steam_folders(&tops);
+    if (doctor->game.folder && doctor->request->exe && !strings_contain(&tops, doctor->game.folder))
+        strings_add(&tops, doctor->game.folder);
     ARRAY_EACH (top, &tops) {
         journal_search(*top, &journalled);
         folder_search(*top, ".dll", SEARCH_DEPTH, &dlls);
@@ -94,10 +98,10 @@ void doctor_check_leftovers(struct doctor *doctor)
         describe_journal(doctor, *folder);
     ARRAY_EACH (dll, &dlls) {
         size_t count = doctor->findings->count;
-        if (!words_contain(&seen, *dll))
+        if (!strings_contain(&seen, *dll))
             check_dll(doctor, *dll, &journalled);
         if (doctor->findings->count > count)
-            words_add(&seen, *dll);
+            strings_add(&seen, *dll);
     }
     if (!tops.count) {
         doctor_say(doctor, FINDING_NOTE, "proxy", "there is no game's folder to search");
@@ -105,8 +109,8 @@ void doctor_check_leftovers(struct doctor *doctor)
     } else if (doctor->findings->count == before) {
         doctor_say(doctor, FINDING_OK, "proxy", "none in %zu folder%s", tops.count, text_plural(tops.count));
     }
-    words_free(&seen);
-    words_free(&dlls);
-    words_free(&journalled);
-    words_free(&tops);
+    strings_free(&seen);
+    strings_free(&dlls);
+    strings_free(&journalled);
+    strings_free(&tops);
 }

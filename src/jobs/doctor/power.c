@@ -13,7 +13,7 @@ static bool holds(const char *folder, const char *name, const char *value)
 
 static void check_batteries(struct doctor *doctor)
 {
-    struct words supplies = {0};
+    struct string_list supplies = {0};
 
     sysfs_list("/sys/class/power_supply", "", &supplies);
     ARRAY_EACH (supply, &supplies) {
@@ -27,7 +27,7 @@ static void check_batteries(struct doctor *doctor)
             doctor_say(doctor, FINDING_OK, "battery", "%s", sysfs_read(*supply, "status").text);
         }
     }
-    words_free(&supplies);
+    strings_free(&supplies);
 }
 
 static void describe_policy(struct doctor *doctor, const char *governor, const char *preference)
@@ -46,19 +46,19 @@ static void describe_policy(struct doctor *doctor, const char *governor, const c
 
 static void check_governors(struct doctor *doctor)
 {
-    struct words policies = {0}, seen = {0};
+    struct string_list policies = {0}, seen = {0};
 
     sysfs_list("/sys/devices/system/cpu/cpufreq", "policy", &policies);
     ARRAY_EACH (policy, &policies) {
         struct sysfs_value governor = sysfs_read(*policy, "scaling_governor");
         struct sysfs_value preference = sysfs_read(*policy, "energy_performance_preference");
         char *both = xformat("%s %s", governor.text, preference.text);
-        if (*governor.text && !words_contain(&seen, both))
+        if (*governor.text && !strings_contain(&seen, both))
             describe_policy(doctor, governor.text, preference.text);
-        words_take(&seen, both);
+        strings_take(&seen, both);
     }
-    words_free(&seen);
-    words_free(&policies);
+    strings_free(&seen);
+    strings_free(&policies);
 }
 
 static void check_profile(struct doctor *doctor, const char *sys)
@@ -77,7 +77,7 @@ static void check_profile(struct doctor *doctor, const char *sys)
 
 static void check_amdgpu(struct doctor *doctor)
 {
-    struct words nodes = {0};
+    struct string_list nodes = {0};
 
     sysfs_list("/sys/class/drm", "renderD", &nodes);
     ARRAY_EACH (node, &nodes) {
@@ -93,7 +93,7 @@ static void check_amdgpu(struct doctor *doctor)
         }
         free(path);
     }
-    words_free(&nodes);
+    strings_free(&nodes);
 }
 
 static void check_deck(struct doctor *doctor, const char *sys)

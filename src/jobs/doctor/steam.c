@@ -1,8 +1,12 @@
 /* Steam, its Protons, and the game that --steam names. */
 #include "jobs/doctor/checks.h"
 
+#include "base/buffer.h"
+#include "base/text.h"
+#include "base/variables.h"
 #include "os/folder.h"
 #include "os/platform.h"
+#include "os/shell.h"
 #include "system/dll.h"
 #include "system/proton.h"
 #include "system/sysfs.h"
@@ -78,32 +82,66 @@ static void describe_proton(struct doctor *doctor, const char *proton)
     }
 }
 
-static void describe_installation(struct doctor *doctor, const char *root, struct words *seen)
+static void describe_installation(struct doctor *doctor, const char *root, struct string_list *seen)
 {
     struct steam_app installation = {.root = xstrdup(root)};
-    struct words protons = {0};
-    struct error trouble = {0};
+    struct string_list protons = {0};
+    struct error problem = {0};
 
-    steam_list_libraries(root, &installation.libraries, &trouble);
+    steam_list_libraries(root, &installation.libraries, &problem);
     size_t count = installation.libraries.count;
     doctor_say(doctor, FINDING_OK, "Steam", "%s, with %zu %s", root, count, count == 1 ? "library" : "libraries");
-    if (error_is_set(&trouble)) {
-        doctor_say(doctor, FINDING_WARNING, "libraries", "%s", trouble.text);
+    if (error_is_set(&problem)) {
+        doctor_say(doctor, FINDING_WARNING, "libraries", "%s", problem.text);
         doctor_advise(doctor, "Add the libraries again in Steam's storage settings.");
     }
     if (!ON_WINDOWS)
         proton_list(&installation, &protons);
     ARRAY_EACH (proton, &protons) {
-        if (!words_contain(seen, *proton))
+        if (!strings_contain(seen, *proton))
             describe_proton(doctor, *proton);
-        words_add(seen, *proton);
+        strings_add(seen, *proton);
     }
     if (!protons.count && !ON_WINDOWS) {
         doctor_say(doctor, FINDING_NOTE, "Proton", "%s has none", root);
         doctor_advise(doctor, "Install one from Steam's library, under Tools.");
     }
-    words_free(&protons);
+    strings_free(&protons);
     steam_app_free(&installation);
+}
+
+/* Launch options can hold passwords and servers, so a word is shown only if it is known to bear on speed. */
+static bool add_launch_option(struct buffer *text, const char *word)
+{
+    static const char *const known[] = {
+        "%command%",     "gamemoderun", "gamescope", "mangohud",  "prime-run",   "obs-gamecapture", "-dx9",
+        "-dx11",         "-dx12",       "-d3d9",     "-d3d11",    "-d3d12",      "-force-d3d11",    "-force-d3d12",
+        "-force-vulkan", "-vulkan",     "-opengl",   "-windowed", "-fullscreen", "-vsync",          "-novsync"};
+    size_t length = strcspn(word, "="), before = text->count;
+    char *name = xstrndup(word, length);
+
+    if (word[length] && variable_is_of_graphics(name))
+        buffer_format(text, "%s%s=%s", before ? " " : "", name, variable_shareable_value(name, word + length + 1).text);
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (text_equal_nocase(word, known[i]))
+            buffer_format(text, "%s%s", before ? " " : "", word);
+    }
+    free(name);
+    return text->count > before;
+}
+
+static void describe_launch_options(struct doctor *doctor, size_t first)
+{
+    struct buffer text = {0};
+    size_t hidden = 0;
+
+    for (size_t i = first; i < doctor->launch_options.count; i++)
+        hidden += !add_launch_option(&text, doctor->launch_options.items[i]);
+    if (hidden)
+        buffer_format(&text, "%s(%zu word%s not shown)", text.count ? " " : "", hidden, text_plural(hidden));
+    doctor_say(doctor, FINDING_NOTE, "launch options", "%s", buffer_text(&text));
+    doctor_advise(doctor, "The checks below count them. They apply only when Steam starts the game.");
+    array_free(&text);
 }
 
 /* Each account has its own. */
@@ -116,9 +154,9 @@ static void read_launch_options(struct doctor *doctor, const char *account)
     const char *options = vdf_load(&file, path, &ignored) ? vdf_text(&file, keys) : NULL;
 
     if (options) {
-        doctor_say(doctor, FINDING_NOTE, "launch options", "%s", options);
-        doctor_advise(doctor, "The checks below count them. They apply only when Steam starts the game.");
-        words_split(&doctor->launch_options, options, &ignored);
+        size_t first = doctor->launch_options.count;
+        shell_split(&doctor->launch_options, options, &ignored);
+        describe_launch_options(doctor, first);
     }
     vdf_free(&file);
     free(keys);
@@ -128,7 +166,7 @@ static void read_launch_options(struct doctor *doctor, const char *account)
 static void describe_game(struct doctor *doctor, const char *id)
 {
     struct error err = {0};
-    struct words accounts = {0};
+    struct string_list accounts = {0};
 
     if (!steam_find_app(&doctor->app, id, &err)) {
         doctor_say(doctor, FINDING_PROBLEM, "game", "%s", err.text);
@@ -140,13 +178,13 @@ static void describe_game(struct doctor *doctor, const char *id)
     folder_list(userdata, &accounts);
     ARRAY_EACH (account, &accounts)
         read_launch_options(doctor, *account);
-    words_free(&accounts);
+    strings_free(&accounts);
     free(userdata);
 }
 
 void doctor_check_steam(struct doctor *doctor)
 {
-    struct words roots = {0}, protons = {0};
+    struct string_list roots = {0}, protons = {0};
 
     steam_list_roots(&roots);
     ARRAY_EACH (root, &roots)
@@ -157,6 +195,6 @@ void doctor_check_steam(struct doctor *doctor)
     }
     if (doctor->request->runner.steam_id)
         describe_game(doctor, doctor->request->runner.steam_id);
-    words_free(&protons);
-    words_free(&roots);
+    strings_free(&protons);
+    strings_free(&roots);
 }

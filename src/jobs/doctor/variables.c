@@ -1,8 +1,10 @@
 /* Environment variables that distort a comparison. */
 #include "jobs/doctor/checks.h"
 
-#include "os/platform.h"
 #include "base/text.h"
+#include "base/variables.h"
+#include "os/platform.h"
+#include "os/shell.h"
 
 #include <string.h>
 
@@ -33,7 +35,7 @@ static void warn_of(struct doctor *doctor, const char *name, const char *value, 
 {
     const char *ours = variable_get(name);
 
-    doctor_say(doctor, FINDING_WARNING, name, "is %s, and %s", value, effect);
+    doctor_say(doctor, FINDING_WARNING, name, "is %s, and %s", variable_shareable_value(name, value).text, effect);
     doctor_advise(doctor, ours && !strcmp(value, ours)
                               ? "Unset it, unless it is what you are measuring."
                               : "Take it out of the launch options, unless it is what you are measuring.");
@@ -45,21 +47,21 @@ void doctor_check_variables(struct doctor *doctor)
     struct error ignored = {0};
 
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        struct words names = {0}, harmless = {0};
-        words_split(&names, groups[i].names, &ignored);
-        words_split(&harmless, groups[i].harmless, &ignored);
+        struct string_list names = {0}, harmless = {0};
+        shell_split(&names, groups[i].names, &ignored);
+        shell_split(&harmless, groups[i].harmless, &ignored);
         ARRAY_EACH (name, &names) {
             const char *value = doctor_variable(doctor, *name);
-            if (value && !words_contain(&harmless, value))
+            if (value && !strings_contain(&harmless, value))
                 warn_of(doctor, *name, value, groups[i].effect);
         }
-        words_free(&harmless);
-        words_free(&names);
+        strings_free(&harmless);
+        strings_free(&names);
     }
     const char *channels = doctor_variable(doctor, "WINEDEBUG");
     if (channels && strchr(channels, '+'))
         warn_of(doctor, "WINEDEBUG", channels, "logs much, which takes time");
-    if (words_contain(&doctor->launch_options, "mangohud")) {
+    if (strings_contain(&doctor->launch_options, "mangohud")) {
         doctor_say(doctor, FINDING_WARNING, "mangohud", "starts the game, and adds work to each frame");
         doctor_advise(doctor, "Take it out of the launch options, unless its log is what you compare.");
     }

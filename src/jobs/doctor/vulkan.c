@@ -1,9 +1,9 @@
 /* Linux's Vulkan drivers, devices and layers. No driver is loaded into this process. */
 #include "jobs/doctor/checks.h"
 
-#include "os/file.h"
-#include "os/folder.h"
 #include "base/text.h"
+#include "os/folder.h"
+#include "os/text_file.h"
 #include "system/sysfs.h"
 
 #include <string.h>
@@ -33,22 +33,22 @@ static const char *find_value(const char *manifest, const char *key)
 }
 
 /* Appends the manifests that a list of files and folders names. `below` is appended to each. */
-static void add_manifests(struct words *paths, const char *list, const char *below, bool in_system)
+static void add_manifests(struct string_list *paths, const char *list, const char *below, bool in_system)
 {
     char *copy = xstrdup(list ? list : ""), *rest;
 
     for (char *entry = strtok_r(copy, ":", &rest); entry; entry = strtok_r(NULL, ":", &rest)) {
         char *start = in_system ? sysfs_path(entry) : xstrdup(entry), *path = xformat("%s%s", start, below);
-        struct words found = {0};
+        struct string_list found = {0};
         if (path_is_folder(path))
             folder_search(path, ".json", 0, &found);
         else if (!*below)
-            words_add(&found, path);
+            strings_add(&found, path);
         ARRAY_EACH (manifest, &found) {
-            if (!words_contain(paths, *manifest))
-                words_add(paths, *manifest);
+            if (!strings_contain(paths, *manifest))
+                strings_add(paths, *manifest);
         }
-        words_free(&found);
+        strings_free(&found);
         free(path);
         free(start);
     }
@@ -56,7 +56,7 @@ static void add_manifests(struct words *paths, const char *list, const char *bel
 }
 
 /* Where the loader looks. */
-static void list_manifests(const struct doctor *doctor, const char *kind, struct words *paths)
+static void list_manifests(const struct doctor *doctor, const char *kind, struct string_list *paths)
 {
     static const struct {
         const char *variable, *in_home, *in_system;
@@ -109,7 +109,7 @@ static void describe_driver(struct doctor *doctor, const char *path, size_t *usa
 static size_t describe_drivers(struct doctor *doctor)
 {
     const char *chosen = doctor_variable(doctor, "VK_DRIVER_FILES");
-    struct words paths = {0};
+    struct string_list paths = {0};
     size_t usable = 0, hardware = 0;
 
     chosen = chosen ? chosen : doctor_variable(doctor, "VK_ICD_FILENAMES");
@@ -123,14 +123,14 @@ static size_t describe_drivers(struct doctor *doctor)
         doctor_advise(doctor, chosen ? "Unset VK_DRIVER_FILES and VK_ICD_FILENAMES."
                                      : "Install Mesa's (mesa-vulkan-drivers on Debian), or NVIDIA's.");
     }
-    words_free(&paths);
+    strings_free(&paths);
     return hardware;
 }
 
 /* Returns how many GPUs the kernel drives. */
 static size_t describe_cards(struct doctor *doctor)
 {
-    struct words nodes = {0};
+    struct string_list nodes = {0};
 
     sysfs_list("/sys/class/drm", "renderD", &nodes);
     ARRAY_EACH (node, &nodes) {
@@ -141,7 +141,7 @@ static size_t describe_cards(struct doctor *doctor)
                    equals ? equals + 1 : "unknown");
     }
     size_t count = nodes.count;
-    words_free(&nodes);
+    strings_free(&nodes);
     return count;
 }
 
@@ -277,7 +277,7 @@ static void describe_layer(struct doctor *doctor, const char *path)
 
 void doctor_check_layers(struct doctor *doctor)
 {
-    struct words paths = {0};
+    struct string_list paths = {0};
     size_t before = doctor->findings->count;
 
     list_manifests(doctor, "implicit_layer.d", &paths);
@@ -285,5 +285,5 @@ void doctor_check_layers(struct doctor *doctor)
         describe_layer(doctor, *path);
     if (doctor->findings->count == before)
         doctor_say(doctor, FINDING_OK, "implicit layers", "none is active");
-    words_free(&paths);
+    strings_free(&paths);
 }

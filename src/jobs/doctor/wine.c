@@ -1,9 +1,9 @@
 /* The Wine or Proton that would run a program, and its prefix. */
 #include "jobs/doctor/checks.h"
 
+#include "base/text.h"
 #include "os/file.h"
 #include "os/folder.h"
-#include "base/text.h"
 #include "system/dll.h"
 
 #include <string.h>

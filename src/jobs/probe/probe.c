@@ -1,10 +1,10 @@
 #include "jobs/probe/probe.h"
 
+#include "base/text.h"
+#include "jobs/probe/plan.h"
 #include "os/clock.h"
 #include "os/folder.h"
 #include "os/platform.h"
-#include "base/text.h"
-#include "jobs/probe/plan.h"
 
 #include <string.h>
 
@@ -142,6 +142,22 @@ bool probe_run(struct probe *probe, const struct capture *capture, const struct 
     bool ok = runner_open(&runner, &options->runner, err) && probe_run_on(probe, capture, &runner, options, err);
     runner_close(&runner);
     return ok;
+}
+
+static bool is_probes_profile(const char *start, size_t size)
+{
+    (void)size;
+    for (int version = 1; version <= PROFILE_VERSION; version++) {
+        if (text_starts_with(start, profile_version_line(version).text))
+            return true;
+    }
+    return false;
+}
+
+bool probe_open_profile(struct output *output, const char *path, struct error *err)
+{
+    return output_require_own(path, "a profile that probe wrote", is_probes_profile, err) &&
+           output_open(output, path, err);
 }
 
 bool probe_save_profile(const struct probe *probe, struct output *output, struct error *err)

@@ -1,10 +1,10 @@
 /* Asks this machine's real driver about a capture: the size of each description, and whether each creation works. */
 #pragma once
 
-#include "os/output.h"
 #include "capture/capture.h"
 #include "launch/runner.h"
 #include "layout/probe_protocol.h"
+#include "os/output.h"
 
 struct probe_options {
     struct runner_choice runner;
@@ -36,6 +36,9 @@ bool probe_run(struct probe *probe, const struct capture *capture, const struct 
 /* The same on a runner that is open already, whatever `options` choose. */
 bool probe_run_on(struct probe *probe, const struct capture *capture, struct runner *runner,
                   const struct probe_options *options, struct error *err);
+
+/* Refuses to replace anything but an earlier profile. */
+bool probe_open_profile(struct output *output, const char *path, struct error *err);
 
 bool probe_save_profile(const struct probe *probe, struct output *output, struct error *err);
 void probe_free(struct probe *probe);

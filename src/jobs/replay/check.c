@@ -1,11 +1,12 @@
 #include "jobs/replay/check.h"
 
-#include "os/console.h"
-#include "os/folder.h"
-#include "os/interrupt.h"
 #include "base/text.h"
 #include "capture/support.h"
+#include "jobs/notes.h"
 #include "jobs/replay/fix.h"
+#include "os/folder.h"
+#include "os/interrupt.h"
+#include "os/text_file.h"
 
 #include <string.h>
 
@@ -51,7 +52,7 @@ static const struct target *ask_driver(struct replay *replay, const struct repla
 
     probe_free(&replay->probe);
     replay->probe = (struct probe){0};
-    console_warn("checking the capture against this machine's driver");
+    job_note(JOB_CHECKING);
     if (!probe_run_on(&replay->probe, replay->capture, runner, &asked, &problem)) {
         replay->unchecked = xstrdup(problem.text);
         return NULL;

@@ -59,7 +59,7 @@ static const struct rule rules[SYMPTOM_COUNT] = {
                                ANY_OF("std::bad_alloc"),
                                ANY_OF("E_OUTOFMEMORY")},
     [SYMPTOM_PLACEMENT] = {{"placement", SEVERITY_ERROR,
-                            "Resources do not fit where the game placed them: this driver needs more room, or another "
+                            "Resources do not fit where the game placed them: this driver needs more bytes, or another "
                             "alignment, than the capturing one. Repair the capture with `dxparity fix`."},
                            ANY_OF("Heap too small for the", "but heap alignment is"),
                            ANY_OF("CreatePlacedResource")},
@@ -83,8 +83,7 @@ static const struct rule rules[SYMPTOM_COUNT] = {
                           ANY_OF("PipelineState", "CreateStateObject", "AddToStateObject", "CreateRootSignature")},
     [SYMPTOM_INTERFACE] = {{"interface", SEVERITY_WARNING,
                             "The runtime lacks an interface that the game got, and the replayer skips every call on "
-                            "it. Use a newer vkd3d-proton."},
-                           .calls = ANY_OF("E_NOINTERFACE")},
+                            "it. Use a newer vkd3d-proton."}},
     [SYMPTOM_UNSUPPORTED] = {{"unsupported", SEVERITY_WARNING,
                               "The capture uses a feature that this device or the replayer lacks. Capture with it "
                               "turned off in the game."},
@@ -175,6 +174,9 @@ static const struct rule rules[SYMPTOM_COUNT] = {
                               .is_fallback = true},
     [SYMPTOM_FAILED_AT_CAPTURE] = {{"failed-at-capture", SEVERITY_NOTE,
                                     "Calls that failed in the game fail here too, which is no fault."}},
+    [SYMPTOM_OTHER_ANSWER] =
+        {{"other-answer", SEVERITY_NOTE,
+          "Questions that the game asked get another answer here. The replayer does not use the answers."}},
 };
 
 const struct symptom_kind *symptom_kind(enum symptom symptom)
@@ -187,12 +189,6 @@ const char *diagnosis_text(const struct diagnosis *diagnosis, enum symptom sympt
     if (symptom == SYMPTOM_CRASH && diagnosis->has_used_missing_object)
         return "The replayer crashed. It does that when it uses an object whose creation failed.";
     return rules[symptom].kind.text;
-}
-
-const char *severity_name(enum severity severity)
-{
-    static const char *const names[] = {"note", "warning", "error"};
-    return names[severity];
 }
 
 static void keep_evidence(struct finding *finding, const char *text)
@@ -257,6 +253,11 @@ static enum symptom classify(char *line)
 {
     if (find_mismatch(line) == MISMATCH_FAILS_AGAIN)
         return SYMPTOM_FAILED_AT_CAPTURE;
+    if (find_mismatch(line) == MISMATCH_FAILS_NOW &&
+        holds_any(line, ANY_OF("CheckFeatureSupport", "GetFrameStatistics")))
+        return SYMPTOM_OTHER_ANSWER;
+    if (find_mismatch(line) == MISMATCH_FAILS_NOW && strstr(line, RETURNED "E_NOINTERFACE"))
+        return SYMPTOM_INTERFACE;
 
     /* What follows the phrase is the capture's result, which no rule is about. */
     const char *mismatch = strstr(line, MISMATCH);

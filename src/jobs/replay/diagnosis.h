@@ -1,6 +1,7 @@
 /* Turns what the replayer, vkd3d and vkd3d-proton logged, and how the replayer ended, into ranked findings. */
 #pragma once
 
+#include "base/note.h"
 #include "capture/capture.h"
 #include "record/replay_protocol.h"
 
@@ -10,9 +11,9 @@ enum symptom {
     SYMPTOM_BAD_OPTION,
     SYMPTOM_MISSING_DLL,
     SYMPTOM_AGILITY_REFUSED,
+    SYMPTOM_MISSING_FEATURE,
     SYMPTOM_NO_DEVICE,
     SYMPTOM_NO_WINDOW,
-    SYMPTOM_MISSING_FEATURE,
     SYMPTOM_TRIMMED_STATE,
     SYMPTOM_OUT_OF_MEMORY,
     SYMPTOM_PLACEMENT,
@@ -47,13 +48,8 @@ enum symptom {
     SYMPTOM_CUT_SHORT,
     SYMPTOM_NOW_SUCCEEDS,
     SYMPTOM_FAILED_AT_CAPTURE,
+    SYMPTOM_OTHER_ANSWER,
     SYMPTOM_COUNT,
-};
-
-enum severity {
-    SEVERITY_NOTE,
-    SEVERITY_WARNING, /* it may be harmless, or the cause of an error */
-    SEVERITY_ERROR,   /* the replay is not the captured work */
 };
 
 struct symptom_kind {
@@ -79,7 +75,6 @@ const struct symptom_kind *symptom_kind(enum symptom symptom);
 
 /* The kind's text, or what the diagnosis as a whole lets one say of it. */
 const char *diagnosis_text(const struct diagnosis *diagnosis, enum symptom symptom);
-const char *severity_name(enum severity severity);
 
 void diagnosis_add(struct diagnosis *diagnosis, enum symptom symptom, const char *format, ...) PRINTF_LIKE(3);
 

@@ -1,7 +1,7 @@
 #include "jobs/replay/fix.h"
 
-#include "os/console.h"
 #include "capture/repair/repair.h"
+#include "jobs/notes.h"
 
 static bool fits(const struct capture *capture, const struct target *target, const struct profile *source)
 {
@@ -47,7 +47,7 @@ static bool write_repair(struct replay *replay, const struct repair *repair, str
     const char *path = replay->repaired_path;
     struct output output = {0};
 
-    console_warn("repairing the capture into %s", path);
+    job_note(JOB_REPAIRING, field_path(path));
     bool ok = output_open(&output, path, err) && repair_write(repair, replay->capture, NULL, &output, err) &&
               output_commit(&output, err) && capture_scan(&replay->repaired, path, err);
     output_discard(&output);
@@ -61,7 +61,7 @@ bool replay_fix(struct replay *replay, const struct target *target, const struct
     bool ok = true;
 
     repair_plan(&repair, replay->capture, &options);
-    words_add_all(&replay->obstacles, words_list(&repair.obstacles));
+    notes_add_all(&replay->obstacles, &repair.obstacles);
     if (!repair.obstacles.count) {
         choose_path(replay, target, source);
         ok = replay->is_earlier_repair || write_repair(replay, &repair, err);

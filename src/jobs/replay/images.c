@@ -2,9 +2,9 @@
 
 #include "base/buffer.h"
 #include "base/cursor.h"
+#include "base/text.h"
 #include "os/file.h"
 #include "os/folder.h"
-#include "base/text.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -80,7 +80,7 @@ bool screenshots_choose(screenshot_list *list, const char *ranges, uint32_t fram
 
 bool screenshots_find(screenshot_list *list, const char *folder, uint32_t frames, struct error *err)
 {
-    struct words names = {0};
+    struct string_list names = {0};
     uint64_t number;
     bool ok = true;
 
@@ -92,7 +92,7 @@ bool screenshots_find(screenshot_list *list, const char *folder, uint32_t frames
         if (ok && text_to_u64(*name + strlen(NAME_START), &number))
             ok = add_number(list, number, frames, err);
     }
-    words_free(&names);
+    strings_free(&names);
     array_sort(list, compare_numbers);
     return ok && (list->count || error_set(err, "there is no " NAME_START "N" NAME_END " in %s", folder));
 }

@@ -1,7 +1,7 @@
 #include "jobs/replay/recording.h"
 
-#include "os/output.h"
 #include "import/dxp/file.h"
+#include "os/output.h"
 
 #include <string.h>
 

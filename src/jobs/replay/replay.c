@@ -1,7 +1,7 @@
 #include "jobs/replay/replay.h"
 
-#include "os/console.h"
 #include "base/text.h"
+#include "jobs/notes.h"
 #include "jobs/replay/check.h"
 #include "jobs/replay/recording.h"
 #include "jobs/replay/stage.h"
@@ -60,6 +60,12 @@ static bool require_writable(const char *option, const char *path, struct error 
     return ok || error_prefix(err, "%s", option);
 }
 
+static bool is_replay_log(const char *start, size_t size)
+{
+    (void)size;
+    return text_starts_with(start, "== ");
+}
+
 static bool prepare_outputs(const struct replay *replay, const struct replay_options *options, struct error *err)
 {
     const char *record = options->recording.record, *log = options->log;
@@ -67,7 +73,8 @@ static bool prepare_outputs(const struct replay *replay, const struct replay_opt
     bool ok = (!record || require_writable("--record", record, err)) &&
               (!shot || require_writable("--screenshots", shot, err)) &&
               (!log || (output_require_distinct(log, replay->capture->path, err) &&
-                        output_require_distinct(log, options->replayer, err) && require_writable("--log", log, err)));
+                        output_require_own(log, "a log of a replay", is_replay_log, err) &&
+                        require_writable("--log", log, err)));
 
     free(shot);
     return ok;
@@ -108,18 +115,18 @@ static bool run_once(struct session *session, const char *name, const char *cons
 {
     const struct replay_options *options = session->options;
     struct replay *replay = session->replay;
-    struct words arguments = {0};
+    struct string_list arguments = {0};
     struct buffer log = {0};
 
     if (options->has_adapter) {
-        words_add(&arguments, "--gpu");
-        words_take(&arguments, xformat("%" PRIu32, options->adapter));
+        strings_add(&arguments, "--gpu");
+        strings_take(&arguments, xformat("%" PRIu32, options->adapter));
     }
-    words_add_all(&arguments, extra);
-    words_add_all(&arguments, options->arguments);
-    console_warn("replaying: %s", name);
+    strings_add_all(&arguments, extra);
+    strings_add_all(&arguments, options->arguments);
+    job_note(JOB_REPLAYING, field_text(name));
     bool ok = replay_stage_run(&session->stage, &session->runner, &session->job, replay->capture->path,
-                               words_list(&arguments), &replay->ending, &log, session->err);
+                               strings_array(&arguments), &replay->ending, &log, session->err);
     buffer_format(&session->log, "== %s ==\n%s", name, buffer_text(&log));
     if (ok) {
         replay->has_started = true;
@@ -131,7 +138,7 @@ static bool run_once(struct session *session, const char *name, const char *cons
             diagnosis_add(found, SYMPTOM_NO_FRAMES, "0 frames");
     }
     array_free(&log);
-    words_free(&arguments);
+    strings_free(&arguments);
     return ok;
 }
 
@@ -220,8 +227,8 @@ static bool keep_recording(struct session *session, struct diagnosis *found)
         char *path = path_unused(session->options->recording.record, ".dxp", NULL);
         describe_replay(session, &recording, found);
         if ((ok = raw_recording_save(&recording, path, session->err))) {
-            console_warn("recorded %s", path);
-            words_add(&replay->recordings, path);
+            job_note(JOB_RECORDED, field_path(path));
+            strings_add(&replay->recordings, path);
         }
         free(path);
     }
@@ -307,7 +314,7 @@ void replay_free(struct replay *replay)
     free(replay->runner_name);
     capture_free(&replay->repaired);
     free(replay->repaired_path);
-    words_free(&replay->obstacles);
+    notes_free(&replay->obstacles);
     probe_free(&replay->probe);
     check_free(&replay->check);
     free(replay->unchecked);
@@ -315,6 +322,6 @@ void replay_free(struct replay *replay)
     free(replay->failed_run);
     diagnosis_free(&replay->diagnosis);
     array_free(&replay->screenshots);
-    words_free(&replay->recordings);
+    strings_free(&replay->recordings);
     free(replay->log_path);
 }

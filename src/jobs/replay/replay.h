@@ -1,6 +1,7 @@
 /* A fair, repeated, recorded replay of a capture by GFXReconstruct's replayer. */
 #pragma once
 
+#include "base/note.h"
 #include "capture/check.h"
 #include "jobs/probe/probe.h"
 #include "jobs/replay/diagnosis.h"
@@ -36,7 +37,7 @@ struct replay {
     struct capture repaired;
     char *repaired_path;    /* NULL if there is no repair */
     bool is_earlier_repair; /* that file was there already */
-    struct words obstacles; /* to a repair */
+    struct notes obstacles; /* to a repair */
     char *exe_name, *runner_name;
 
     struct probe probe;
@@ -53,7 +54,7 @@ struct replay {
     struct replay_ending ending; /* the latest */
     struct diagnosis diagnosis;
     screenshot_list screenshots;
-    struct words recordings;
+    struct string_list recordings;
     char *log_path;
 };
 

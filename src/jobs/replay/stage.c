@@ -1,10 +1,10 @@
 #include "jobs/replay/stage.h"
 
-#include "os/clock.h"
 #include "base/intern.h"
+#include "base/text.h"
+#include "os/clock.h"
 #include "os/output.h"
 #include "os/platform.h"
-#include "base/text.h"
 #include "system/wine.h"
 
 #include <string.h>
@@ -29,9 +29,9 @@ static bool is_wanted_dll(const char *folder, const char *name)
     return text_ends_with_nocase(name, ".dll") && !text_contains_nocase(name, "Layer_gfxreconstruct");
 }
 
-static bool copy_dlls(const char *from, const char *to, struct words *copied, struct error *err)
+static bool copy_dlls(const char *from, const char *to, struct string_list *copied, struct error *err)
 {
-    struct words names = {0};
+    struct string_list names = {0};
     bool ok = folder_create(to, err);
 
     folder_list(from, &names);
@@ -40,12 +40,12 @@ static bool copy_dlls(const char *from, const char *to, struct words *copied, st
         if (ok && is_wanted_dll(from, *name) && path_is_file(source)) {
             ok = file_copy(source, copy, err);
             if (copied)
-                words_add(copied, *name);
+                strings_add(copied, *name);
         }
         free(copy);
         free(source);
     }
-    words_free(&names);
+    strings_free(&names);
     return ok;
 }
 
@@ -90,19 +90,19 @@ static bool require_windows_program(const char *replayer, struct error *err)
 
 static void list_changes(struct replay_stage *stage)
 {
-    struct words dlls = {0};
+    struct string_list dlls = {0};
 
-    words_add_all(&dlls, words_list(&stage->dlls));
+    strings_add_all(&dlls, strings_array(&stage->dlls));
     if (!folder_has(stage->game.folder, "d3d12.dll"))
-        words_add(&dlls, "d3d12.dll");
-    char *overrides = wine_add_overrides(variable_get("WINEDLLOVERRIDES"), words_list(&dlls));
+        strings_add(&dlls, "d3d12.dll");
+    char *overrides = wine_add_overrides(variable_get("WINEDLLOVERRIDES"), strings_array(&dlls));
     /* Wine's debugger would hold a crashed replayer in a dialog. */
-    words_take(&stage->changes, xformat("WINEDLLOVERRIDES=%s;winedbg.exe=d", overrides));
-    words_add(&stage->changes, "VKD3D_LOG_FILE=" VKD3D_LOG_NAME);
-    words_add_all(&stage->changes,
-                  (const char *[]){"VKD3D_LOG_BUFFERED", PAD_VARIABLE, LOG_VARIABLE, RECORD_VARIABLE, NULL});
+    strings_take(&stage->changes, xformat("WINEDLLOVERRIDES=%s;winedbg.exe=d", overrides));
+    strings_add(&stage->changes, "VKD3D_LOG_FILE=" VKD3D_LOG_NAME);
+    strings_add_all(&stage->changes,
+                    (const char *[]){"VKD3D_LOG_BUFFERED", PAD_VARIABLE, LOG_VARIABLE, RECORD_VARIABLE, NULL});
     free(overrides);
-    words_free(&dlls);
+    strings_free(&dlls);
 }
 
 bool replay_stage_open(struct replay_stage *stage, const char *replayer, const char *exe_name, struct error *err)
@@ -136,7 +136,7 @@ bool replay_stage_add_proxy(struct replay_stage *stage, const struct setup_reque
     own.chain = true; /* vkd3d-proton's DLLs may have come with the replayer */
     /* A variable that was meant for a game, such as DXPARITY_DELAY, would leave frames out. */
     for (const struct record_setting *setting = own.record_settings; setting->key; setting++)
-        words_add(&stage->changes, setting->variable);
+        strings_add(&stage->changes, setting->variable);
     return setup_apply(&stage->setup, &stage->game, &own, JOURNAL_RUN, err);
 }
 
@@ -148,18 +148,18 @@ static bool save_job(const struct replay_stage *stage, const struct replay_job *
     if (!seen)
         return false;
     struct buffer data = {0};
-    struct words words = {0};
+    struct string_list words = {0};
     char *path = path_join(stage->scratch.path, REPLAY_JOB_NAME);
 
     /* The replayer cannot be told to flush its output or its log file. */
-    words_add_all(&words, (const char *[]){path_name(stage->game.exe), seen, "--log-debugview", NULL});
-    words_add_all(&words, arguments);
+    strings_add_all(&words, (const char *[]){path_name(stage->game.exe), seen, "--log-debugview", NULL});
+    strings_add_all(&words, arguments);
     buffer_add(&data, job, sizeof(*job));
     ARRAY_EACH (word, &words)
         buffer_add(&data, *word, strlen(*word) + 1);
     bool ok = output_save(path, data.items, data.count, err);
     free(path);
-    words_free(&words);
+    strings_free(&words);
     array_free(&data);
     free(seen);
     return ok;
@@ -240,14 +240,14 @@ static bool take_ending(const struct replay_stage *stage, const struct runner *r
 }
 
 /* Proton silences vkd3d-proton, and so does WINEDEBUG=-all Wine's vkd3d. A level that the user raised stays. */
-static void choose_log_level(const struct replay_stage *stage, struct words *environment)
+static void choose_log_level(const struct replay_stage *stage, struct string_list *environment)
 {
     const char *level = variable_get_nonempty("VKD3D_DEBUG");
 
     if (stage->wants_warnings && !(level && !strcmp(level, "trace")))
-        words_add(environment, "VKD3D_DEBUG=warn");
+        strings_add(environment, "VKD3D_DEBUG=warn");
     else if (!level || !strcmp(level, "none"))
-        words_add(environment, "VKD3D_DEBUG=err");
+        strings_add(environment, "VKD3D_DEBUG=err");
 }
 
 bool replay_stage_run(const struct replay_stage *stage, struct runner *runner, const struct replay_job *job,
@@ -256,13 +256,13 @@ bool replay_stage_run(const struct replay_stage *stage, struct runner *runner, c
 {
     char *host = path_join(stage->scratch.path, HOST_NAME), *output = path_join(stage->scratch.path, RUNNER_LOG_NAME);
     char *resolved = path_resolve(capture, err), *folder = resolved ? path_folder(resolved) : NULL;
-    struct words environment = {0};
+    struct string_list environment = {0};
 
-    words_add_all(&environment, words_list(&stage->changes));
+    strings_add_all(&environment, strings_array(&stage->changes));
     choose_log_level(stage, &environment);
     /* Proton's container sees the working folder. The host leaves it at once. */
     const struct tool_run tool = {.exe = host,
-                                  .environment = words_list(&environment),
+                                  .environment = strings_array(&environment),
                                   .folder = folder,
                                   .output_path = output,
                                   .limit_ns = job->limit_ms * NS_PER_MS + START_TIME_NS};
@@ -274,7 +274,7 @@ bool replay_stage_run(const struct replay_stage *stage, struct runner *runner, c
         take_logs(stage, log);
         ok = take_ending(stage, runner, result, ending, log, err);
     }
-    words_free(&environment);
+    strings_free(&environment);
     free(folder);
     free(resolved);
     free(output);
@@ -286,8 +286,8 @@ void replay_stage_close(struct replay_stage *stage)
 {
     setup_close(&stage->setup);
     game_free(&stage->game);
-    words_free(&stage->dlls);
-    words_free(&stage->changes);
+    strings_free(&stage->dlls);
+    strings_free(&stage->changes);
     free(stage->recording);
     scratch_close(&stage->scratch);
 }

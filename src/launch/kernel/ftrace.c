@@ -2,7 +2,7 @@
  * descendant of ours, since those are the game's to process_run(), which waits for them and ends them. */
 #include "launch/kernel/kernel.h"
 
-#include "os/console.h"
+#include "launch/notes.h"
 #include "os/folder.h"
 #include "os/process.h"
 #include "system/tracefs.h"
@@ -19,7 +19,7 @@
 struct plan {
     char *root;
     uint32_t pid;
-    struct words elevated; /* the helper's command line; empty if our own rights do */
+    struct string_list elevated; /* the helper's command line; empty if our own rights do */
 };
 
 /* sudo asks on the terminal, and pkexec on the desktop, which is all that a game started by Steam has. */
@@ -44,15 +44,14 @@ static bool make_plan(struct plan *plan, const struct kernel_request *request, s
         return true;
     if (!(elevator = find_elevator()))
         return error_set(err, "you may not write to %s, and there is no sudo or pkexec", plan->root);
-    words_take(&plan->elevated, elevator);
+    strings_take(&plan->elevated, elevator);
     if (!(self = path_resolve("/proc/self/exe", err)))
         return false;
-    words_take(&plan->elevated, self);
-    words_add(&plan->elevated, KERNEL_HELPER_COMMAND);
+    strings_take(&plan->elevated, self);
+    strings_add(&plan->elevated, KERNEL_HELPER_COMMAND);
     if (plan->pid)
-        words_take(&plan->elevated, xformat("%" PRIu32, plan->pid));
-    console_warn("tracing the kernel needs root, so %s starts the tracer. The game keeps your rights",
-                 path_name(elevator));
+        strings_take(&plan->elevated, xformat("%" PRIu32, plan->pid));
+    launch_note(LAUNCH_NEEDS_ROOT, field_text(path_name(elevator)));
     return true;
 }
 
@@ -69,7 +68,7 @@ static _Noreturn void become_tracer(const struct plan *plan, int lifeline, int t
     } else if (tracefs_record(plan->root, plan->pid, &err)) {
         _exit(0);
     }
-    console_warn("%s", err.text);
+    launch_note(LAUNCH_FAILURE, field_text(err.text));
     _exit(1);
 }
 
@@ -133,7 +132,7 @@ static _Noreturn void become_keeper(const struct plan *plan, struct output *outp
     if (!error_is_set(&err) && fflush(output->stream))
         error_write_errno(&err, "cannot write %s", output->path);
     if (!error_is_set(&err) && status)
-        console_warn("the tracer did not end in good order, so the kernel's trace may stop early");
+        launch_note(LAUNCH_TRACER_FAILED);
     report(reports, &err);
     _exit(0);
 }
@@ -181,12 +180,12 @@ static bool start(struct kernel_trace *trace, const struct kernel_request *reque
     struct plan plan = {0};
 
     if (request->providers)
-        console_warn("ETW providers need no naming here: the recording has their events");
+        launch_note(LAUNCH_PROVIDERS_UNNEEDED);
     bool ok = make_plan(&plan, request, err) && output_open(&trace->output, trace->path, err) &&
               start_keeper(trace, &plan, err);
     if (!ok)
         output_discard(&trace->output);
-    words_free(&plan.elevated);
+    strings_free(&plan.elevated);
     free(plan.root);
     return ok;
 }

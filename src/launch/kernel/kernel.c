@@ -1,6 +1,6 @@
 #include "launch/kernel/kernel.h"
 
-#include "os/console.h"
+#include "launch/notes.h"
 #include "os/folder.h"
 #include "os/interrupt.h"
 #include "os/platform.h"
@@ -51,9 +51,9 @@ bool kernel_trace_stop(struct kernel_trace *trace, struct error *err)
     bool ok = trace->tracer->stop(trace, err) || error_prefix(err, "the kernel's trace was not saved");
 
     if (ok)
-        console_warn("the kernel's trace is %s", trace->path);
+        launch_note(LAUNCH_KERNEL_TRACE, field_path(trace->path));
     else if (interrupt_pending())
-        console_warn("%s", err->text); /* the caller will not live to say it */
+        launch_note(LAUNCH_FAILURE, field_text(err->text)); /* the caller will not live to say it */
     release(trace);
     return ok;
 }

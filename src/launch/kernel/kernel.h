@@ -1,9 +1,9 @@
-/* Records the kernel's side while a program runs: docs/kernel-tracing.md. */
+/* Records the kernel's side while a program runs: docs/dev/kernel-tracing.md. */
 #pragma once
 
+#include "base/string_list.h"
 #include "os/output.h"
 #include "os/scratch.h"
-#include "base/string_list.h"
 
 /* The command of this program that sudo or pkexec starts. */
 #define KERNEL_HELPER_COMMAND "trace-kernel"

@@ -2,9 +2,10 @@
 #include "launch/kernel/kernel.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "os/folder.h"
 #include "os/process.h"
-#include "base/text.h"
+#include "os/text_file.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -67,7 +68,7 @@ static bool is_guid(const char *text)
 }
 
 /* Appends it as the profile names it, unless it is there. After a star, wpr derives a GUID as TraceLogging does. */
-static bool name_provider(struct words *names, const char *given, struct error *err)
+static bool name_provider(struct string_list *names, const char *given, struct error *err)
 {
     size_t length = strlen(given);
     bool has_braces = length > 2 && given[0] == '{' && given[length - 1] == '}';
@@ -80,7 +81,7 @@ static bool name_provider(struct words *names, const char *given, struct error *
     ARRAY_EACH (known, names)
         is_new &= !text_equal_nocase(*known, name);
     if (is_plain && is_new)
-        words_add(names, name);
+        strings_add(names, name);
     free(name);
     free(bare);
     return is_plain || error_set(err, "%s is neither a provider's GUID nor its name", given);
@@ -102,12 +103,12 @@ static void add_provider(struct buffer *out, size_t index, struct provider provi
 
 static bool save_profile(const char *path, const char *const *own_providers, struct error *err)
 {
-    struct words names = {0};
+    struct string_list names = {0};
     struct buffer out = {0};
     bool ok = true;
 
     for (size_t i = 0; i < COUNT_OF(standard_providers); i++)
-        words_add(&names, standard_providers[i].name);
+        strings_add(&names, standard_providers[i].name);
     for (const char *const *given = own_providers; ok && given && *given; given++)
         ok = name_provider(&names, *given, err);
 
@@ -122,7 +123,7 @@ static bool save_profile(const char *path, const char *const *own_providers, str
     buffer_add_text(&out, profile_end);
     ok = ok && output_save(path, out.items, out.count, err);
     array_free(&out);
-    words_free(&names);
+    strings_free(&names);
     return ok;
 }
 

@@ -1,15 +1,19 @@
 #include "render/diff/json.h"
 
-#include "os/path.h"
+#include "base/text.h"
+#include "render/diff/sentences.h"
+#include "render/note.h"
+#include "render/sentences.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MS (1.0 / NS_PER_MS)
 
 struct writer {
     struct json *json;
     const struct comparison *comparison;
-    bool folders;
+    enum path_form paths;
     struct buffer text;
 };
 
@@ -47,7 +51,7 @@ static void put_text(struct writer *writer, const char *key)
 
 static void put_path(struct writer *writer, const char *key, const char *path)
 {
-    json_string(writer->json, key, writer->folders ? path : path_name(path));
+    json_string(writer->json, key, redact_path(path, writer->paths));
 }
 
 static void put_run(struct writer *writer, const struct run *run)
@@ -83,17 +87,17 @@ static void put_side(struct writer *writer, const char *key, const struct side *
     json_close_object(writer->json);
 }
 
-static void put_setup(const struct writer *writer)
+static void put_setup(struct writer *writer)
 {
     struct json *json = writer->json;
 
     json_open_array(json, "setup");
     ARRAY_EACH (difference, &writer->comparison->setup) {
-        const char *const *values = writer->folders ? difference->values : difference->bare_values;
         json_open_object(json, NULL);
         json_string(json, "key", difference->key);
-        json_string(json, "a", values[0]);
-        json_string(json, "b", values[1]);
+        json_string(json, "a", redact_setting(difference->key, difference->values[0], &writer->text));
+        json_string(json, "b", redact_setting(difference->key, difference->values[1], &writer->text));
+        writer->text.count = 0;
         json_bool(json, "minor", difference->is_minor);
         json_close_object(json);
     }
@@ -174,9 +178,9 @@ static void put_verdict(struct writer *writer)
     json_uint(json, "paired_submissions", comparison->paired_submissions);
 }
 
-void diff_json_write(struct json *json, const char *key, const struct comparison *comparison, bool folders)
+void diff_json_write(struct json *json, const char *key, const struct comparison *comparison, enum path_form paths)
 {
-    struct writer writer = {json, comparison, folders};
+    struct writer writer = {json, comparison, paths};
 
     json_open_object(json, key);
     put_verdict(&writer);
@@ -201,10 +205,13 @@ void diff_json_write(struct json *json, const char *key, const struct comparison
     put_rows(&writer, "pipelines", &comparison->pipelines);
     put_rows(&writer, "submissions", &comparison->submissions);
     put_pairs(&writer);
-    json_open_array(json, "notes");
-    ARRAY_EACH (note, &comparison->notes)
-        json_string(json, NULL, *note);
-    json_close_array(json);
+    notes_write_json(json, "notes", &comparison->notes, paths);
     json_close_object(json);
     array_free(&writer.text);
+}
+
+bool diff_json_is_own(const char *start, size_t size)
+{
+    (void)size;
+    return text_starts_with(start, "{\n  \"verdict\"") && strstr(start, "\"percent_interval\"");
 }

@@ -32,7 +32,7 @@ void diff_page_write(FILE *out, struct comparison *comparison, const struct show
     json_string(&json, "version", DXPARITY_VERSION);
     json_bool(&json, "coarse", comparison->is_coarse);
     json_bool(&json, "replay", comparison->is_replay);
-    diff_json_write(&json, "comparison", comparison, false);
+    diff_json_write(&json, "comparison", comparison, PATHS_SHAREABLE);
     put_sights(&json, &page);
     json_open_array(&json, "sides");
     for (size_t side = 0; side < SIDES; side++) {

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "render/diff/page.h"
 
-/* Each for a side. docs/diff-page.md states them. */
+/* Each for a side. docs/dev/pages.md states them. */
 #define EXCERPT_FRAME_LIMIT 2000
 #define EXCERPT_SPAN_LIMIT 30000
 #define EXCERPT_TRACK_LIMIT 16

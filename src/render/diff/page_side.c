@@ -1,6 +1,6 @@
 /* Writes a side's excerpt. Long lists of numbers are strings, which JSON's indenting leaves compact. */
-#include "os/path.h"
 #include "compare/graph.h"
+#include "os/path.h"
 #include "render/diff/page_parts.h"
 
 #include <math.h>

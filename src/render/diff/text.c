@@ -1,16 +1,19 @@
 #include "render/diff/text.h"
 
-#include "os/path.h"
 #include "base/text.h"
+#include "render/diff/sentences.h"
 #include "render/document.h"
+#include "render/note.h"
 
 #include <math.h>
 
 #define ROWS_SHOWN 10
+#define TITLE "B against A, by dxparity "
 
 struct writer {
     struct document document;
     const struct comparison *comparison;
+    enum path_form paths;
     bool shows_all;
     size_t rows; /* the most of each table */
     struct buffer text;
@@ -44,8 +47,7 @@ static void write_sides(struct writer *writer)
 {
     for (size_t i = 0; i < SIDES; i++) {
         const struct side *side = &writer->comparison->sides[i];
-        buffer_format(&writer->text, "%c is %s: ", (int)('A' + i),
-                      writer->document.is_markdown ? path_name(side->path) : side->path);
+        buffer_format(&writer->text, "%c is %s: ", (int)('A' + i), redact_path(side->path, writer->paths));
         side_describe(side, &writer->text);
         buffer_add_text(&writer->text, ".");
         document_item(&writer->document, take_text(writer));
@@ -63,9 +65,11 @@ static void write_setup(struct writer *writer)
         if (!count++)
             open_table(writer, "What differs in the set-up", "lll", (const char *[]){"", "A", "B", NULL});
         document_cell(document, "%s", difference->key);
-        const char *const *values = document->is_markdown ? difference->bare_values : difference->values;
-        for (size_t side = 0; side < SIDES; side++)
-            document_cell(document, "%s", values[side] ? values[side] : "-");
+        for (size_t side = 0; side < SIDES; side++) {
+            const char *value = redact_setting(difference->key, difference->values[side], &writer->text);
+            document_cell(document, "%s", value ? value : "-");
+            writer->text.count = 0;
+        }
     }
     if (count)
         document_close_table(document);
@@ -229,9 +233,14 @@ static void write_pairs(struct writer *writer)
 void diff_text_write(FILE *out, const struct comparison *comparison, unsigned flags)
 {
     struct writer writer = {
-        {out, flags & DIFF_MARKDOWN}, comparison, flags & DIFF_ALL_ROWS, flags & DIFF_ALL_ROWS ? SIZE_MAX : ROWS_SHOWN};
+        .document = {out, flags & DIFF_MARKDOWN},
+        .comparison = comparison,
+        .paths = flags & DIFF_MARKDOWN ? PATHS_SHAREABLE : PATHS_WHOLE,
+        .shows_all = flags & DIFF_ALL_ROWS,
+        .rows = flags & DIFF_ALL_ROWS ? SIZE_MAX : ROWS_SHOWN,
+    };
 
-    document_heading(&writer.document, "B against A, by dxparity " DXPARITY_VERSION);
+    document_heading(&writer.document, TITLE DXPARITY_VERSION);
     write_sides(&writer);
     write_setup(&writer);
     write_sentences(&writer, comparison_describe_method);
@@ -246,7 +255,15 @@ void diff_text_write(FILE *out, const struct comparison *comparison, unsigned fl
     write_pairs(&writer);
     if (comparison->notes.count)
         document_heading(&writer.document, "Notes");
-    ARRAY_EACH (note, &comparison->notes)
-        document_item(&writer.document, *note);
+    ARRAY_EACH (note, &comparison->notes) {
+        note_describe(note, writer.paths, &writer.text);
+        document_item(&writer.document, take_text(&writer));
+    }
     array_free(&writer.text);
+}
+
+bool diff_markdown_is_own(const char *start, size_t size)
+{
+    (void)size;
+    return text_starts_with(start, "### " TITLE);
 }

@@ -9,3 +9,6 @@ enum diff_text_flag {
 };
 
 void diff_text_write(FILE *out, const struct comparison *comparison, unsigned flags);
+
+/* For output_require_own(). */
+bool diff_markdown_is_own(const char *start, size_t size);

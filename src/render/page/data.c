@@ -64,8 +64,10 @@ static bool number_spans(struct page_data *data, const struct track *track)
             ARRAY_EACH (id, lane) {
                 const struct span *span = timeline_span(data->analysis->timeline, *id);
                 if (data->numbers[*id] ||
-                    (is_wanted(data, track) && span->end >= data->range.start && span->start <= data->range.end))
+                    (is_wanted(data, track) && span->end >= data->range.start && span->start <= data->range.end)) {
                     data->numbers[*id] = ++data->span_count;
+                    data->shows_process[span->process] = true;
+                }
             }
         }
     }
@@ -80,13 +82,18 @@ void page_data_select(struct page_data *data, const struct analysis *analysis)
     *data = (struct page_data){
         analysis, interval_clip(analysis->options.range, (struct interval){timeline->start, timeline->end}),
         xcalloc(timeline->spans.count + 1, sizeof(uint32_t))};
+    data->shows_process = xcalloc(timeline->processes.count + 1, sizeof(bool));
     if (analysis->options.range.start == -TIME_LIMIT)
         data->range.start = -TIME_LIMIT; /* inferred spans may begin before the first record */
     select_stalls(data);
     for (uint32_t id = 1; id <= timeline->tracks.count; id++) {
-        if (number_spans(data, timeline_track(timeline, id)))
+        if (number_spans(data, timeline_track(timeline, id))) {
             array_add(&data->tracks, id);
+            data->shows_process[timeline_track(timeline, id)->process] = true;
+        }
     }
+    ARRAY_EACH (summary, &analysis->processes)
+        data->shows_process[summary->process] = true;
     data->range.start = time_max(data->range.start, timeline->start);
 }
 
@@ -273,5 +280,6 @@ void page_data_free(struct page_data *data)
 {
     array_free(&data->stalls);
     array_free(&data->tracks);
+    free(data->shows_process);
     free(data->numbers);
 }

@@ -8,7 +8,8 @@
 struct page_data {
     const struct analysis *analysis;
     struct interval range;
-    uint32_t *numbers; /* by span id: its number on the page, or 0 */
+    uint32_t *numbers;   /* by span id: its number on the page, or 0 */
+    bool *shows_process; /* by process id. The page must not name the others */
     uint64_t span_count;
     span_ids tracks; /* the ids of those that have anything to show */
     span_ids stalls; /* in the analysis's, from 0: the longest first, and the worst of each large group among them */

@@ -2,7 +2,11 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "render/note.h"
 #include "render/page/data.h"
+#include "render/sentences.h"
+
+#include <string.h>
 
 /* Made from viewer/ by its embed.py. The data goes between them. */
 extern const char viewer_start[], viewer_end[];
@@ -42,9 +46,10 @@ static void put_tracks(struct json *json, const struct page_data *data)
 
     json_open_array(json, "processes");
     ARRAY_EACH (process, &timeline->processes) {
+        bool is_shown = data->shows_process[process - timeline->processes.items + 1];
         json_open_object(json, NULL);
-        json_uint(json, "pid", process->pid);
-        json_string(json, "name", timeline_text(timeline, process->name));
+        json_uint(json, "pid", is_shown ? process->pid : 0);
+        json_string(json, "name", is_shown ? timeline_text(timeline, process->name) : "");
         json_close_object(json);
     }
     json_close_array(json);
@@ -79,8 +84,10 @@ static void put_summaries(struct json *json, const struct analysis *analysis, st
         bottleneck_describe(analysis, summary, text);
         json_string(json, "verdict", buffer_text(text));
         json_open_object(json, "setup");
-        ARRAY_EACH (setting, &timeline_process(timeline, summary->process)->settings)
-            json_string(json, timeline_text(timeline, setting->key), timeline_text(timeline, setting->value));
+        ARRAY_EACH (setting, &timeline_process(timeline, summary->process)->settings) {
+            const char *key = timeline_text(timeline, setting->key);
+            json_string(json, key, redact_setting(key, timeline_text(timeline, setting->value), text));
+        }
         json_close_object(json);
         json_close_object(json);
     }
@@ -133,10 +140,7 @@ static void write_facts(FILE *out, const struct page_data *data, const char *tit
     json_uint(&json, "events", timeline->events);
     json_uint(&json, "lost", timeline->lost);
     json_uint(&json, "spans", data->span_count);
-    json_open_array(&json, "notes");
-    ARRAY_EACH (note, &timeline->notes)
-        json_string(&json, NULL, *note);
-    json_close_array(&json);
+    notes_write_json(&json, "notes", &timeline->notes, PATHS_SHAREABLE);
     put_tracks(&json, data);
     put_summaries(&json, data->analysis, &text);
     put_stalls(&json, data, &text);
@@ -144,7 +148,7 @@ static void write_facts(FILE *out, const struct page_data *data, const char *tit
     array_free(&text);
 }
 
-static bool require_room(const char *what, uint64_t count, uint64_t limit, struct error *err)
+static bool require_at_most(const char *what, uint64_t count, uint64_t limit, struct error *err)
 {
     return count <= limit ||
            error_set(err,
@@ -159,8 +163,8 @@ bool page_write(FILE *out, const struct analysis *analysis, const char *title, s
 
     page_data_select(&data, analysis);
     bool fits =
-        require_room("spans", data.span_count, PAGE_SPAN_LIMIT, err) &&
-        require_room("tracks and processes", data.tracks.count + analysis->processes.count, PAGE_ROW_LIMIT, err);
+        require_at_most("spans", data.span_count, PAGE_SPAN_LIMIT, err) &&
+        require_at_most("tracks and processes", data.tracks.count + analysis->processes.count, PAGE_ROW_LIMIT, err);
     if (fits) {
         page_data_encode(&data, &bytes);
         fprintf(out, "%s<script type=\"application/json\" id=\"facts\">", viewer_start);
@@ -172,4 +176,10 @@ bool page_write(FILE *out, const struct analysis *analysis, const char *title, s
     array_free(&bytes);
     page_data_free(&data);
     return fits;
+}
+
+bool page_is_own(const char *start, size_t size)
+{
+    (void)size;
+    return text_starts_with(start, "<!doctype html>") && strstr(start, "<title>dxparity");
 }

@@ -11,3 +11,6 @@
 
 /* Writes what the analysis's options select. Errors of writing stay in `out`. */
 bool page_write(FILE *out, const struct analysis *analysis, const char *title, struct error *err);
+
+/* For output_require_own(). The page of `diff` counts too. */
+bool page_is_own(const char *start, size_t size);

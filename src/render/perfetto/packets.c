@@ -1,6 +1,6 @@
 #include "render/perfetto/packets.h"
 
-#include "os/console.h"
+#include "render/console.h"
 #include "render/perfetto/protobuf.h"
 
 #include <string.h>

@@ -1,7 +1,13 @@
 #include "render/perfetto/perfetto.h"
 
+#include "render/note.h"
 #include "render/perfetto/spans.h"
 #include "render/records.h"
+#include "render/sentences.h"
+
+#include <string.h>
+
+#define OWN_ARGUMENT "first_record_ts" /* of the first event, which no other writer's trace has */
 
 static struct interval moment(int64_t time)
 {
@@ -23,13 +29,16 @@ static void write_about_trace(struct perfetto_tracks *tracks, const struct analy
 
     open_about(tracks, analysis, 0);
     perfetto_event_name(out, "about", "trace");
-    perfetto_event_integer(out, "first_record_ts", timeline->start - out->zero);
+    perfetto_event_integer(out, OWN_ARGUMENT, timeline->start - out->zero);
     perfetto_event_integer(out, "events", (int64_t)timeline->events);
     perfetto_event_integer(out, "lost", (int64_t)timeline->lost);
     perfetto_event_real(out, "clock_error_ms", time_ms(timeline->clock_error));
     for (size_t i = 0; i < timeline->notes.count; i++) {
         char *key = xformat("note_%zu", i + 1);
-        perfetto_event_text(out, key, timeline->notes.items[i]);
+        struct buffer text = {0};
+        note_describe(&timeline->notes.items[i], PATHS_SHAREABLE, &text);
+        perfetto_event_text(out, key, buffer_text(&text));
+        array_free(&text);
         free(key);
     }
     perfetto_event_close(out);
@@ -41,21 +50,22 @@ static void write_about_process(struct perfetto_tracks *tracks, const struct ana
     const struct timeline *timeline = analysis->timeline;
     const struct process *process = timeline_process(timeline, summary->process);
     struct perfetto_writer *out = &tracks->writer;
-    struct buffer verdict = {0};
+    struct buffer text = {0};
 
-    bottleneck_describe(analysis, summary, &verdict);
+    bottleneck_describe(analysis, summary, &text);
     open_about(tracks, analysis, summary->process);
     perfetto_event_name(out, "about", "process");
     perfetto_event_integer(out, "pid", (int64_t)process->pid);
     perfetto_event_text(out, "bottleneck", time_use_name(summary->bottleneck));
-    perfetto_event_text(out, "verdict", buffer_text(&verdict));
+    perfetto_event_text(out, "verdict", buffer_text(&text));
     ARRAY_EACH (setting, &process->settings) {
-        char *key = xformat("setup_%s", timeline_text(timeline, setting->key));
-        perfetto_event_text(out, key, timeline_text(timeline, setting->value));
+        const char *name = timeline_text(timeline, setting->key);
+        char *key = xformat("setup_%s", name);
+        perfetto_event_text(out, key, redact_setting(name, timeline_text(timeline, setting->value), &text));
         free(key);
     }
     perfetto_event_close(out);
-    array_free(&verdict);
+    array_free(&text);
 }
 
 /* A frame or a stall. Its slice has its start and length, and the other cells become annotations. */
@@ -150,4 +160,13 @@ void perfetto_write(FILE *stream, const struct analysis *analysis)
     ARRAY_EACH (track, &timeline->tracks)
         write_counter(&tracks, analysis, track);
     perfetto_tracks_close(&tracks);
+}
+
+bool perfetto_is_own(const char *start, size_t size)
+{
+    for (const char *at = start; at < start + size; at += strlen(at) + 1) {
+        if (strstr(at, OWN_ARGUMENT))
+            return true;
+    }
+    return false;
 }

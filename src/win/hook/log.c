@@ -14,14 +14,30 @@
 static HANDLE log_file = INVALID_HANDLE_VALUE;
 static HANDLE log_mutex; /* Wine appends by a seek and a write, so two processes could overwrite each other */
 
+static bool is_log_or_empty(HANDLE file)
+{
+    char start[2];
+    DWORD size = 0;
+
+    if (GetFileType(file) != FILE_TYPE_DISK || !ReadFile(file, start, sizeof(start), &size, NULL) || !size)
+        return true;
+    return size == sizeof(start) && start[0] == '[' && start[1] >= '0' && start[1] <= '9';
+}
+
 /* Frees `path`. The first failure is kept in `err`. */
 static bool try_open(char *path, struct error *err)
 {
     wchar_t *wide = win32_wide(path);
 
     if (wide) {
-        log_file = CreateFileW(wide, FILE_APPEND_DATA, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
-                               OPEN_ALWAYS, FILE_ATTRIBUTE_NORMAL, NULL);
+        log_file = CreateFileW(wide, FILE_APPEND_DATA | FILE_READ_DATA, WIN32_SHARE_ALL, NULL, OPEN_ALWAYS,
+                               FILE_ATTRIBUTE_NORMAL, NULL);
+    }
+    if (log_file != INVALID_HANDLE_VALUE && !is_log_or_empty(log_file)) {
+        CloseHandle(log_file);
+        log_file = INVALID_HANDLE_VALUE;
+        if (!error_is_set(err))
+            error_write(err, "%s is not a log of the proxy, so nothing is added to it", path);
     }
     if (log_file == INVALID_HANDLE_VALUE && !error_is_set(err))
         error_write(err, "cannot write the log to %s (Windows error %lu)", path ? path : LOG_FILE, GetLastError());

@@ -5,12 +5,12 @@
 
 #include <windows.h>
 
-#define MUTEX_PATIENCE_MS 2000
+#define MUTEX_TIMEOUT_MS 2000
 
 /* Gives up after a while: a holder that a debugger has stopped must not hang the game. A dead holder's lock is free. */
 static inline bool mutex_lock(HANDLE mutex)
 {
-    DWORD result = mutex ? WaitForSingleObject(mutex, MUTEX_PATIENCE_MS) : WAIT_FAILED;
+    DWORD result = mutex ? WaitForSingleObject(mutex, MUTEX_TIMEOUT_MS) : WAIT_FAILED;
 
     return result == WAIT_OBJECT_0 || result == WAIT_ABANDONED;
 }

@@ -1,8 +1,8 @@
 #include "win/hook/settings.h"
 
-#include "os/file.h"
 #include "base/ini.h"
 #include "base/text.h"
+#include "os/text_file.h"
 #include "win/hook/module.h"
 #include "win/hook/path.h"
 

@@ -1,4 +1,4 @@
-/* dxparity.ini beside this DLL, and the environment variables that override it. docs/proxy.md describes both. */
+/* dxparity.ini beside this DLL, and the environment variables that override it. docs/dev/proxy.md describes both. */
 #pragma once
 
 #include "base/error.h"

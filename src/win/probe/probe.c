@@ -1,7 +1,7 @@
 /* Takes the steps of a probe job on the real driver. Each result is written at once, since the next step may crash. */
-#include "os/file.h"
 #include "base/utf.h"
 #include "layout/probe_protocol.h"
+#include "os/file.h"
 #include "win/hook/d3d12_api.h"
 #include "win/hook/path.h"
 #include "win/probe/offered.h"

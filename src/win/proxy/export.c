@@ -28,7 +28,7 @@ void *export_enter(struct export_entry *entry)
     unsigned depth = nesting_depth(entry->number);
     void *function = NULL;
 
-    if (depth < NESTING_LIMIT)
+    if (depth < DEEPEST_NESTING)
         function = depth ? export_find_behind_chain(entry) : export_find(entry);
     if (function)
         nesting_enter(entry->number);

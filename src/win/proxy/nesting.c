@@ -5,7 +5,7 @@
 /* All depths share one thread-local word. */
 #define DEPTH_BITS 3
 
-_Static_assert(NESTING_LIMIT == (1 << DEPTH_BITS) - 1, "a depth fills its bits");
+_Static_assert(DEEPEST_NESTING == (1 << DEPTH_BITS) - 1, "a depth fills its bits");
 _Static_assert(NESTING_OWN_CALL < 64 / DEPTH_BITS && NESTING_D3D9_COUNT <= 32 / DEPTH_BITS, "the depths fit in a word");
 
 static DWORD tls_index = TLS_OUT_OF_INDEXES;
@@ -32,7 +32,7 @@ static uintptr_t one_level(unsigned function)
 
 unsigned nesting_depth(unsigned function)
 {
-    return depths() / one_level(function) & NESTING_LIMIT;
+    return depths() / one_level(function) & DEEPEST_NESTING;
 }
 
 void nesting_enter(unsigned function)

@@ -4,7 +4,7 @@
 
 #include "base/util.h"
 
-#define NESTING_LIMIT 7
+#define DEEPEST_NESTING 7
 
 /* Every export of d3d12.dll has the number of its ordinal less 100. */
 #define NESTING_SIZE_QUERY 19
@@ -20,6 +20,6 @@ void nesting_free(void);
 /* 0 outside the function. */
 unsigned nesting_depth(unsigned function);
 
-/* The depth must be below NESTING_LIMIT. */
+/* The depth must be below DEEPEST_NESTING. */
 void nesting_enter(unsigned function);
 void nesting_leave(unsigned function);

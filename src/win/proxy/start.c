@@ -24,7 +24,7 @@ static void log_start(const struct start *start)
     log_line("loaded in %s as %s, forwarding to %s", start->program_path ? path_name(start->program_path) : "?",
              start->own_path ? path_name(start->own_path) : "?", start->runtime_path ? start->runtime_path : "nothing");
     if (error_is_set(&start->chained_error))
-        log_warning("%s, so it is passed over", start->chained_error.text);
+        log_warning("%s, so it is skipped", start->chained_error.text);
     if (error_is_set(&start->system_error))
         log_error("%s", start->system_error.text);
 }

@@ -2,6 +2,7 @@
 #include "win/recorder/facts.h"
 
 #include "base/text.h"
+#include "base/variables.h"
 #include "win/hook/module.h"
 #include "win/hook/path.h"
 #include "win/recorder/recorder.h"
@@ -16,49 +17,6 @@
 #define LIST_LIMIT 1024
 
 /* Recordings are passed around, so the rest of the environment stays out of them. */
-static bool is_graphics_variable(const char *name)
-{
-    static const char *const starts[] = {
-        "VKD3D_",
-        "DXVK_",
-        "PROTON_",
-        "VK_",
-        "MESA_",
-        "RADV_",
-        "ACO_",
-        "AMD_DEBUG",
-        "AMD_VULKAN_",
-        "ANV_",
-        "INTEL_DEBUG",
-        "NVK_",
-        "__GL_",
-        "__NV_",
-        "LP_NUM_THREADS",
-        "DRI_PRIME",
-        "MANGOHUD",
-        "ENABLE_VKBASALT",
-        "WINEESYNC",
-        "WINEFSYNC",
-        "WINENTSYNC",
-        "WINEDEBUG",
-        "WINE_D3D_CONFIG",
-        "WINE_FULLSCREEN_",
-        "SteamDeck",
-        "ENABLE_GAMESCOPE",
-        "WINEDLLOVERRIDES",
-        "WINE_CPU_TOPOLOGY",
-    };
-    /* Other products share the prefixes PROTON_ and VK_. */
-    static const char *const secrets[] = {"PASSW", "SECRET", "TOKEN", "API_KEY"};
-    bool wanted = false;
-
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        wanted |= !_strnicmp(name, starts[i], strlen(starts[i]));
-    for (size_t i = 0; i < COUNT_OF(secrets); i++)
-        wanted &= !text_contains_nocase(name, secrets[i]);
-    return wanted;
-}
-
 static void gather_variables(void)
 {
     wchar_t *block = GetEnvironmentStringsW();
@@ -69,8 +27,8 @@ static void gather_variables(void)
         if (equals) {
             *equals = 0;
             snprintf(key, sizeof(key), "env.%s", name);
-            if (is_graphics_variable(name))
-                recorder_setting(key, "%s", equals + 1);
+            if (variable_is_of_graphics(name))
+                recorder_setting(key, "%s", variable_shareable_value(name, equals + 1).text);
         }
         free(name);
     }

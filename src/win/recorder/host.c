@@ -1,7 +1,7 @@
 #include "win/recorder/host.h"
 
-#include "os/file.h"
 #include "base/text.h"
+#include "os/file.h"
 #include "win/hook/path.h"
 #include "win/hook/settings.h"
 

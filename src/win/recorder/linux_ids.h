@@ -1,4 +1,4 @@
-/* Under Wine, the numbers by which Linux knows this process and its threads. docs/merging.md gives the method. */
+/* Under Wine, the numbers by which Linux knows this process and its threads. docs/dev/merging.md gives the method. */
 #pragma once
 
 #include "base/util.h"

@@ -13,7 +13,7 @@
 
 #define NUMBER_LIMIT 100000
 #define CLOCKS_PER_S 4
-#define SUFFIX_ROOM sizeof(".4294967295.tmp")
+#define SUFFIX_SIZE sizeof(".4294967295.tmp")
 
 _Atomic uint32_t recorder_current_session;
 
@@ -96,7 +96,7 @@ static DWORD take_name(const wchar_t *draft, const char *path, char *name)
     memcpy(name, path, strlen(path) + 1);
     for (unsigned number = 1; number < NUMBER_LIMIT && result == ERROR_ALREADY_EXISTS; number++) {
         if (number > 1)
-            snprintf(name + stem_length, SUFFIX_ROOM, "-%u.dxp", number);
+            snprintf(name + stem_length, SUFFIX_SIZE, "-%u.dxp", number);
         wchar_t *wide = win32_wide(name);
         result = !wide ? ERROR_OUTOFMEMORY : MoveFileExW(draft, wide, 0) ? ERROR_SUCCESS : GetLastError();
         if (result != ERROR_SUCCESS && wide && GetFileAttributesW(wide) != INVALID_FILE_ATTRIBUTES)
@@ -109,7 +109,7 @@ static DWORD take_name(const wchar_t *draft, const char *path, char *name)
 /* The file gets its name only once it would open, since the program may be killed at any moment. */
 static DWORD create_file(const char *path, char *name)
 {
-    snprintf(name, strlen(path) + SUFFIX_ROOM, "%s.%lu.tmp", path, (DWORD)recorder_ticks());
+    snprintf(name, strlen(path) + SUFFIX_SIZE, "%s.%lu.tmp", path, (DWORD)recorder_ticks());
     wchar_t *draft = win32_wide(name);
     DWORD result;
 
@@ -129,7 +129,7 @@ static DWORD create_file(const char *path, char *name)
 
 bool session_begin(const char *path, struct error *err)
 {
-    char *name = malloc(strlen(path) + SUFFIX_ROOM);
+    char *name = malloc(strlen(path) + SUFFIX_SIZE);
     DWORD result = name ? create_file(path, name) : ERROR_OUTOFMEMORY;
 
     if (result != ERROR_SUCCESS) {

@@ -1,7 +1,7 @@
 #include "win/recorder/trigger.h"
 
-#include "os/file.h"
 #include "base/ini.h"
+#include "os/text_file.h"
 #include "record/trigger_protocol.h"
 #include "win/hook/log.h"
 #include "win/hook/module.h"
@@ -49,7 +49,7 @@ static bool parse_request(char *text, struct trigger_request *request)
         else if (!strcmp(ini.key, "program"))
             is_ours = text_equal_nocase(ini.value, path_name(program_path));
     }
-    return is_ours && version == TRIGGER_VERSION && (uint64_t)time(NULL) <= written + TRIGGER_PATIENCE_S;
+    return is_ours && version == TRIGGER_VERSION && (uint64_t)time(NULL) <= written + TRIGGER_TIMEOUT_S;
 }
 
 bool trigger_poll(struct trigger_request *request)

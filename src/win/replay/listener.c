@@ -19,7 +19,7 @@ void listener_open(struct listener *listener)
         struct listener opened = {CreateEventW(NULL, FALSE, FALSE, L"DBWIN_BUFFER_READY"),
                                   CreateEventW(NULL, FALSE, FALSE, L"DBWIN_DATA_READY"),
                                   MapViewOfFile(mapping, FILE_MAP_READ, 0, 0, 0)};
-        if (opened.room && opened.filled && opened.message) {
+        if (opened.ready && opened.filled && opened.message) {
             *listener = opened;
             return;
         }
@@ -45,7 +45,7 @@ bool listener_follow(const struct listener *listener, HANDLE process, DWORD limi
     if (!listener->message)
         return WaitForSingleObject(process, limit_ms) != WAIT_TIMEOUT;
     for (uint64_t now; (now = GetTickCount64()) < deadline;) {
-        SetEvent(listener->room);
+        SetEvent(listener->ready);
         DWORD woken = WaitForMultipleObjects(COUNT_OF(handles), handles, FALSE, deadline - now);
         if (woken != WAIT_OBJECT_0)
             return woken != WAIT_TIMEOUT;

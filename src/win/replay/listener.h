@@ -7,7 +7,7 @@
 
 /* A zeroed one hears nothing. */
 struct listener {
-    HANDLE room, filled; /* events: the sender waits for the first, and sets the second */
+    HANDLE ready, filled; /* events: the sender waits for the first, and sets the second */
     const struct debug_message *message;
 };
 

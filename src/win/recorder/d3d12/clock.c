@@ -15,8 +15,8 @@
 #define DRAIN_MS 2000
 
 /* Measuring spins, so it is rationed. */
-#define FIRST_PATIENCE_US 100000 /* once in a recording */
-#define PATIENCE_US 2000
+#define FIRST_TIMEOUT_US 100000 /* once in a recording */
+#define TIMEOUT_US 2000
 #define DRIFT_LIMIT 50e-6 /* as in the importer, a sample's error grows at this rate with its age */
 #define WORRY_US 250      /* half of the bound that is aimed for */
 #define CALM_REST 400     /* below that, or on a busy GPU, it rests this many times as long as it measured */
@@ -199,10 +199,10 @@ static uint64_t bound_at(const struct clock_probe *probe, uint64_t now)
     return best->gpu_ticks ? best->error_ticks + (uint64_t)(DRIFT_LIMIT * (double)(now - best->ticks)) : UINT64_MAX;
 }
 
-/* What goes past the patience is time off the CPU, or the recording's first sample. */
+/* What goes past the timeout is time off the CPU, or the recording's first sample. */
 static void plan_next(struct clock_probe *probe, uint64_t start, uint64_t end)
 {
-    uint64_t spent = min_u64(end - start, ticks_from_us(PATIENCE_US));
+    uint64_t spent = min_u64(end - start, ticks_from_us(TIMEOUT_US));
 
     probe->calm_until = end + max_u64(ticks_from_us(PERIOD_US), spent * CALM_REST);
     probe->rested_at = max_u64(probe->rested_at, end - min_u64(end, ticks_from_us(SAVED_US))) + spent * LEAST_REST;
@@ -227,7 +227,7 @@ bool clock_probe_measure(struct clock_probe *probe, struct clock_sample *sample)
         probe->best = (struct clock_sample){0};
         probe->unseen_since = 0;
     }
-    *sample = probe_sample(probe, start + ticks_from_us(is_first ? FIRST_PATIENCE_US : PATIENCE_US));
+    *sample = probe_sample(probe, start + ticks_from_us(is_first ? FIRST_TIMEOUT_US : TIMEOUT_US));
     uint64_t end = recorder_ticks();
     bool is_better = sample->error_ticks < bound_at(probe, end);
     if (is_better)

@@ -10,7 +10,7 @@ struct fence {
     bool released;
 };
 
-/* Passes over an object that is no fence. */
+/* Skips an object that is no fence. */
 void fence_attach(void *created);
 
 /* Safe after the game has released the fence, if the struct is held. Such a fence counts as having got there. */

@@ -6,7 +6,7 @@
 #define SPIN_US 100     /* a run this long is a spin, given enough looks */
 #define SPIN_LOOKS 16
 #define PREEMPTION_US 250000 /* the longest that a known spin may be kept from its next look */
-#define NAP_MS 2             /* between two looks, even one sleep this short is a wait for the fence */
+#define SHORT_SLEEP_MS 2     /* between two looks, even one sleep this short is a wait for the fence */
 
 static bool run_is_spin(const struct poll_run *run)
 {
@@ -74,7 +74,8 @@ bool poll_look(struct poll *poll, uint64_t fence, uint64_t value, uint64_t start
     uint32_t index = run_find(run, fence);
     bool goes_on = run_continues(run, start) && index < POLL_FENCE_LIMIT;
     bool changed = goes_on && index < run->fence_count && run->watched[index].value != value;
-    bool spun = changed && (run_is_spin(run) || (run->sleeps && run->sleep_ms <= NAP_MS) || run->looks >= SPIN_LOOKS);
+    bool spun =
+        changed && (run_is_spin(run) || (run->sleeps && run->sleep_ms <= SHORT_SLEEP_MS) || run->looks >= SPIN_LOOKS);
 
     if (spun)
         end_spin(poll, fence, value, end);

@@ -99,7 +99,7 @@ static bool add_batch(struct timer *timer, ID3D12CommandList *const *lists, uint
 }
 
 /* At worst each list has a batch to itself, with one of the recorder's on either side. */
-static bool make_room(struct timer *timer, uint32_t count)
+static bool reserve(struct timer *timer, uint32_t count)
 {
     size_t needed = (size_t)count * 3;
 
@@ -120,7 +120,7 @@ static bool make_room(struct timer *timer, uint32_t count)
 
 bool timer_prepare(struct timer *timer, ID3D12CommandList *const *lists, uint32_t count, uint64_t first_execution)
 {
-    if (timer->broken || !make_room(timer, count))
+    if (timer->broken || !reserve(timer, count))
         return false;
     timer->list_count = 0;
     for (uint32_t done = 0, length; done < count; done += length) {

@@ -116,7 +116,7 @@ static const struct armed *first_pending(const struct bucket *bucket, HANDLE eve
     return NULL;
 }
 
-/* A wait without patience is a look at the fence, and a loop of them is a spin. */
+/* A wait with a timeout of 0 is a look at the fence, and a loop of them is a spin. */
 static bool explain_look(const struct wait *wait, struct bucket *bucket, HANDLE event, struct poll *poll)
 {
     for (const struct armed *armed = bucket->items; armed < bucket->items + bucket->count; armed++) {

@@ -1,4 +1,4 @@
-/* D3DPERF_BeginEvent and its kin. */
+/* D3DPERF_BeginEvent and the related calls. */
 #include "win/hook/d3d9_link.h"
 #include "win/recorder/recorder.h"
 

@@ -8,15 +8,15 @@
 #define ERROR_TOLERATED 0.25e-3 /* beyond this the clock is probed again */
 #define ERROR_SETTLED 0.35e-3   /* leaves drift some room below what is promised */
 #define ERROR_PROMISED 0.5e-3
-#define CALIBRATION_TIME 0.05    /* for reaching ERROR_WANTED */
-#define CALIBRATION_PATIENCE 1.0 /* for reaching ERROR_TOLERATED */
-#define CALIBRATION_LIMIT 4.0    /* for reaching ERROR_SETTLED */
+#define CALIBRATION_TIME 0.05   /* for reaching ERROR_WANTED */
+#define CALIBRATION_TIMEOUT 1.0 /* for reaching ERROR_TOLERATED */
+#define CALIBRATION_LIMIT 4.0   /* for reaching ERROR_SETTLED */
 #define PROBE_LIMIT 0.5e-3
 #define PROBE_INTERVAL 0.1
 #define PUBLISH_INTERVAL 0.25
 #define CLOSE_LIMIT 1.0
 
-#define NAP_100_NS 500
+#define SHORT_SLEEP_100_NS 500
 #define PROBES_A_YIELD 4
 
 static double now(void)
@@ -129,12 +129,12 @@ static void yield(void)
 }
 
 /* Sleep() counts in milliseconds, and under Wine it starts with a yield. */
-static void nap(void)
+static void short_sleep(void)
 {
     LONG(WINAPI * wait)
     (const void *, const void *, SIZE_T, const LARGE_INTEGER *) =
         module_export(GetModuleHandleA("ntdll.dll"), "RtlWaitOnAddress");
-    const LARGE_INTEGER timeout = {.QuadPart = -NAP_100_NS};
+    const LARGE_INTEGER timeout = {.QuadPart = -SHORT_SLEEP_100_NS};
     const int unchanging = 0;
 
     if (wait)
@@ -180,18 +180,19 @@ static void publish_clock(struct d3d9_timer *timer)
 /* On a busy machine few probes run undisturbed, and this one calibration may have to serve a whole short run. */
 static double calibration_goal(double spent)
 {
-    return spent < CALIBRATION_TIME ? ERROR_WANTED : spent < CALIBRATION_PATIENCE ? ERROR_TOLERATED : ERROR_SETTLED;
+    return spent < CALIBRATION_TIME ? ERROR_WANTED : spent < CALIBRATION_TIMEOUT ? ERROR_TOLERATED : ERROR_SETTLED;
 }
 
 /* A yield lets the runtime's threads answer on this core, but with every core busy it gives a whole time slice to
- * another program. A thread that wakes from a nap gets the core back at once. So if yields do not succeed soon, most
- * probes nap; not all, since Windows may round a nap up to its timer's tick. */
+ * another program. A thread that wakes from a sleep gets the core back at once. So if yields do not succeed soon, most
+ * probes sleep; not all, since Windows may round a sleep up to its timer's tick. */
 static void calibrate(struct d3d9_timer *timer)
 {
     double start = now(), spent = 0;
 
     for (unsigned tries = 0; spent < CALIBRATION_LIMIT; tries++) {
-        if (!probe(timer, spent >= CALIBRATION_TIME && tries % PROBES_A_YIELD ? nap : yield, start + CALIBRATION_LIMIT))
+        if (!probe(timer, spent >= CALIBRATION_TIME && tries % PROBES_A_YIELD ? short_sleep : yield,
+                   start + CALIBRATION_LIMIT))
             return;
         spent = timer->probed - start;
         if (d3d9_clock_error(&timer->clock, timer->probed) < calibration_goal(spent))

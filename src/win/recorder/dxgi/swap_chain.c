@@ -1,9 +1,9 @@
 #include "win/recorder/dxgi/swap_chain.h"
 
-#include "win/recorder/facts.h"
 #include "win/recorder/d3d12/object.h"
 #include "win/recorder/d3d12/thread.h"
 #include "win/recorder/dxgi/api.h"
+#include "win/recorder/facts.h"
 
 #define HANDLE_LIMIT 16 /* each request gives another handle; the oldest gives way */
 

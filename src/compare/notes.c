@@ -1,0 +1,63 @@
+#include "compare/notes.h"
+
+const struct note_kind caveats[] = {
+    [CAVEAT_OTHER_POINTS] =
+        {"other-points", SEVERITY_WARNING,
+         "The sides measure frames at different points. A: {}. B: {}. Their means are comparable, but a queue between "
+         "the points can smooth or add hitches, so the percentiles are less so."},
+    [CAVEAT_OTHER_PROGRAMS] = {"other-programs", SEVERITY_WARNING, "The sides are different programs: {} and {}."},
+    [CAVEAT_NO_GPU_TIMES] = {"no-gpu-times", SEVERITY_WARNING,
+                             "{} has no GPU times, so its GPU work is known only from the waits for it."},
+    [CAVEAT_SAMPLED] = {"sampled", SEVERITY_WARNING,
+                        "{} holds samples and not every frame, so hitches and the 99th percentile are not compared."},
+    [CAVEAT_GENERATED_FRAMES] = {"generated-frames", SEVERITY_NOTE,
+                                 "{} has generated frames. Only rendered ones are compared."},
+    [CAVEAT_ONLY_FRAME_TIMES] = {"only-frame-times", SEVERITY_NOTE,
+                                 "{} holds only frame times, so the difference cannot be divided."},
+    [CAVEAT_NO_WAITS] =
+        {"no-waits", SEVERITY_NOTE,
+         "{} does not show the threads' waits, so the difference is divided only among the GPU, the CPU and Present."},
+    [CAVEAT_COPIED_RUNS] = {"copied-runs", SEVERITY_WARNING,
+                            "Some runs of {} are copies of one another, so its noise is understated."},
+    [CAVEAT_OF_SIDE] = {"of-side", SEVERITY_NOTE, "{}: {}"},
+    [CAVEAT_ONE_RUN] = {"one-run", SEVERITY_WARNING,
+                        "With one run {}, the noise between runs is unknown: the intervals hold only the noise within "
+                        "it. Give a folder of runs a side, taken in turns."},
+    [CAVEAT_FEW_FRAMES] = {"few-frames", SEVERITY_NOTE,
+                           "With {} frames in a run, the 99th percentile and its interval are rough."},
+    [CAVEAT_OWN_LIMITER] = {"own-limiter", SEVERITY_WARNING,
+                            "The game's sleep makes up for the other changes, as a limiter of its own would. --measure "
+                            "busy looks past it."},
+    [CAVEAT_MISSES_CAP] = {"misses-cap", SEVERITY_WARNING,
+                           "{} is capped, and the other side misses that rate by more than its busy time shows. So "
+                           "frame time is compared, and without the cap the difference would be larger."},
+    [CAVEAT_BUSY_UNKNOWN] = {"busy-unknown", SEVERITY_WARNING,
+                             "The {}'s busy time is not known on both sides, so a difference in it would not show."},
+    [CAVEAT_CAP_HIDES] = {"cap-hides", SEVERITY_WARNING, "A frame cap hides differences in frame time{}."},
+    [CAVEAT_REPLAYERS_FRAME_TIME] = {"replayers-frame-time", SEVERITY_WARNING,
+                                     "A replay's frame time is largely the replayer's own{}."},
+    [CAVEAT_NO_BUSY_TIME] = {"no-busy-time", SEVERITY_WARNING,
+                             ", but the traces do not give busy time to compare instead"},
+    [CAVEAT_UNLIKE_RUNS] = {"unlike-runs", SEVERITY_WARNING, "The runs of {} differ among themselves in {}."},
+    [CAVEAT_ONE_SIDE_PER_PIPELINE] = {"one-side-per-pipeline", SEVERITY_WARNING,
+                                      "Only one side was recorded with --per-pipeline, so pipelines are not compared. "
+                                      "Its timestamps add to that side's GPU time."},
+    [CAVEAT_UNLIKE_PASSES] = {"unlike-passes", SEVERITY_NOTE,
+                              "The sides do not name their GPU work alike, so it is compared as a whole. To compare "
+                              "passes, record both with the same --gpu-times."},
+    [CAVEAT_UNLIKE_CALLS] = {"unlike-calls", SEVERITY_NOTE,
+                             "The sides do not show the same calls, so calls count as the game's own time."},
+    [CAVEAT_UNLIKE_MARKERS] =
+        {"unlike-markers", SEVERITY_NOTE,
+         "The sides do not have the same markers, so the game's own time is compared as a whole."},
+    [CAVEAT_SHORT_RUN] =
+        {"short-run", SEVERITY_WARNING,
+         "One run ends at frame {} and another at frame {}. Only the frames that all have are compared."},
+    [CAVEAT_UNLIKE_FRAMES] = {"unlike-frames", SEVERITY_NOTE,
+                              "Left out: {} frame{s} whose number of submissions differs between runs."},
+    [CAVEAT_UNPAIRED] =
+        {"unpaired", SEVERITY_WARNING,
+         "The replays could not be paired: too few frames have the same number and as many submissions in all."},
+    [CAVEAT_OTHER_CAPTURES] = {"other-captures", SEVERITY_WARNING,
+                               "The runs are not all replays of one capture, so they may not draw the same frames."},
+};

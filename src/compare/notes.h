@@ -1,0 +1,41 @@
+/* Every kind of note on what limits a comparison. */
+#pragma once
+
+#include "base/note.h"
+
+enum caveat {
+    CAVEAT_OTHER_POINTS,
+    CAVEAT_OTHER_PROGRAMS,
+    CAVEAT_NO_GPU_TIMES,
+    CAVEAT_SAMPLED,
+    CAVEAT_GENERATED_FRAMES,
+    CAVEAT_ONLY_FRAME_TIMES,
+    CAVEAT_NO_WAITS,
+    CAVEAT_COPIED_RUNS,
+    CAVEAT_OF_SIDE,
+    CAVEAT_ONE_RUN,
+    CAVEAT_FEW_FRAMES,
+    CAVEAT_OWN_LIMITER,
+    CAVEAT_MISSES_CAP,
+    CAVEAT_BUSY_UNKNOWN,
+    CAVEAT_CAP_HIDES,
+    CAVEAT_REPLAYERS_FRAME_TIME,
+    CAVEAT_NO_BUSY_TIME,
+    CAVEAT_UNLIKE_RUNS,
+    CAVEAT_ONE_SIDE_PER_PIPELINE,
+    CAVEAT_UNLIKE_PASSES,
+    CAVEAT_UNLIKE_CALLS,
+    CAVEAT_UNLIKE_MARKERS,
+    CAVEAT_SHORT_RUN,
+    CAVEAT_UNLIKE_FRAMES,
+    CAVEAT_UNPAIRED,
+    CAVEAT_OTHER_CAPTURES,
+};
+
+extern const struct note_kind caveats[];
+
+/* Takes a caveat and its fields. */
+#define comparison_note(comparison, ...) notes_add(&(comparison)->notes, NOTE_FROM(caveats, __VA_ARGS__))
+
+/* "A" or "B". */
+#define field_side(index) field_text((index) ? "B" : "A")

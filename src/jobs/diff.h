@@ -1,0 +1,41 @@
+/* Compares two sides, each a trace or a folder of runs. */
+#pragma once
+
+#include "compare/comparison.h"
+#include "jobs/load.h"
+#include "os/thread.h"
+
+struct side_options {
+    const char *path;
+    struct load_options load;
+    int64_t warm_up; /* frames; negative to find out */
+};
+
+struct diff_options {
+    struct side_options sides[SIDES];
+    struct comparison_options comparison;
+    bool keeps_typical_runs; /* loaded, as a page needs them */
+};
+
+struct side_loader {
+    struct load_options options;
+    struct loaded_traces traces;
+    const struct process_summary *summary;
+    char *loaded; /* the first file of that run */
+    char *folder; /* the side's path without a final separator */
+    struct {
+        struct thread thread;
+        struct string_list paths;
+        struct error failure;
+    } ahead;
+};
+
+struct diff {
+    struct comparison comparison;
+    struct side_loader loaders[SIDES]; /* with `keeps_typical_runs`, each holds its side's side_typical_run() */
+};
+
+/* `diff` borrows from `options`, must stay where it is, and is for diff_free() whatever the result. */
+bool diff_run(struct diff *diff, const struct diff_options *options, struct error *err);
+
+void diff_free(struct diff *diff);

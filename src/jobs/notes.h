@@ -1,0 +1,17 @@
+/* What the jobs tell the user while they run. */
+#pragma once
+
+#include "base/progress.h"
+
+enum job_note {
+    JOB_REPLAYING,
+    JOB_RECORDED,
+    JOB_CHECKING,
+    JOB_REPAIRING,
+    JOB_NO_SIZES,
+};
+
+extern const struct note_kind job_notes[];
+
+/* Takes a kind and its fields. */
+#define job_note(...) progress_note(NOTE_FROM(job_notes, __VA_ARGS__))

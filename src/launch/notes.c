@@ -1,0 +1,76 @@
+#include "launch/notes.h"
+
+const struct note_kind launch_notes[] = {
+    [LAUNCH_STOPPED_EARLY] = {"stopped-early", SEVERITY_WARNING,
+                              "the proxy never loaded: the program was stopped before it used {}"},
+    [LAUNCH_NOT_WINDOWS_EXE] =
+        {"not-windows-exe", SEVERITY_WARNING,
+         "the proxy never loaded: {} is not a Windows exe. Name the one that it starts with --exe PATH"},
+    [LAUNCH_USES_NO_API] = {"uses-no-api", SEVERITY_WARNING,
+                            "the proxy never loaded: {} shows no sign of using Direct3D 12, Direct3D 9 or dxparity.h. "
+                            "If it starts another exe, name that with --exe PATH"},
+    [LAUNCH_USES_D3D9] = {"uses-d3d9", SEVERITY_WARNING,
+                          "the proxy never loaded: {} shows no sign of using Direct3D 12, but of Direct3D 9. If it "
+                          "starts another exe, name that with --exe PATH"},
+    [LAUNCH_USES_NO_D3D12] = {"uses-no-d3d12", SEVERITY_WARNING,
+                              "the proxy never loaded: {} shows no sign of using Direct3D 12. If it starts another "
+                              "exe, name that with --exe PATH"},
+    [LAUNCH_NO_OVERRIDES] = {"no-overrides", SEVERITY_WARNING,
+                             "the proxy never loaded: under Wine, dxparity.exe cannot set DLL overrides. Start it with "
+                             "WINEDLLOVERRIDES=d3d12,{}=n,b, or use the Linux build"},
+    [LAUNCH_ANTI_CHEAT] = {"anti-cheat", SEVERITY_WARNING,
+                           "the proxy never loaded: the game has an anti-cheat, which may refuse the proxy"},
+    [LAUNCH_FAILED_EARLY] = {"failed-early", SEVERITY_WARNING,
+                             "the proxy never loaded: the program failed with status {}, probably before it used {}"},
+    [LAUNCH_API_UNUSED] = {"api-unused", SEVERITY_WARNING,
+                           "the proxy never loaded: the program did not use {} this time"},
+    [LAUNCH_API_UNUSED_IN_WINE] =
+        {"api-unused-in-wine", SEVERITY_WARNING,
+         "the proxy never loaded: the program did not use {} this time, or Wine did not get WINEDLLOVERRIDES"},
+    [LAUNCH_OTHER_API_OR_WRAPPER] = {"other-api-or-wrapper", SEVERITY_WARNING,
+                                     "the proxy never loaded: the game probably chose another API (try its -dx12 "
+                                     "option), or the command does not pass WINEDLLOVERRIDES on to Wine"},
+    [LAUNCH_OTHER_API_OR_LAUNCHER] =
+        {"other-api-or-launcher", SEVERITY_WARNING,
+         "the proxy never loaded: the game probably chose another API (try its -dx12 option), or had a launcher that "
+         "was already running start it (use `dxparity install`)"},
+    [LAUNCH_NO_RECORDING] = {"no-recording", SEVERITY_WARNING, "no recording was made"},
+    [LAUNCH_NEVER_TRIGGERED] =
+        {"never-triggered", SEVERITY_WARNING,
+         "no recording was made: the program ended before the delay, the hotkey or `dxparity trigger` started one"},
+    [LAUNCH_PADDING_VARIABLE] = {"padding-variable", SEVERITY_NOTE, "padding for {}, because DXPARITY_PAD says so"},
+    [LAUNCH_PROXY_PLACE] = {"proxy-place", SEVERITY_NOTE, "the proxy is beside {}"},
+    [LAUNCH_BELOW_CAPTURE] = {"below-capture", SEVERITY_NOTE,
+                              "GFXReconstruct is set up here, so the proxy is below it, as {}"},
+    [LAUNCH_NO_LOG] = {"no-log", SEVERITY_WARNING,
+                       "there is no {}, so the proxy may only have been unable to write it"},
+    [LAUNCH_FAILURE] = {"failure", SEVERITY_ERROR, "{}"},
+    [LAUNCH_RUN_RECOVERED] = {"run-recovered", SEVERITY_WARNING,
+                              "an earlier run did not end in order: taking its files out of {}"},
+    [LAUNCH_SETTINGS_SET_ASIDE] =
+        {"settings-set-aside", SEVERITY_NOTE,
+         "{} is set aside for the time being. Its settings stay in force, apart from the padding and the recording"},
+    [LAUNCH_NO_STEAM_RUNTIME] = {"no-steam-runtime", SEVERITY_WARNING,
+                                 "{} will run without its Steam Linux Runtime: {}"},
+    [LAUNCH_FILE_REPLACED] = {"file-replaced", SEVERITY_WARNING,
+                              "{} has been replaced since it was staged, so it stays"},
+    [LAUNCH_NAME_TAKEN] = {"name-taken", SEVERITY_WARNING, "the earlier {} stays as {}, because its name is taken"},
+    [LAUNCH_LONG_LOG] = {"long-log", SEVERITY_WARNING, "{} has grown by {}: only its end is read"},
+    [LAUNCH_PROXY_PROBLEM] = {"proxy-problem", SEVERITY_WARNING, "the proxy's {}"},
+    [LAUNCH_PROXY_LOADED] = {"proxy-loaded", SEVERITY_NOTE, "the proxy {}"},
+    [LAUNCH_LOG_LINE] = {"log-line", SEVERITY_NOTE, "  {}"},
+    [LAUNCH_NO_TOTALS] = {"no-totals", SEVERITY_NOTE,
+                          "  it left no totals: the process asked for no sizes, or was killed early"},
+    [LAUNCH_MORE_PROBLEMS] = {"more-problems", SEVERITY_WARNING,
+                              "{} more warnings and errors are not shown: --log FILE keeps them all"},
+    [LAUNCH_MANY_PROCESSES] = {"many-processes", SEVERITY_NOTE,
+                               "the proxy loaded in {} processes, of which these are the last"},
+    [LAUNCH_RECORDED] = {"recorded", SEVERITY_NOTE, "recorded {}"},
+    [LAUNCH_NEEDS_ROOT] = {"needs-root", SEVERITY_NOTE,
+                           "tracing the kernel needs root, so {} starts the tracer. The game keeps your rights"},
+    [LAUNCH_TRACER_FAILED] = {"tracer-failed", SEVERITY_WARNING,
+                              "the tracer did not end in good order, so the kernel's trace may stop early"},
+    [LAUNCH_PROVIDERS_UNNEEDED] = {"providers-unneeded", SEVERITY_NOTE,
+                                   "ETW providers need no naming here: the recording has their events"},
+    [LAUNCH_KERNEL_TRACE] = {"kernel-trace", SEVERITY_NOTE, "the kernel's trace is {}"},
+};

@@ -1,0 +1,48 @@
+/* Every kind of note on staging and starting a program. Each is told at once, as progress. */
+#pragma once
+
+#include "base/progress.h"
+
+enum launch_note {
+    LAUNCH_STOPPED_EARLY,
+    LAUNCH_NOT_WINDOWS_EXE,
+    LAUNCH_USES_NO_API,
+    LAUNCH_USES_D3D9,
+    LAUNCH_USES_NO_D3D12,
+    LAUNCH_NO_OVERRIDES,
+    LAUNCH_ANTI_CHEAT,
+    LAUNCH_FAILED_EARLY,
+    LAUNCH_API_UNUSED,
+    LAUNCH_API_UNUSED_IN_WINE,
+    LAUNCH_OTHER_API_OR_WRAPPER,
+    LAUNCH_OTHER_API_OR_LAUNCHER,
+    LAUNCH_NO_RECORDING,
+    LAUNCH_NEVER_TRIGGERED,
+    LAUNCH_PADDING_VARIABLE,
+    LAUNCH_PROXY_PLACE,
+    LAUNCH_BELOW_CAPTURE,
+    LAUNCH_NO_LOG,
+    LAUNCH_FAILURE,
+    LAUNCH_RUN_RECOVERED,
+    LAUNCH_SETTINGS_SET_ASIDE,
+    LAUNCH_NO_STEAM_RUNTIME,
+    LAUNCH_FILE_REPLACED,
+    LAUNCH_NAME_TAKEN,
+    LAUNCH_LONG_LOG,
+    LAUNCH_PROXY_PROBLEM,
+    LAUNCH_PROXY_LOADED,
+    LAUNCH_LOG_LINE,
+    LAUNCH_NO_TOTALS,
+    LAUNCH_MORE_PROBLEMS,
+    LAUNCH_MANY_PROCESSES,
+    LAUNCH_RECORDED,
+    LAUNCH_NEEDS_ROOT,
+    LAUNCH_TRACER_FAILED,
+    LAUNCH_PROVIDERS_UNNEEDED,
+    LAUNCH_KERNEL_TRACE,
+};
+
+extern const struct note_kind launch_notes[];
+
+/* Takes a kind and its fields. */
+#define launch_note(...) progress_note(NOTE_FROM(launch_notes, __VA_ARGS__))

@@ -1,0 +1,227 @@
+#include "base/json.h"
+#include "render/note.h"
+#include "render/report/report.h"
+#include "render/sentences.h"
+
+struct printer {
+    struct json json;
+    const struct analysis *analysis;
+    const struct timeline *timeline;
+    struct buffer text;
+    struct submitted_work work; /* if markers are listed */
+};
+
+static void put_ms(struct printer *printer, const char *key, double ns)
+{
+    json_number(&printer->json, key, ns / NS_PER_MS);
+}
+
+static void put_moment(struct printer *printer, const char *key, int64_t time)
+{
+    put_ms(printer, key, (double)(time - printer->timeline->start));
+}
+
+static void put_name(struct printer *printer, const char *key, uint32_t name)
+{
+    json_string(&printer->json, key, timeline_text(printer->timeline, name));
+}
+
+static void put_times(struct printer *printer, const char *key, const named_times *times, const char *mean_key)
+{
+    struct json *json = &printer->json;
+
+    json_open_array(json, key);
+    ARRAY_EACH (time, times) {
+        json_open_object(json, NULL);
+        put_name(printer, "name", time->name);
+        if (time->other)
+            put_name(printer, "until", time->other);
+        if (time->key) {
+            json_bool(json, "inferred", true);
+            put_name(printer, "key", time->key);
+            put_name(printer, "detail", time->detail);
+        }
+        json_uint(json, "count", time->count);
+        put_ms(printer, mean_key, time->count ? (double)time->total / (double)time->count : 0);
+        put_ms(printer, "total_ms", (double)time->total);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
+static void put_event(struct printer *printer, const struct frame_event *event)
+{
+    const struct span *span = event->span;
+    struct json *json = &printer->json;
+
+    json_open_object(json, NULL);
+    json_string(json, "kind",
+                span->kind == SPAN_MARKER    ? "marker"
+                : span->kind == SPAN_SUBMIT  ? "submit"
+                : span->kind == SPAN_PRESENT ? "present"
+                                             : "call");
+    put_name(printer, "name", span->name);
+    put_moment(printer, "start_ms", span->start);
+    put_ms(printer, "ms", (double)(span->end - span->start));
+    json_uint(json, "depth", event->depth);
+    if (span->detail)
+        put_name(printer, "detail", span->detail);
+    if (event->gap != TIME_UNKNOWN)
+        put_ms(printer, "gap_ms", (double)event->gap);
+    if (event->gpu.start != TIME_UNKNOWN) {
+        put_moment(printer, "gpu_start_ms", event->gpu.start);
+        put_ms(printer, "gpu_ms", (double)interval_length(event->gpu));
+    }
+    json_close_object(json);
+}
+
+static void put_marked_frames(struct printer *printer, const struct process_summary *summary,
+                              struct marker_choice choice)
+{
+    struct json *json = &printer->json;
+    frame_windows windows = {0};
+    frame_events events = {0};
+    size_t end;
+
+    frame_windows_find(&windows, printer->analysis, summary);
+    json_open_array(json, "marked_frames");
+    for (size_t i = marker_choice_apply(choice, &windows, &end); i < end; i++) {
+        json_open_object(json, NULL);
+        json_uint(json, "frame", i + 1);
+        json_open_array(json, "events");
+        frame_events_list(&events, printer->analysis, &printer->work, summary->thread, windows.items[i].time);
+        ARRAY_EACH (event, &events)
+            put_event(printer, event);
+        json_close_array(json);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    array_free(&events);
+    array_free(&windows);
+}
+
+static void put_frames(struct printer *printer, const struct process_summary *summary)
+{
+    struct json *json = &printer->json;
+
+    json_uint(json, "frames", summary->frame_count);
+    json_uint(json, "generated_frames", summary->generated_frames);
+    json_bool(json, "sampled", summary->sampled);
+    json_uint(json, "swap_chain", summary->swap_chains ? summary->swap_chain : 0);
+    json_uint(json, "swap_chains", summary->swap_chains);
+    json_open_object(json, "frame_ms");
+    put_ms(printer, "mean", summary->frame_time.mean);
+    put_ms(printer, "median", summary->frame_time.median);
+    put_ms(printer, "p99", summary->frame_time.p99);
+    put_ms(printer, "worst", summary->frame_time.worst);
+    json_close_object(json);
+
+    json_string(json, "bottleneck", time_use_name(summary->bottleneck));
+    printer->text.count = 0;
+    bottleneck_describe(printer->analysis, summary, &printer->text);
+    json_string(json, "verdict", buffer_text(&printer->text));
+    if (summary->mean_gpu_busy >= 0)
+        put_ms(printer, "gpu_busy_ms", summary->mean_gpu_busy);
+    if (timeline_process(printer->timeline, summary->process)->shows_waits && summary->frames.count) {
+        put_ms(printer, "cpu_busy_ms", summary->mean_use[USE_CPU] - summary->mean_idle);
+        json_open_object(json, "time_ms");
+        for (enum time_use use = 0; use < USE_COUNT; use++)
+            put_ms(printer, time_use_name(use), summary->mean_use[use]);
+        json_close_object(json);
+    }
+}
+
+static void put_process(struct printer *printer, const struct process_summary *summary, struct marker_choice markers)
+{
+    const struct process *process = timeline_process(printer->timeline, summary->process);
+    struct json *json = &printer->json;
+
+    json_open_object(json, NULL);
+    json_uint(json, "pid", process->pid);
+    put_name(printer, "name", process->name);
+    put_frames(printer, summary);
+    put_times(printer, "passes", &summary->passes, "gpu_ms");
+    if (summary->pipelines.count)
+        put_times(printer, "pipelines", &summary->pipelines, "gpu_ms");
+    put_times(printer, "calls", &summary->calls, "cpu_ms");
+    put_times(printer, "marker_spans", &summary->markers, "cpu_ms");
+    if (markers.kind != MARKERS_NONE) {
+        put_times(printer, "marker_gaps", &summary->gaps, "cpu_ms");
+        put_marked_frames(printer, summary, markers);
+    }
+    json_uint(json, "probable_compiles", summary->compiles.count);
+    if (summary->peak_memory > 0) {
+        json_open_object(json, "memory");
+        json_number(json, "peak_bytes", summary->peak_memory);
+        json_number(json, "budget_bytes", summary->peak_budget);
+        put_ms(printer, "over_budget_ms", (double)summary->over_budget);
+        json_close_object(json);
+    }
+    json_open_object(json, "setup");
+    ARRAY_EACH (setting, &process->settings) {
+        const char *key = timeline_text(printer->timeline, setting->key);
+        const char *value = setting->value ? timeline_text(printer->timeline, setting->value) : NULL;
+        json_string(json, key, redact_setting(key, value, &printer->text));
+    }
+    json_close_object(json);
+    json_close_object(json);
+}
+
+static void put_stall(struct printer *printer, const struct stall *stall)
+{
+    struct json *json = &printer->json;
+
+    json_open_object(json, NULL);
+    json_uint(json, "pid", timeline_process(printer->timeline, stall->process)->pid);
+    put_moment(printer, "start_ms", stall->time.start);
+    put_ms(printer, "ms", (double)interval_length(stall->time));
+    json_string(json, "kind", stall_kind_name(stall->kind));
+    json_string(json, "reason", stall_reason_name(stall->reason));
+    printer->text.count = 0;
+    stall_describe(printer->analysis, stall, true, &printer->text);
+    json_string(json, "cause", buffer_text(&printer->text));
+    json_open_object(json, "blocked_by");
+    if (stall->blocker)
+        json_uint(json, "pid", timeline_process(printer->timeline, stall->blocker)->pid);
+    else
+        json_string(json, "pid", NULL);
+    put_name(printer, "name", stall->blocker_name);
+    json_close_object(json);
+    json_close_object(json);
+}
+
+void report_print_json(const struct analysis *analysis, struct marker_choice markers)
+{
+    const struct timeline *timeline = analysis->timeline;
+    struct printer printer = {{stdout}, analysis, timeline};
+    struct json *json = &printer.json;
+
+    if (markers.kind != MARKERS_NONE)
+        submitted_work_find(&printer.work, timeline);
+    json_open_object(json, NULL);
+    json_uint(json, "events", timeline->events);
+    json_uint(json, "lost", timeline->lost);
+    put_moment(&printer, "duration_ms", timeline->end);
+    put_moment(&printer, "complete_from_ms", time_max(timeline->complete_from, timeline->start));
+    put_ms(&printer, "clock_error_ms", (double)timeline->clock_error);
+    put_ms(&printer, "clock_conflict_ms", (double)timeline->clock_conflict);
+    json_open_object(json, "counts");
+    json_uint(json, "presents", analysis->counts.presents);
+    json_uint(json, "gpu_work", analysis->counts.gpu_work);
+    json_uint(json, "vsyncs", analysis->counts.vsyncs);
+    json_uint(json, "markers", analysis->counts.markers);
+    json_close_object(json);
+
+    json_open_array(json, "processes");
+    ARRAY_EACH (summary, &analysis->processes)
+        put_process(&printer, summary, markers);
+    json_close_array(json);
+    json_open_array(json, "stalls");
+    ARRAY_EACH (stall, &analysis->stalls)
+        put_stall(&printer, stall);
+    json_close_array(json);
+    notes_write_json(json, "notes", &timeline->notes, PATHS_WHOLE);
+    json_close_object(json);
+    array_free(&printer.text);
+    submitted_work_free(&printer.work);
+}
