@@ -25,7 +25,7 @@ install_subdir('docs', exclude_files: 'dxparity.1', install_dir: get_option('dat
 # Windows gets the command-line tool too, if its libraries are there.
 has_tool = not for_win32
 codec_deps = []
-foreach name : has_tool ? ['expat', 'liblz4', 'libzstd', 'zlib'] : []
+foreach name : has_tool ? ['expat', 'jansson', 'liblz4', 'libzstd', 'zlib'] : []
   codec_deps += dependency(name, required: not for_windows, static: for_windows or get_option('static'))
   has_tool = has_tool and codec_deps[-1].found()
 endforeach

@@ -4,7 +4,7 @@ import random
 import statistics
 from pathlib import Path
 
-from support.frame_logs import Noise, count_covered
+from support.frame_logs import Noise, count_covered, count_signs_right
 from support.model_game import Game, count_causes_covered
 
 TRIALS = 1000
@@ -25,6 +25,9 @@ def report(what: str, covered: int, trials: int, detail: str = "") -> None:
 
 
 def run(folder: Path) -> None:
+    right = 100 * count_signs_right(folder, TRIALS, seed=2) / TRIALS
+    print(f"  {'right verdicts, with loading screens, menus and pauses':<66} {right:7.1f} %  goal 99    "
+          f"{'met' if right >= 99 else 'MISSED'}", flush=True)
     for name, noise in NOISES.items():
         pick = random.Random(1)
         tail = statistics.quantiles((time for _ in range(200_000 // noise.frames) for time in noise.times(pick, 1)),

@@ -1,9 +1,10 @@
-"""PresentMon's log in each set of columns, and MangoHud's, also as spreadsheets save them."""
+"""PresentMon's log in each set of columns, MangoHud's and Afterburner's as saved and respelt, and CapFrameX's."""
 
 import re
 from collections.abc import Iterator
 
 from support.log_samples import COLUMN_SETS, mangohud, presentmon
+from support.paths import DATA
 
 
 def logs() -> Iterator[str]:
@@ -15,6 +16,7 @@ def logs() -> Iterator[str]:
     yield "\n".join([header + ",GPUMemorySize,GPUMemorySizeUsed,GPUPower", *(row + ",8e9,9e9,NA" for row in rows)])
     for log in mangohud(), mangohud(unit=1000, step=100):
         yield "\n".join(log.splitlines()[:9])
+    yield (DATA / "logs/afterburner.hml").read_text()
     yield "0.1% Min FPS,1% Min FPS,Average FPS\n2.5,19.6,61.8"
 
 
@@ -23,3 +25,4 @@ def seeds() -> Iterator[bytes]:
         yield log.encode()
         yield log.replace(",", ";").replace(".", ",").encode()
     yield next(logs()).encode("utf-16")
+    yield (DATA / "logs/capframex.json").read_bytes()

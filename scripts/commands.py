@@ -23,7 +23,8 @@ INTRODUCTION = [
 STATUSES = [("0", "Fine"),
             ("1", "The job was done, and its answer is bad news: a capture will or may fail, a repair is incomplete, "
                   "a replay is not sound, or --fail-above was passed"),
-            ("2", "The job could not be done. Otherwise, run hands on the status of its program")]
+            ("2", "The job could not be done. Otherwise, run hands on the status of its program"),
+            ("3", "With --fail-above: the runs cannot tell whether B is slower by more than the limit")]
 VARIABLES = [("WINE", "The Wine to use, in place of wine in PATH"),
              ("STEAM_COMPAT_CLIENT_INSTALL_PATH", "Where Steam is, if it is not found"),
              ("TMPDIR", "Where temporary folders go; TEMP on Windows"),

@@ -18,7 +18,7 @@ OUT = BUILD / "package"
 # What is linked into the programs, and the Debian package whose licence file covers it.
 IN_DLLS = {"mingw-w64": "mingw-w64-common", "DirectX-Headers": "directx-headers-dev"}
 IN_LINUX_TOOL = {"glibc": "libc6-dev", "lz4": "liblz4-dev", "zstd": "libzstd-dev", "zlib": "zlib1g-dev",
-                 "expat": "libexpat1-dev", "libunistring": "libunistring-dev"}
+                 "expat": "libexpat1-dev", "jansson": "libjansson-dev", "libunistring": "libunistring-dev"}
 IN_WINDOWS_TOOL = {"zlib": "libz-mingw-w64-dev"}
 
 

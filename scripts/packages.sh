@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2034
 # Every Debian package that the project uses, and how ./dev gets those that are missing.
 
-native_packages=(gcc libc6-dev meson ninja-build python3 pkg-config esbuild libexpat1-dev liblz4-dev libunistring-dev
-    libzstd-dev zlib1g-dev)
+native_packages=(gcc libc6-dev meson ninja-build python3 pkg-config esbuild libexpat1-dev libjansson-dev liblz4-dev
+    libunistring-dev libzstd-dev zlib1g-dev)
 windows_packages=(gcc-mingw-w64-x86-64 gcc-mingw-w64-i686 directx-headers-dev libz-mingw-w64-dev xz-utils)
 test_library_packages=(libcmocka-dev libvulkan-dev)
 test_packages=(clang libclang-rt-dev python3 python3-pytest python3-pytest-xdist util-linux)

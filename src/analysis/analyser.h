@@ -3,19 +3,25 @@
 
 #include "analysis/analysis.h"
 #include "analysis/coverage.h"
-#include "analysis/turns.h"
+#include "analysis/graph/graph.h"
+
+#define STEP_GROUPS (ROLES + 2) /* of a track, in `role_sums` */
 
 struct analyser {
     struct analysis *analysis;
     const struct timeline *timeline;
-    turn_list *turns;           /* by track id; empty but for queues */
-    coverage *waits;            /* by track id: those of span_is_graphics_wait() */
-    bool *renders;              /* by track id: a thread that presents or submits */
-    uint32_t *summary_ids;      /* by process id: in `analysis->processes`, from 1 */
-    span_ids engines, displays; /* track ids */
-    struct map slow_firsts;     /* the spans that are in some summary's `compiles` */
-    struct budget budget;       /* of every search that a wait or a frame starts */
-    int64_t *sums;              /* by name: zeros, for short-lived use */
+    struct graph *graph;
+    coverage *waits;        /* by track id: those of span_is_graphics_wait() */
+    bool *renders;          /* by track id: a thread that presents or submits */
+    uint32_t *summary_ids;  /* by process id: in `analysis->processes`, from 1 */
+    span_ids displays;      /* track ids */
+    struct map slow_firsts; /* the spans that are in some summary's `compiles` */
+    struct budget *budget;
+    path_steps steps;     /* these four are for short-lived use */
+    time_list cause_sums; /* by cause: zeros */
+    segment_list scratch;
+    int64_t *role_sums; /* by track and role: zeros */
+    int64_t *sums;      /* by name: zeros, for short-lived use */
 };
 
 static inline struct process_summary *analyser_summary(const struct analyser *analyser, uint32_t process)
@@ -47,20 +53,43 @@ const struct span *marks_dominant(struct analyser *analyser, uint32_t track, str
 /* The two successive markers without length that have most of the time between them. False if there are none. */
 bool marks_widest_gap(struct analyser *analyser, uint32_t thread, struct interval within, const struct span *ends[2]);
 
-/* explain.c: fills in the stall's kind, reason, use and blocker from its span and time, and appends its links. */
+/* chain.c: fills in the stall's kind, reason, use and blocker from its span and time, and appends its links. */
 void stall_explain(struct analyser *analyser, struct stall *stall);
+
+/* What a step of the path through a wait counts as. `awaited` is the first track that the wait leads to. */
+enum time_use step_use(const struct analyser *analyser, const struct path_step *step, const struct span *wait,
+                       uint32_t awaited);
+uint32_t path_first_crossing(const path_steps *steps);
 
 /* stalls.c and stall_groups.c */
 void stalls_find(struct analyser *analyser);
 void stalls_group(struct analyser *analyser);
 
-/* frames.c: the frames and their pacing, which explaining a wait needs; and then where their time went. */
+/* frames.c */
 void frames_select(struct analyser *analyser, struct process_summary *summary);
 void frames_measure_gpu(struct analyser *analyser);
-void frames_find_pacing(struct analyser *analyser);
 
-/* bottleneck.c */
+/* pacing.c */
+void pacing_find(struct analyser *analyser);
+
+/* The rate of a usual frame cap whose period is within `tolerance` of this one, or 0. */
+double usual_cap_near(double period, double tolerance);
+
+/* phases.c and hitches.c */
+void phases_find(struct process_summary *summary);
+void hitches_find(struct analyser *analyser, struct process_summary *summary);
+
+/* bottleneck.c, and then layers.c */
 void bottleneck_find(struct analyser *analyser, struct process_summary *summary);
+void layers_find(struct analyser *analyser, struct process_summary *summary);
 
 /* totals.c: passes, markers, gaps, calls, compiles and memory. */
 void totals_add_up(struct analyser *analyser);
+
+/* warnings.c */
+void warnings_find(struct analyser *analyser);
+
+static inline int64_t frame_length(const struct frame *frame)
+{
+    return frame->end - frame->start;
+}

@@ -60,10 +60,8 @@ static void survey(struct analyser *analyser)
     for (uint32_t id = 1; id <= timeline->tracks.count; id++) {
         enum track_kind kind = timeline_track(timeline, id)->kind;
         coverage_finish(&analyser->waits[id]);
-        if (kind == TRACK_QUEUE)
-            analyser->turns[id] = turns_build(timeline, id);
-        else if (kind == TRACK_ENGINE || kind == TRACK_DISPLAY)
-            array_add(kind == TRACK_ENGINE ? &analyser->engines : &analyser->displays, id);
+        if (kind == TRACK_DISPLAY)
+            array_add(&analyser->displays, id);
     }
 }
 
@@ -79,6 +77,10 @@ static void summary_free(struct process_summary *summary)
     array_free(&summary->calls);
     array_free(&summary->groups);
     array_free(&summary->compiles);
+    array_free(&summary->phases);
+    array_free(&summary->hitches);
+    array_free(&summary->critical_path);
+    notes_free(&summary->warnings);
 }
 
 static int compare_summaries(const void *left, const void *right)
@@ -97,10 +99,14 @@ static void keep_wanted_summaries(struct analysis *analysis)
         if (is_wanted(analysis, summary->process))
             analysis->processes.items[kept++] = *summary;
         else
-            summary_free(summary);
+            array_add(&analysis->others, *summary);
     }
     analysis->processes.count = kept;
     array_sort(&analysis->processes, compare_summaries);
+    ARRAY_EACH (summary, &analysis->processes)
+        analysis->graph->processes[summary->process].summary = summary;
+    ARRAY_EACH (summary, &analysis->others)
+        analysis->graph->processes[summary->process].summary = summary;
 }
 
 static bool is_compositor(const char *name)
@@ -117,6 +123,15 @@ static bool is_compositor(const char *name)
     return false;
 }
 
+bool analysis_require_budget(const struct analysis *analysis, struct error *err)
+{
+    return budget_holds(&analysis->budget) ||
+           error_set(err,
+                     "too many of the trace's waits overlap one another or long stretches of work: explaining them "
+                     "would take over %s steps for %s spans. It may be damaged; --from and --to cut it",
+                     text_count(analysis->budget.limit).text, text_count(analysis->timeline->spans.count).text);
+}
+
 static bool analyse(struct analyser *analyser, struct error *err)
 {
     const struct timeline *timeline = analyser->timeline;
@@ -126,21 +141,23 @@ static bool analyse(struct analyser *analyser, struct error *err)
         const struct process *process = timeline_process(timeline, summary->process);
         summary->is_compositor = process->is_compositor || is_compositor(timeline_text(timeline, process->name));
         frames_select(analyser, summary);
+        phases_find(summary);
     }
     frames_measure_gpu(analyser);
     totals_add_up(analyser);
-    frames_find_pacing(analyser);
-    ARRAY_EACH (summary, &analyser->analysis->processes)
+    pacing_find(analyser);
+    analyser->graph = analyser->analysis->graph = graph_create(analyser->analysis, analyser->budget);
+    ARRAY_EACH (summary, &analyser->analysis->processes) {
+        if (!is_wanted(analyser->analysis, summary->process))
+            continue;
         bottleneck_find(analyser, summary);
+        layers_find(analyser, summary);
+        hitches_find(analyser, summary);
+    }
+    warnings_find(analyser);
     stalls_find(analyser);
-    ARRAY_EACH (stall, &analyser->analysis->stalls)
-        stall_explain(analyser, stall);
-    if (!budget_holds(&analyser->budget))
-        return error_set(err,
-                         "too many of the trace's waits overlap one another or long stretches of work: explaining them "
-                         "would take over %s "
-                         "steps for %s spans. It may be damaged; --from and --to cut it",
-                         text_count(analyser->budget.limit).text, text_count(timeline->spans.count).text);
+    if (!analysis_require_budget(analyser->analysis, err))
+        return false;
     stalls_group(analyser);
     keep_wanted_summaries(analyser->analysis);
     return true;
@@ -150,32 +167,33 @@ bool analysis_run(struct analysis *analysis, const struct timeline *timeline, co
                   struct error *err)
 {
     *analysis = (struct analysis){timeline, *options};
+    analysis->budget.limit = STEP_LIMIT + STEPS_PER_SPAN * (uint64_t)timeline->spans.count;
 
     struct analyser analyser = {
         .analysis = analysis,
         .timeline = timeline,
-        .turns = xcalloc(timeline->tracks.count + 1, sizeof(turn_list)),
+        .role_sums = xcalloc(timeline->tracks.count + 1, STEP_GROUPS * sizeof(int64_t)),
         .waits = xcalloc(timeline->tracks.count + 1, sizeof(coverage)),
         .renders = xcalloc(timeline->tracks.count + 1, sizeof(bool)),
         .summary_ids = xcalloc(timeline->processes.count + 1, sizeof(uint32_t)),
-        .budget = {STEP_LIMIT + STEPS_PER_SPAN * (uint64_t)timeline->spans.count},
+        .budget = &analysis->budget,
         .sums = xcalloc(timeline->strings.strings.count + 1, sizeof(int64_t)),
     };
 
     bool ok = analyse(&analyser, err);
 
-    for (size_t i = 0; i <= timeline->tracks.count; i++) {
-        array_free(&analyser.turns[i]);
+    for (size_t i = 0; i <= timeline->tracks.count; i++)
         array_free(&analyser.waits[i]);
-    }
-    array_free(&analyser.engines);
+    array_free(&analyser.steps);
+    array_free(&analyser.scratch);
+    array_free(&analyser.cause_sums);
     array_free(&analyser.displays);
     map_free(&analyser.slow_firsts);
     free(analyser.sums);
     free(analyser.summary_ids);
     free(analyser.renders);
     free(analyser.waits);
-    free(analyser.turns);
+    free(analyser.role_sums);
     return ok;
 }
 
@@ -183,6 +201,11 @@ void analysis_free(struct analysis *analysis)
 {
     ARRAY_EACH (summary, &analysis->processes)
         summary_free(summary);
+    ARRAY_EACH (summary, &analysis->others)
+        summary_free(summary);
+    graph_free(analysis->graph);
+    analysis->graph = NULL;
+    array_free(&analysis->others);
     array_free(&analysis->processes);
     array_free(&analysis->stalls);
     array_free(&analysis->links);

@@ -1,6 +1,7 @@
 /* What a timeline means: each process's frames, passes and bottleneck, and each stall's chain of causes. */
 #pragma once
 
+#include "analysis/graph/causes.h"
 #include "analysis/statistics.h"
 #include "base/buffer.h"
 #include "timeline/query.h"
@@ -32,7 +33,7 @@ enum stall_reason {
 
 /* Where a frame's time went on the thread that presents. The same words name the bottleneck. */
 enum time_use {
-    USE_CPU,     /* the game's own, in calls or outside them */
+    USE_CPU,     /* outside waits, in calls or not; and asleep */
     USE_GPU,     /* waiting for its own queue's work */
     USE_SYNC,    /* waiting, in the end, for another queue, thread or process */
     USE_DISPLAY, /* held by vsync or a limiter */
@@ -53,6 +54,7 @@ enum link_kind {
     LINK_IN_MARKER,     /* span: the marker in which a thread spent the time */
     LINK_BETWEEN,       /* span and `other`: the instants between which it did */
     LINK_DELIVERY,      /* span: a signal that had happened long before the wait ended */
+    LINK_RUNTIME,       /* other: the track of the runtime's thread that was at work meanwhile */
     LINK_VSYNC,
     LINK_LIMITER,
     LINK_UNEXPLAINED,
@@ -61,6 +63,7 @@ enum link_kind {
 struct link {
     enum link_kind kind;
     uint32_t span, other;
+    bool is_guessed;     /* the trace does not show this link */
     bool compiles;       /* of LINK_WORK: it was slow, and used a pipeline for the first time */
     const char *limiter; /* of LINK_LIMITER: its name, or NULL */
 };
@@ -74,13 +77,16 @@ struct stall {
     uint32_t blocker;      /* a process, or 0 */
     uint32_t blocker_name; /* its pass or marker, or 0 */
     uint32_t first_link, link_count;
-    uint32_t group; /* in `groups`, from 0 */
-    int64_t busy;   /* how long a queue still had earlier work after `time` began */
+    bool is_guessed; /* some link is */
+    bool is_loading; /* it came before its process's frames */
+    uint32_t group;  /* in `groups`, from 0 */
+    int64_t busy;    /* how long a queue still had earlier work after `time` began */
 };
 
 /* Stalls of one kind and process, with the same chain of causes. */
 struct stall_group {
     uint32_t worst; /* in `stalls`, from 0 */
+    bool is_loading;
     uint64_t count;
     int64_t total;
 };
@@ -91,6 +97,8 @@ struct named_time {
     uint64_t count;
     int64_t total, longest;
     uint8_t depth;
+    bool is_estimated;    /* from samples */
+    int64_t loading;      /* the part of `total` that came before the frames */
     uint32_t key, detail; /* of an inferred pass; the detail is that of its longest instance */
 };
 
@@ -100,15 +108,47 @@ enum pacing {
     PACED_NOT,
     PACED_BY_VSYNC,
     PACED_BY_LIMITER,
+    PACED_PROBABLY, /* nothing names a cap, but the rate is a usual one, and too steady for anything else */
+};
+
+/* A stretch of a critical path. */
+struct path_step {
+    struct interval time;
+    const struct segment *segment; /* NULL where the track's lane has none */
+    uint32_t track, cause;
+};
+
+typedef ARRAY(struct path_step) path_steps;
+
+enum phase_kind {
+    PHASE_STEADY,
+    PHASE_START, /* the first frames, while queues fill and pipelines are first used */
+    PHASE_PAUSE, /* seconds in which hardly a frame came */
+};
+
+/* Frames between two abrupt changes of the frame time, such as a scene, a menu or a loading screen. */
+struct phase {
+    size_t first, count; /* in `frames` */
+    struct interval time;
+    double level; /* the median frame time */
+    enum phase_kind kind;
+    bool is_capped; /* at one of the usual rates */
+};
+
+struct hitch {
+    size_t frame;   /* in `frames` */
+    uint32_t cause; /* in the graph's causes: what took longer than usual. 0 if the trace does not show it */
 };
 
 struct frame_summary {
     const struct frame *frame;
     int64_t end;      /* the frame's, to search by */
     int64_t gpu_busy; /* or TIME_UNKNOWN */
-    int64_t idle;     /* of USE_CPU: the thread slept, or waited for the game's other threads */
+    int64_t idle;     /* of USE_CPU: the thread slept, or waited for a core */
     int64_t use[USE_COUNT];
-    uint64_t number; /* from 1, among those that `frame_count` counts */
+    uint64_t number;   /* from 1, among those that `frame_count` counts */
+    bool is_gpu_bound; /* the GPU is saturated around it */
+    bool is_hitch;
 };
 
 struct process_summary {
@@ -116,11 +156,17 @@ struct process_summary {
     bool is_compositor;               /* it presents too, but is never the process that the user means */
     uint32_t swap_chain, swap_chains; /* the one that the frames are of (0 for all), and how many there are */
     uint64_t frame_count, generated_frames;
+    bool has_no_rate;                   /* they are samples of uneven frames, whose mean is not the run's */
     bool sampled;                       /* the frames are a log's samples */
     ARRAY(struct frame_summary) frames; /* those of them that have a length */
     ARRAY(struct frame_summary) firsts; /* the others, of which nothing is measured */
     struct distribution frame_time;
     uint32_t thread; /* that presents, or 0 */
+    bool has_other_presenters;
+    int64_t frames_from; /* before this it loads. -TIME_LIMIT without frames */
+    int64_t silent_for;  /* from its last frame to the end of a recording */
+    ARRAY(struct phase) phases;
+    ARRAY(struct hitch) hitches;
 
     enum pacing pacing;
     const char *limiter; /* its name, or NULL */
@@ -129,6 +175,14 @@ struct process_summary {
     double mean_use[USE_COUNT]; /* nanoseconds a frame. Valid if the process shows its waits */
     double mean_idle;
     double mean_gpu_busy; /* negative if unknown */
+    bool gpu_from_load;   /* that is an estimate from a log's column of load */
+    bool is_gpu_bound;    /* in most frames */
+
+    path_steps critical_path; /* through all frames, in order of time. Empty unless the process shows its waits */
+    double layers[OWNERS];    /* nanoseconds a frame. They add up to the mean frame time */
+    uint32_t main_cause;      /* the one that has the most of the path, or 0 */
+    double main_cause_time;
+    struct notes warnings; /* what weakens its findings */
 
     named_times passes;    /* by total time */
     named_times pipelines; /* GPU time, likewise. The count is of draws and dispatches */
@@ -151,22 +205,32 @@ struct analysis {
     const struct timeline *timeline;
     struct analysis_options options;
     struct counts counts;
+    struct graph *graph;
+    struct budget budget; /* of every search that a wait or a frame starts */
     /* Those that present, mark or use the GPU: the most frames first, compositors last. */
     ARRAY(struct process_summary) processes;
-    ARRAY(struct stall) stalls; /* in order of time */
+    ARRAY(struct process_summary) others; /* those that were not asked for, which the graph still needs */
+    ARRAY(struct stall) stalls;           /* in order of time */
     ARRAY(struct link) links;
-    ARRAY(struct stall_group) groups; /* by total time */
+    ARRAY(struct stall_group) groups; /* by total time, with those of loading last */
 };
 
-/* False for a trace beyond the limits in docs/limits.md. Either way the analysis is for analysis_free(). */
+/* False for a trace beyond the limits in docs/limits.md. Either way it must stay where it is, and is for
+ * analysis_free(). */
 bool analysis_run(struct analysis *analysis, const struct timeline *timeline, const struct analysis_options *options,
                   struct error *err);
 void analysis_free(struct analysis *analysis);
 
+/* Fails if the budget is spent, as building further lanes of the graph can do. */
+bool analysis_require_budget(const struct analysis *analysis, struct error *err);
+
+/* Marks the times that are over twice the median of their 60 neighbours, and 4 ms more. */
+void hitches_mark(const int64_t *times, size_t count, bool *is_hitch);
+
 /* Where most of the game's own time goes: in a marker, in a gap between two, or neither. */
 struct own_time_place {
     const struct named_time *marker, *gap;
-    bool is_much_idle; /* asleep, or waiting for other threads */
+    bool is_much_idle;
 };
 
 struct own_time_place bottleneck_place_own_time(const struct process_summary *summary);

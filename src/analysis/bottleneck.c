@@ -2,50 +2,45 @@
 #include "analysis/analyser.h"
 
 /* Shares of a frame. */
-#define GPU_SATURATED 0.85
 #define MAIN_SHARE 0.4
 #define CPU_SHARE 0.6
+#define CPU_FULL 0.85
 #define DISPLAY_SHARE 0.05
 
-/* A shorter wait is the cost of the call. */
-#define LEAST_WAIT (100 * NS_PER_US)
-
-static void add_wait(struct analyser *analyser, struct frame_summary *entry, const struct span *span,
-                     struct interval frame)
+/* The path through a wait says what it was in the end for. */
+static void add_wait(struct analyser *analyser, struct frame_summary *entry, const struct span *wait,
+                     struct interval time)
 {
-    struct stall stall = {interval_clip(span_interval(span), frame), timeline_span_id(analyser->timeline, span)};
-    int64_t length = time_min(interval_length(stall.time), entry->use[USE_CPU]);
-
-    if (length < LEAST_WAIT)
+    if (wait->kind == SPAN_SLEEP || wait->flags & SPAN_PREEMPTED) {
+        entry->idle += interval_length(time);
         return;
-    stall_explain(analyser, &stall);
-    analyser->analysis->links.count = stall.first_link;
-    entry->use[USE_CPU] -= length;
-    entry->use[stall.use] += length;
+    }
+    if (interval_length(time) < LEAST_WAIT)
+        return;
+    analyser->steps.count = 0;
+    graph_walk(analyser->graph, wait->track, time, &analyser->steps);
+    entry->use[USE_CPU] -= interval_length(time);
+
+    uint32_t awaited = path_first_crossing(&analyser->steps);
+    ARRAY_EACH (step, &analyser->steps)
+        entry->use[step_use(analyser, step, wait, awaited)] += interval_length(step->time);
 }
 
 static void divide_frame(struct analyser *analyser, struct frame_summary *entry)
 {
     const struct timeline *timeline = analyser->timeline;
     struct interval frame = {entry->frame->start, entry->frame->end};
-    int64_t asleep = 0, blocked = 0;
 
     entry->use[USE_CPU] = interval_length(frame);
     if (!entry->frame->present)
         return;
-    uint32_t thread = timeline_span(timeline, entry->frame->present)->track;
-    SPANS_TOUCHING (span, &analyser->budget, timeline, thread, LAYER_ACTIVITY, frame) {
-        if (span_is_graphics_wait(span))
-            add_wait(analyser, entry, span, frame);
-        if (span->kind == SPAN_SLEEP)
-            asleep = time_sum(asleep, span_overlap(span, frame));
+    const piece_list *pieces = graph_pieces(analyser->graph, timeline_span(timeline, entry->frame->present)->track);
+    for (size_t i = array_search(pieces, time.end, frame.start + 1);
+         i < pieces->count && pieces->items[i].time.start < frame.end && budget_spend(analyser->budget, 1); i++) {
+        const struct piece *piece = &pieces->items[i];
+        if (!piece->cause)
+            add_wait(analyser, entry, timeline_span(timeline, piece->span), interval_clip(piece->time, frame));
     }
-    SPANS_TOUCHING (span, &analyser->budget, timeline, thread, LAYER_SCHEDULE, frame) {
-        struct interval part = interval_clip(span_interval(span), frame);
-        if (span->kind == SPAN_BLOCKED)
-            blocked = time_sum(blocked, analyser_own_time(analyser, thread, part));
-    }
-    entry->idle = time_min(time_max(asleep, blocked), entry->use[USE_CPU]);
 }
 
 static enum time_use vote(const struct frame_summary *entry, const struct process *process)
@@ -63,7 +58,7 @@ static enum time_use vote(const struct frame_summary *entry, const struct proces
         return USE_SYNC;
     if (process->work_has_gaps && share[USE_CPU] >= CPU_SHARE)
         return USE_CPU;
-    if (gpu_busy >= GPU_SATURATED && (!shows_waits || share[USE_CPU] < GPU_SATURATED || gpu_busy > share[USE_CPU]))
+    if (entry->is_gpu_bound && (!shows_waits || share[USE_CPU] < CPU_FULL || gpu_busy > share[USE_CPU]))
         return USE_GPU;
     if (share[USE_CPU] >= CPU_SHARE)
         return shows_waits ? USE_CPU : USE_UNKNOWN;
@@ -93,7 +88,8 @@ void bottleneck_find(struct analyser *analyser, struct process_summary *summary)
     /* A thread that never waits is not held, however well its frames fit the display's. A limiter may sleep, though,
      * and so does a compositor that times its frames by the display. */
     bool sleeps_by_design = summary->pacing == PACED_BY_LIMITER || summary->is_compositor;
-    double held = summary->mean_use[USE_DISPLAY] + (sleeps_by_design ? summary->mean_idle : 0);
+    double held =
+        summary->mean_use[USE_DISPLAY] + (sleeps_by_design ? summary->mean_idle + summary->mean_use[USE_UNKNOWN] : 0);
     if (summary->pacing != PACED_NOT && (!process->shows_waits || held >= DISPLAY_SHARE * summary->frame_time.mean))
         summary->bottleneck = USE_DISPLAY;
     else

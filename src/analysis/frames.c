@@ -1,18 +1,16 @@
-/* A process's frames: which count, how busy the GPU was in each, and whether the display paces them. */
+/* A process's frames: which count, and how busy the GPU was in each. */
 #include "analysis/analyser.h"
 
-#define PACING_LEAST_FRAMES 5
+#include <math.h>
 
-/* Frames are steady if this share of them is within STEADY_WITHIN of the period. */
-#define STEADY_SHARE 0.7
-#define STEADY_WITHIN 0.12
+/* The one definition of a saturated GPU: it is busy for this share of a frame and of so many neighbours on either side.
+ * A frame's work runs late, so one frame alone would not tell. */
+#define GPU_SATURATED 0.85
+#define NEIGHBOURS 8
 
-#define GPU_SATURATED 0.9
-
-static int64_t frame_length(const struct frame *frame)
-{
-    return frame->end - frame->start;
-}
+/* A sample is the last frame that had ended, so it favours those that come before a long one. The mean of samples is
+ * the run's only if their standard deviation is under this share of it. */
+#define EVEN_SAMPLES 0.3
 
 /* Numbers the swap chains in `numbers`, and returns the number of the wanted one. */
 static uint32_t choose_swap_chain(const struct analyser *analyser, const struct process *process, struct map *numbers)
@@ -47,6 +45,18 @@ static struct interval time_of_use(const struct analyser *analyser, const struct
     return used;
 }
 
+static bool are_uneven_samples(const struct process_summary *summary)
+{
+    double squares = 0, mean = summary->frame_time.mean;
+
+    ARRAY_EACH (entry, &summary->frames) {
+        if (entry->frame->flags & FRAME_AVERAGED)
+            return false;
+        squares += pow((double)frame_length(entry->frame) - mean, 2) / (double)summary->frames.count;
+    }
+    return sqrt(squares) > EVEN_SAMPLES * mean;
+}
+
 void frames_select(struct analyser *analyser, struct process_summary *summary)
 {
     const struct process *process = timeline_process(analyser->timeline, summary->process);
@@ -70,8 +80,11 @@ void frames_select(struct analyser *analyser, struct process_summary *summary)
         }
         summary->frame_count++;
         summary->sampled |= frame->flags & FRAME_SAMPLED;
-        if (frame->present && is_chosen)
-            summary->thread = timeline_span(analyser->timeline, frame->present)->track;
+        if (frame->present && (is_chosen || !summary->thread)) {
+            uint32_t thread = timeline_span(analyser->timeline, frame->present)->track;
+            summary->has_other_presenters |= summary->thread && summary->thread != thread;
+            summary->thread = thread;
+        }
         struct frame_summary entry = {frame, frame->end, frame->gpu_busy, .number = summary->frame_count};
         if (frame->flags & FRAME_NO_LENGTH) {
             array_add(&summary->firsts, entry);
@@ -81,22 +94,70 @@ void frames_select(struct analyser *analyser, struct process_summary *summary)
         }
     }
     summary->frame_time = times_distribution(&lengths);
+    summary->has_no_rate = summary->sampled && are_uneven_samples(summary);
     array_free(&lengths);
     map_free(&numbers);
 }
 
-static void measure_gpu(struct process_summary *summary, coverage *work)
+static void find_saturation(const struct timeline *timeline, struct process_summary *summary)
+{
+    struct frame_summary *frames = summary->frames.items;
+    size_t count = summary->frames.count, saturated = 0;
+    double busy = 0, length = 0;
+
+    /* The window slides, with frame `i` at its front. */
+    for (size_t i = 0; i < count + NEIGHBOURS; i++) {
+        if (i < count && frames[i].gpu_busy != TIME_UNKNOWN) {
+            busy += (double)frames[i].gpu_busy;
+            length += (double)frame_length(frames[i].frame);
+        }
+        const struct frame_summary *behind = i > 2 * NEIGHBOURS ? &frames[i - 2 * NEIGHBOURS - 1] : NULL;
+        if (behind && behind->gpu_busy != TIME_UNKNOWN) {
+            busy -= (double)behind->gpu_busy;
+            length -= (double)frame_length(behind->frame);
+        }
+        if (i >= NEIGHBOURS) {
+            struct frame_summary *middle = &frames[i - NEIGHBOURS];
+            middle->is_gpu_bound = middle->gpu_busy != TIME_UNKNOWN && length > 0 && busy >= GPU_SATURATED * length;
+            saturated += middle->is_gpu_bound;
+        }
+    }
+    summary->is_gpu_bound = saturated * 2 > count && !timeline_process(timeline, summary->process)->work_has_gaps;
+}
+
+/* Without any time of the GPU's, a log's column of load stands in. */
+static void estimate_from_load(const struct timeline *timeline, struct process_summary *summary)
+{
+    const struct track *load = timeline_counter(timeline, summary->process, COUNTER_GPU_LOAD);
+
+    if (!load || !load->samples.count)
+        return;
+    summary->gpu_from_load = true;
+    ARRAY_EACH (entry, &summary->frames) {
+        double share = fmin(fmax(counter_at(load, entry->end) / 100, 0), 1);
+        entry->gpu_busy = time_from_double(share * (double)frame_length(entry->frame));
+    }
+}
+
+static void measure_gpu(const struct timeline *timeline, struct process_summary *summary, coverage *work)
 {
     double sum = 0, known = 0;
+    bool has_times = work->count;
 
     coverage_finish(work);
     ARRAY_EACH (entry, &summary->frames) {
         if (entry->gpu_busy == TIME_UNKNOWN && work->count)
             entry->gpu_busy = coverage_within(work, (struct interval){entry->frame->start, entry->frame->end});
+        has_times |= entry->gpu_busy != TIME_UNKNOWN;
+    }
+    if (!has_times && summary->frames.count)
+        estimate_from_load(timeline, summary);
+    ARRAY_EACH (entry, &summary->frames) {
         sum += entry->gpu_busy == TIME_UNKNOWN ? 0 : (double)entry->gpu_busy;
         known += entry->gpu_busy != TIME_UNKNOWN;
     }
     summary->mean_gpu_busy = known ? sum / known : -1;
+    find_saturation(timeline, summary);
 }
 
 void frames_measure_gpu(struct analyser *analyser)
@@ -110,127 +171,8 @@ void frames_measure_gpu(struct analyser *analyser)
     }
     for (size_t id = 0; id <= count; id++) {
         if (id)
-            measure_gpu(&analyser->analysis->processes.items[id - 1], &work[id]);
+            measure_gpu(analyser->timeline, &analyser->analysis->processes.items[id - 1], &work[id]);
         array_free(&work[id]);
     }
     free(work);
-}
-
-/* True if most frames take about `period`, and those average to within `tolerance` of it. */
-static bool keeps_period(const struct process_summary *summary, double period, double tolerance)
-{
-    double sum = 0, count = 0;
-
-    ARRAY_EACH (entry, &summary->frames) {
-        double ratio = (double)frame_length(entry->frame) / period;
-        if (ratio > 1 - STEADY_WITHIN && ratio < 1 + STEADY_WITHIN) {
-            sum += ratio;
-            count++;
-        }
-    }
-    return count >= STEADY_SHARE * (double)summary->frames.count && sum > count * (1 - tolerance) &&
-           sum < count * (1 + tolerance);
-}
-
-static double setting_number(const struct timeline *timeline, uint32_t process, const char *key)
-{
-    const char *text = timeline_setting(timeline, process, key);
-    double value = text ? strtod(text, NULL) : 0;
-
-    return value > 1 && value < 10000 ? value : 0;
-}
-
-/* That of most frames, plus 1; 0 if unknown. */
-static uint8_t usual_sync_interval(const struct timeline *timeline, const struct process_summary *summary)
-{
-    size_t counts[UINT8_MAX + 1] = {0};
-    uint8_t usual = 0;
-
-    ARRAY_EACH (entry, &summary->frames) {
-        uint8_t interval = entry->frame->present ? timeline_span(timeline, entry->frame->present)->sync_interval : 0;
-        usual = ++counts[interval] > counts[usual] ? interval : usual;
-    }
-    return usual;
-}
-
-static double display_period(const struct timeline *timeline, uint32_t display)
-{
-    const struct span *previous = NULL;
-    time_list gaps = {0};
-
-    SPANS_STARTING (span, timeline, display, LAYER_INSTANTS, ALL_TIME) {
-        if (span->kind == SPAN_VSYNC && previous)
-            array_add(&gaps, span->start - previous->start);
-        previous = span->kind == SPAN_VSYNC ? span : previous;
-    }
-    double period = times_distribution(&gaps).median;
-    array_free(&gaps);
-    return period;
-}
-
-/* Missing every other vsync is pacing too, but a slow game can come near that by chance, so it must match closely. */
-static bool follows_refresh(struct process_summary *summary, double period, int sync_interval)
-{
-    if (period <= 0)
-        return false;
-    double multiple = summary->frame_time.median / period;
-    int whole = multiple < 8 ? (int)(multiple + 0.5) : 0;
-    if (!whole || !keeps_period(summary, whole * period,
-                                whole == sync_interval || (whole == 1 && sync_interval < 0) ? 0.02 : 0.003))
-        return false;
-    summary->paced_hz = NS_PER_S / (whole * period);
-    return true;
-}
-
-static bool is_paced_by_vsync(struct analyser *analyser, const double *periods, struct process_summary *summary,
-                              int sync_interval)
-{
-    double refresh = setting_number(analyser->timeline, summary->process, SETTING_REFRESH_HZ);
-
-    if (!sync_interval)
-        return false;
-    for (size_t i = 0; i < analyser->displays.count && budget_spend(&analyser->budget, summary->frames.count); i++) {
-        if (follows_refresh(summary, periods[i], sync_interval))
-            return true;
-    }
-    if (refresh)
-        return follows_refresh(summary, NS_PER_S / refresh, sync_interval);
-    if (analyser->displays.count || sync_interval < 0 || !keeps_period(summary, summary->frame_time.median, 0.02))
-        return false;
-    summary->paced_hz = NS_PER_S / summary->frame_time.median;
-    return true;
-}
-
-/* `periods` has one for each display. */
-static void find_pacing(struct analyser *analyser, const double *periods, struct process_summary *summary)
-{
-    const struct timeline *timeline = analyser->timeline;
-    double limit = setting_number(timeline, summary->process, SETTING_LIMITER_FPS);
-    int sync_interval = usual_sync_interval(timeline, summary) - 1;
-    bool saturated = summary->mean_gpu_busy > GPU_SATURATED * summary->frame_time.mean &&
-                     !timeline_process(timeline, summary->process)->work_has_gaps;
-
-    summary->limiter = timeline_setting(timeline, summary->process, SETTING_LIMITER);
-    if (summary->frames.count < PACING_LEAST_FRAMES || summary->frame_time.median <= 0 || saturated)
-        return;
-    if (limit && keeps_period(summary, NS_PER_S / limit, 0.03)) {
-        summary->pacing = PACED_BY_LIMITER;
-        summary->paced_hz = limit;
-    } else if (is_paced_by_vsync(analyser, periods, summary, sync_interval)) {
-        summary->pacing = PACED_BY_VSYNC;
-    } else if (!limit && summary->limiter && keeps_period(summary, summary->frame_time.median, 0.01)) {
-        summary->pacing = PACED_BY_LIMITER;
-        summary->paced_hz = NS_PER_S / summary->frame_time.median;
-    }
-}
-
-void frames_find_pacing(struct analyser *analyser)
-{
-    double *periods = xcalloc(analyser->displays.count, sizeof(*periods));
-
-    for (size_t i = 0; i < analyser->displays.count; i++)
-        periods[i] = display_period(analyser->timeline, analyser->displays.items[i]);
-    ARRAY_EACH (summary, &analyser->analysis->processes)
-        find_pacing(analyser, periods, summary);
-    free(periods);
 }

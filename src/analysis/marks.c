@@ -14,11 +14,13 @@ static struct choice choose_in_lane(struct analyser *analyser, const span_ids *l
     struct choice choice = {0};
     uint32_t name = 0;
 
-    budget_spend(&analyser->budget, lane_search_cost(lane));
+    budget_spend(analyser->budget, lane_search_cost(lane));
     for (; end < lane->count && timeline_span(timeline, lane->items[end])->start < within.end &&
-           budget_spend(&analyser->budget, 2);
+           budget_spend(analyser->budget, 2);
          end++) {
         const struct span *span = timeline_span(timeline, lane->items[end]);
+        if (span->kind == SPAN_MARKER && span->flags & SPAN_INCOMPLETE)
+            continue;
         int64_t *sum = &analyser->sums[span->name];
         choice.all_covered = time_sum(choice.all_covered, span_overlap(span, within));
         *sum = time_sum(*sum, span_overlap(span, within));
@@ -67,7 +69,7 @@ bool marks_widest_gap(struct analyser *analyser, uint32_t thread, struct interva
     struct interval around = {before ? before->start : within.start, after ? after->start : within.end};
     int64_t widest = 0;
 
-    SPANS_TOUCHING (span, &analyser->budget, timeline, thread, LAYER_INSTANTS, around) {
+    SPANS_TOUCHING (span, analyser->budget, timeline, thread, LAYER_INSTANTS, around) {
         if (span->kind != SPAN_MARKER)
             continue;
         int64_t width =

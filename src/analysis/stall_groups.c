@@ -53,7 +53,8 @@ static void add_link(struct buffer *key, const struct timeline *timeline, const 
     if (link->kind == LINK_VSYNC || link->kind == LINK_LIMITER)
         return;
     if (!span) {
-        buffer_add_u32(key, !previous->cause);
+        buffer_add_u32(key,
+                       link->kind == LINK_RUNTIME ? timeline_track(timeline, link->other)->label : !previous->cause);
         return;
     }
     switch (link->kind) {
@@ -93,6 +94,7 @@ static void add_stall(struct buffer *key, const struct analysis *analysis, const
     const struct span *previous = timeline_span(timeline, stall->span);
 
     buffer_add_u32(key, stall->process);
+    buffer_add_u32(key, stall->is_loading);
     add_wait(key, previous);
     if (previous->kind != SPAN_PRESENT)
         add_track(key, timeline, previous);
@@ -103,9 +105,10 @@ static void add_stall(struct buffer *key, const struct analysis *analysis, const
     }
 }
 
-static int compare_groups(const void *a, const void *b)
+static int compare_groups(const void *left, const void *right)
 {
-    return compare_i64(((const struct stall_group *)b)->total, ((const struct stall_group *)a)->total);
+    const struct stall_group *a = left, *b = right;
+    return a->is_loading != b->is_loading ? a->is_loading - b->is_loading : compare_i64(b->total, a->total);
 }
 
 void stalls_group(struct analyser *analyser)
@@ -119,7 +122,8 @@ void stalls_group(struct analyser *analyser)
         add_stall(&key, analysis, stall);
         stall->group = intern_add(&keys, key.items, key.count) - 1;
         if (stall->group == analysis->groups.count)
-            array_add(&analysis->groups, (struct stall_group){.worst = stall - analysis->stalls.items});
+            array_add(&analysis->groups,
+                      (struct stall_group){.worst = stall - analysis->stalls.items, .is_loading = stall->is_loading});
 
         struct stall_group *group = &analysis->groups.items[stall->group];
         group->count++;

@@ -35,3 +35,15 @@ struct distribution times_distribution(time_list *times)
     return (struct distribution){times->count ? sum / (double)times->count : 0, times_quantile(times, 0.5),
                                  times_quantile(times, 0.99), times_quantile(times, 1)};
 }
+
+size_t times_count_until(const time_list *sorted, int64_t time)
+{
+    const struct {
+        const struct {
+            int64_t time;
+        } * items;
+        size_t count;
+    } list = {(const void *)sorted->items, sorted->count};
+
+    return array_search(&list, time, time + 1);
+}

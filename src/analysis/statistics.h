@@ -12,6 +12,9 @@ struct distribution {
 
 void times_sort(time_list *times);
 
+/* How many of the sorted times are at or before `time`. */
+size_t times_count_until(const time_list *sorted, int64_t time);
+
 /* Of sorted times, interpolating between neighbours. */
 double times_quantile(const time_list *sorted, double fraction);
 

@@ -15,12 +15,14 @@ static void add_time(struct map *ids, named_times *list, struct named_time time)
     uint64_t id = map_get(ids, (uintptr_t)list, names);
 
     if (!id) {
-        array_add(list, (struct named_time){time.name, time.other, .depth = time.depth, .key = time.key});
+        array_add(list, (struct named_time){time.name, time.other, .depth = time.depth, .key = time.key,
+                                            .is_estimated = time.is_estimated});
         map_put(ids, (uintptr_t)list, names, id = list->count);
     }
     struct named_time *entry = &list->items[id - 1];
     entry->count += time.count;
     entry->total = time_sum(entry->total, time.total);
+    entry->loading = time_sum(entry->loading, time.loading);
     if (time.longest >= entry->longest)
         entry->detail = time.detail;
     entry->longest = time_max(entry->longest, time.longest);
@@ -32,7 +34,9 @@ static void add_span(struct analyser *analyser, struct map *ids, struct process_
     int64_t length = span->kind == SPAN_PASS ? (int64_t)span->value : span->end - span->start;
     struct named_time time = {span->name, 0, 1, length, length, span->lane};
     enum layer layer = span_layer(span);
+    bool is_loading = span->start < summary->frames_from;
 
+    time.loading = is_loading ? length : 0;
     if (span->kind == SPAN_PASS && layer == LAYER_MARKS && !(span->flags & SPAN_INCOMPLETE)) {
         time.key = span->object;
         time.detail = span->object ? span->detail : 0;
@@ -40,9 +44,10 @@ static void add_span(struct analyser *analyser, struct map *ids, struct process_
     } else if (span->kind == SPAN_WORK && !timeline_track(analyser->timeline, span->track)->process) {
         time.name = timeline_track(analyser->timeline, span->track)->name;
         add_time(ids, &summary->engines, time);
-    } else if (span->kind == SPAN_MARKER && layer == LAYER_MARKS &&
+    } else if (span->kind == SPAN_MARKER && layer == LAYER_MARKS && !(span->flags & SPAN_INCOMPLETE) &&
                (span->track == summary->thread || !summary->thread)) {
         time.longest = time.total = analyser_own_time(analyser, span->track, span_interval(span));
+        time.loading = is_loading ? time.total : 0;
         add_time(ids, &summary->markers, time);
     } else if (layer == LAYER_ACTIVITY && timeline_track(analyser->timeline, span->track)->kind == TRACK_THREAD &&
                span->kind != SPAN_SLEEP && length) {
@@ -166,25 +171,52 @@ static void measure_all_memory(const struct analyser *analyser)
     free(budgets);
 }
 
-static int compare_totals(const void *a, const void *b)
+/* Loading is ranked apart. */
+static int compare_totals(const void *left, const void *right)
 {
-    return compare_i64(((const struct named_time *)b)->total, ((const struct named_time *)a)->total);
+    const struct named_time *a = left, *b = right;
+    int order = compare_i64(b->total - b->loading, a->total - a->loading);
+
+    return order ? order : compare_i64(b->total, a->total);
+}
+
+/* A sample in which the thread lost its core counts for many calls. But commands cannot take longer than the recording
+ * of their lists, which took `recording`. */
+static void add_tallies(const struct analyser *analyser, struct map *ids, struct process_summary *summary,
+                        double recording)
+{
+    const struct process *process = timeline_process(analyser->timeline, summary->process);
+    double commands = 0;
+
+    ARRAY_EACH (tally, &process->tallies)
+        commands += tally->in_lists && analyser_in_range(analyser, tally->time) ? (double)tally->spent : 0;
+    double scale = recording > 0 && commands > recording ? recording / commands : 1;
+    ARRAY_EACH (tally, &process->tallies) {
+        int64_t spent = tally->in_lists ? time_from_double(scale * (double)tally->spent) : tally->spent;
+        if (analyser_in_range(analyser, tally->time))
+            add_time(ids, &summary->calls,
+                     (struct named_time){.name = tally->name,
+                                         .count = tally->calls,
+                                         .total = spent,
+                                         .is_estimated = true,
+                                         .loading = tally->time < summary->frames_from ? spent : 0});
+    }
 }
 
 void totals_add_up(struct analyser *analyser)
 {
+    double *recording = xcalloc(analyser->timeline->processes.count + 1, sizeof(*recording));
     struct map ids = {0};
 
     ARRAY_EACH (span, &analyser->timeline->spans) {
         struct process_summary *summary = analyser_summary(analyser, span->process);
-        if (summary && analyser_in_range(analyser, span->start))
-            add_span(analyser, &ids, summary, span);
+        if (!summary || !analyser_in_range(analyser, span->start))
+            continue;
+        add_span(analyser, &ids, summary, span);
+        recording[span->process] += span->kind == SPAN_RECORD ? (double)(span->end - span->start) : 0;
     }
     ARRAY_EACH (summary, &analyser->analysis->processes) {
-        ARRAY_EACH (tally, &timeline_process(analyser->timeline, summary->process)->tallies) {
-            if (analyser_in_range(analyser, tally->time))
-                add_time(&ids, &summary->calls, (struct named_time){tally->name, 0, tally->calls, tally->spent});
-        }
+        add_tallies(analyser, &ids, summary, recording[summary->process]);
         ARRAY_EACH (tally, &timeline_process(analyser->timeline, summary->process)->pipelines) {
             if (analyser_in_range(analyser, tally->time))
                 add_time(&ids, &summary->pipelines, (struct named_time){tally->name, 0, tally->calls, tally->spent});
@@ -200,5 +232,6 @@ void totals_add_up(struct analyser *analyser)
     }
     find_compiles(analyser);
     measure_all_memory(analyser);
+    free(recording);
     map_free(&ids);
 }

@@ -135,7 +135,7 @@ void json_close_array(struct json *json)
     close_bracket(json, ']');
 }
 
-void json_string(struct json *json, const char *key, const char *text)
+void json_text(struct json *json, const char *key, const char *text)
 {
     write_value(json, key, text ? text : "null", text);
 }

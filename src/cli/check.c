@@ -39,12 +39,12 @@ static void write_faults(struct json *json, const char *key, const struct captur
     ARRAY_EACH (fault, faults) {
         char *sentence = fault_describe(capture, fault);
         json_open_object(json, NULL);
-        json_string(json, "kind", kinds[fault->kind]);
+        json_text(json, "kind", kinds[fault->kind]);
         json_bool(json, "measured", fault->certain);
         json_uint(json, "frame", fault->frame);
-        json_string(json, "description", resource_describe(&capture->descriptions.items[fault->description].desc).text);
+        json_text(json, "description", resource_describe(&capture->descriptions.items[fault->description].desc).text);
         if (fault->placement) {
-            json_string(json, "name", capture_text(capture, fault->placement->name));
+            json_text(json, "name", capture_text(capture, fault->placement->name));
             json_uint(json, "resource", fault->placement->object);
             json_uint(json, "heap", fault->heap->object);
             json_uint(json, "offset", fault->placement->offset);
@@ -54,7 +54,7 @@ static void write_faults(struct json *json, const char *key, const struct captur
         }
         if (fault->other)
             json_uint(json, "other_resource", fault->other->object);
-        json_string(json, "text", sentence);
+        json_text(json, "text", sentence);
         json_close_object(json);
         free(sentence);
     }
@@ -67,8 +67,8 @@ static void write_json(const struct capture *capture, const struct check *checks
     struct json json = {stdout};
 
     json_open_object(&json, NULL);
-    json_string(&json, "exe", capture_text(capture, capture->exe_name));
-    json_string(&json, "adapter", capture_text(capture, capture->adapter_name));
+    json_text(&json, "exe", capture_text(capture, capture->exe_name));
+    json_text(&json, "adapter", capture_text(capture, capture->adapter_name));
     json_uint(&json, "frames", capture->frames);
     json_bool(&json, "trimmed", capture->trimmed);
     json_bool(&json, "cut_short", capture->whole_size < capture->file_size);
@@ -80,8 +80,8 @@ static void write_json(const struct capture *capture, const struct check *checks
     json_open_array(&json, "targets");
     for (const struct check *check = checks; check < checks + count; check++) {
         json_open_object(&json, NULL);
-        json_string(&json, "name", check->target->name);
-        json_string(&json, "verdict", verdict_name(check->verdict));
+        json_text(&json, "name", check->target->name);
+        json_text(&json, "verdict", verdict_name(check->verdict));
         json_uint(&json, "failing_calls", check->failing_calls);
         json_uint(&json, "overlaps", check->overlaps);
         write_faults(&json, "failures", capture, &check->failures);
@@ -92,7 +92,7 @@ static void write_json(const struct capture *capture, const struct check *checks
     json_close_array(&json);
     json_open_array(&json, "notes");
     ARRAY_EACH (note, notes)
-        json_string(&json, NULL, *note);
+        json_text(&json, NULL, *note);
     json_close_array(&json);
     json_close_object(&json);
 }

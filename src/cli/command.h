@@ -6,8 +6,9 @@
 
 enum exit_status {
     STATUS_FINE = 0,
-    STATUS_FOUND = 1,  /* the job was done, and its answer is bad news */
-    STATUS_UNABLE = 2, /* the job could not be done */
+    STATUS_FOUND = 1,   /* the job was done, and its answer is bad news */
+    STATUS_UNABLE = 2,  /* the job could not be done */
+    STATUS_UNCLEAR = 3, /* the runs cannot tell what --fail-above asks */
 };
 
 struct option {

@@ -17,11 +17,20 @@ static const struct option output_option = {.name = "--output",
                                             .value = "FILE",
                                             .help = "also write a page (.html), Markdown (.md) or JSON (.json)"};
 static const struct option all_option = {.name = "--all", .help = "show every row of each table"};
-static const struct option threshold_option = {
-    .name = "--threshold", .value = "PERCENT", .help = "a smaller difference is `same` (default: 2)"};
-static const struct option fail_option = {.name = "--fail-above",
-                                          .value = "PERCENT",
-                                          .help = "exit with 1 if B is slower by more than this, and beyond the noise"};
+static const struct option threshold_option = {.name = "--threshold",
+                                               .value = "PERCENT",
+                                               .help =
+                                                   "a difference that is shown to be smaller is `same` (default: 2)"};
+static const struct option fail_option = {
+    .name = "--fail-above",
+    .value = "PERCENT",
+    .help = "exit with 1 if B is slower by more than this, and with 3 if the runs cannot tell"};
+static const struct option run_noise_option = {
+    .name = "--run-noise",
+    .value = "PERCENT",
+    .help = "the standard deviation between runs, for a side of one run (default: 10)"};
+static const struct option phases_option = {
+    .name = "--phases", .value = "NAME", .help = "all, or game: without loading, menus and pauses (default: game)"};
 static const struct option method_option = {
     .name = "--method", .value = "NAME", .help = "paired or distribution (default: paired for replays of one capture)"};
 static const struct option measure_option = {
@@ -29,10 +38,10 @@ static const struct option measure_option = {
     .value = "NAME",
     .help = "frame or busy time (default: busy under a frame cap, and for replays)"};
 
-static const struct option warm_up_option = {
-    .name = "--warm-up",
-    .value = "FRAMES",
-    .help = "how many frames to leave out at the start (default: until they settle)"};
+static const struct option warm_up_option = {.name = "--warm-up",
+                                             .value = "FRAMES",
+                                             .help =
+                                                 "how many frames to leave out at the start (default: only start-up)"};
 
 #define TWINS(name, value)                           \
     {                                                \
@@ -122,7 +131,12 @@ static bool parse_options(struct job *job, struct error *err)
 
     if (arguments_get(arguments, &json_option) && arguments_get(arguments, &markdown_option))
         return error_set(err, "give --json or --markdown, not both: -o writes the other to a file");
+    enum tristate all_phases = TRISTATE_NO;
+    if (!parse_tristate(arguments, &phases_option, "all", "game", &all_phases, err))
+        return false;
+    options->keeps_all_phases = all_phases == TRISTATE_YES;
     return arguments_percent(arguments, &threshold_option, &options->threshold, err) &&
+           arguments_percent(arguments, &run_noise_option, &options->run_noise, err) &&
            arguments_percent(arguments, &fail_option, &job->limit, err) &&
            parse_tristate(arguments, &method_option, "paired", "distribution", &options->pair, err) &&
            parse_tristate(arguments, &measure_option, "busy", "frame", &options->busy, err) &&
@@ -156,7 +170,7 @@ static void write_form(struct job *job, FILE *out, enum form form)
         for (size_t side = 0; side < SIDES; side++) {
             const struct side_loader *loader = &job->diff.loaders[side];
             shown[side] = (struct shown_run){side_typical_run(&comparison->sides[side]), &loader->traces.timeline,
-                                             loader->summary};
+                                             loader->summary, loader->traces.analysis.graph};
         }
         diff_page_write(out, comparison, shown);
     } else {
@@ -180,22 +194,23 @@ static bool write_results(struct job *job, struct error *err)
 
 static int gate(const struct job *job)
 {
-    const struct estimate *percent = &job->diff.comparison.percent;
+    const struct comparison *comparison = &job->diff.comparison;
+    enum gate gate = isnan(job->limit) ? GATE_PASSED : comparison_gate(comparison, job->limit);
 
-    if (!(percent->value > job->limit))
-        return STATUS_FINE;
-    if (percent->low <= 0) {
-        console_warn("%+.1f%% is above the limit of %g%%, but within the noise: take more or longer runs",
-                     percent->value, job->limit);
-        return STATUS_FINE;
+    if (gate == GATE_FAILED) {
+        console_warn("B is %.1f%% slower, which is above the limit of %g%%", comparison->percent.value, job->limit);
+        return STATUS_FOUND;
     }
-    console_warn("B is %.1f%% slower, which is above the limit of %g%%", percent->value, job->limit);
-    return STATUS_FOUND;
+    if (gate == GATE_UNCLEAR) {
+        console_warn("these runs cannot tell whether B is more than %g%% slower", job->limit);
+        return STATUS_UNCLEAR;
+    }
+    return STATUS_FINE;
 }
 
 static int run(const struct arguments *arguments, struct error *err)
 {
-    struct job job = {arguments, .options.comparison.threshold = DEFAULT_THRESHOLD, .limit = NAN};
+    struct job job = {arguments, .options.comparison = DEFAULT_COMPARISON_OPTIONS, .limit = NAN};
     int status = STATUS_UNABLE;
 
     if (parse_options(&job, err) && open_output(&job, err) && diff_run(&job.diff, &job.options, err) &&
@@ -212,29 +227,13 @@ const struct command diff_command = {
     .name = "diff",
     .usage = "A B [--json] [-o PAGE.html]",
     .summary = "Say where the time differs between two traces, or two folders of runs.",
-    .options = (const struct option *const[]){&json_option,
-                                              &markdown_option,
-                                              &output_option,
-                                              &all_option,
-                                              &threshold_option,
-                                              &fail_option,
-                                              &method_option,
-                                              &measure_option,
-                                              &process_option,
-                                              TWINS_OF(0),
-                                              &pid_option,
-                                              TWINS_OF(1),
-                                              &swap_chain_option,
-                                              TWINS_OF(2),
-                                              &from_option,
-                                              TWINS_OF(3),
-                                              &to_option,
-                                              TWINS_OF(4),
-                                              &warm_up_option,
-                                              TWINS_OF(5),
-                                              &manifest_option,
-                                              &provider_option,
-                                              NULL},
+    .options =
+        (const struct option *const[]){
+            &json_option,    &markdown_option,  &output_option,   &all_option,      &threshold_option,
+            &fail_option,    &run_noise_option, &phases_option,   &method_option,   &measure_option,
+            &process_option, TWINS_OF(0),       &pid_option,      TWINS_OF(1),      &swap_chain_option,
+            TWINS_OF(2),     &from_option,      TWINS_OF(3),      &to_option,       TWINS_OF(4),
+            &warm_up_option, TWINS_OF(5),       &manifest_option, &provider_option, NULL},
     .least_operands = 2,
     .most_operands = 2,
     .run = run,

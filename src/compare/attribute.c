@@ -47,6 +47,27 @@ static void find_shares(const struct replicate *replicate, const struct class_to
     }
 }
 
+static double critical_change(const struct replicate *replicate, uint32_t cause)
+{
+    return replicate->means[1][slot_critical(cause)] - replicate->means[0][slot_critical(cause)];
+}
+
+/* A cause can also move onto or off the path without changing, as when a runtime lets a frame overlap the last. What
+ * the changes leave of the difference goes to those that moved in its direction. */
+static void share_out_rest(const struct causes *causes, const struct replicate *replicate, double rest, double *effects)
+{
+    double room = 0, sign = rest > 0 ? 1 : -1;
+
+    for (uint32_t id = 1; id <= causes->all.count; id++)
+        room +=
+            cause_where(causes, id) != WHERE_NONE ? fmax(sign * (critical_change(replicate, id) - effects[id]), 0) : 0;
+    for (uint32_t id = 1; room > 0 && id <= causes->all.count; id++) {
+        if (cause_where(causes, id) != WHERE_NONE)
+            effects[id] +=
+                fmax(sign * (critical_change(replicate, id) - effects[id]), 0) * rest / fmax(room, fabs(rest));
+    }
+}
+
 void attribute_difference(const struct causes *causes, const struct replicate *replicate, double *effects)
 {
     double *along_b = xcalloc(causes->all.count + 1, sizeof(*along_b)), sum_a = 0, sum_b = 0;
@@ -68,10 +89,10 @@ void attribute_difference(const struct causes *causes, const struct replicate *r
         sum_b += along_b[id] = change * shares[1];
     }
 
-    difference -=
-        replicate->means[1][slot_critical(FIXED_UNEXPLAINED)] - replicate->means[0][slot_critical(FIXED_UNEXPLAINED)];
+    difference -= critical_change(replicate, FIXED_UNEXPLAINED);
     double turn = fabs(sum_b - sum_a) > 1 ? fmin(fmax((difference - sum_a) / (sum_b - sum_a), 0), 1) : 0.5;
     for (uint32_t id = 1; id <= causes->all.count; id++)
         effects[id] += turn * (along_b[id] - effects[id]);
+    share_out_rest(causes, replicate, difference - sum_a - turn * (sum_b - sum_a), effects);
     free(along_b);
 }

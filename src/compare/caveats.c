@@ -33,7 +33,7 @@ static void note_sources(struct comparison *comparison)
     if (strcmp(place_of(a), place_of(b)) != 0)
         comparison_note(comparison, CAVEAT_OTHER_POINTS, field_text(point_of(a)), field_text(point_of(b)));
     if (a->pid && b->pid && *a->process && *b->process && !text_equal_nocase(a->process, b->process))
-        comparison_note(comparison, CAVEAT_OTHER_PROGRAMS, field_text(a->process), field_text(b->process));
+        comparison_warn(comparison, CAVEAT_OTHER_PROGRAMS, field_text(a->process), field_text(b->process));
     if (!comparison->is_coarse && a->has_gpu != b->has_gpu)
         comparison_note(comparison, CAVEAT_NO_GPU_TIMES, field_side(a->has_gpu));
 }
@@ -63,7 +63,7 @@ static void note_side(struct comparison *comparison, size_t index)
         for (const struct run *other = side->runs.items; other < run; other++) {
             if (other->frames.count == run->frames.count && other->pid == run->pid &&
                 !memcmp(&array_last(&other->frames)->time, &array_last(&run->frames)->time, sizeof(struct interval)))
-                comparison_note(comparison, CAVEAT_COPIED_RUNS, field_side(index));
+                comparison_warn(comparison, CAVEAT_COPIED_RUNS, field_side(index));
         }
         for (size_t i = 0; i < run->notes.count && comparison->notes.count < NOTE_LIMIT; i++) {
             const struct note *note = &run->notes.items[i];
@@ -81,14 +81,15 @@ static void note_runs(struct comparison *comparison)
     const char *which = one_a ? "of A" : "of B";
 
     if (one_a || one_b)
-        comparison_note(comparison, CAVEAT_ONE_RUN, field_text(one_a && one_b ? "a side" : which));
+        comparison_warn(comparison, CAVEAT_ONE_RUN, field_text(one_a && one_b ? "a side" : which),
+                        field_number(comparison->options.run_noise, fmod(comparison->options.run_noise, 1) != 0));
     if (frames < TAIL_FRAMES && !isnan(comparison->p99.a.value))
         comparison_note(comparison, CAVEAT_FEW_FRAMES, field_count(frames));
 }
 
 static void note_own_limiter(struct comparison *comparison)
 {
-    if (comparison->measure != MEASURE_FRAME || comparison->measured.verdict != OUTCOME_SAME)
+    if (comparison->measure != MEASURE_FRAME || outcome_is_change(comparison->measured.verdict))
         return;
     ARRAY_EACH (row, &comparison->rows) {
         if (row->cause == FIXED_SLEEP && estimate_is_clear(row->own.delta) &&

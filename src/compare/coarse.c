@@ -2,10 +2,8 @@
  * elsewhere, and the rule that a GPU which is hardly ever idle is the critical path. */
 #include "compare/comparer.h"
 
-#define SATURATED 0.85
-
-/* A frame's work runs late, so this many neighbours on either side are judged with it. */
-#define NEIGHBOURS 8
+/* Of a frame. */
+#define OUTSIDE_PRESENT 0.85
 
 struct abilities {
     bool gpu, calls;
@@ -17,24 +15,11 @@ static struct abilities common_abilities(const struct comparison *comparison)
 
     for (size_t side = 0; side < SIDES; side++) {
         ARRAY_EACH (run, &comparison->sides[side].runs)
-            common = (struct abilities){common.gpu && run->has_gpu, common.calls && run->has_calls};
+            common = (struct abilities){common.gpu && run->has_gpu &&
+                                            (comparison->measure == MEASURE_FRAME || !run->gpu_from_load),
+                                        common.calls && run->has_calls};
     }
     return common;
-}
-
-static bool is_gpu_bound(const struct run *run, size_t at)
-{
-    double busy = 0, length = 0, own = 0;
-
-    for (size_t i = at - min_u64(at, NEIGHBOURS); i < min_u64(at + NEIGHBOURS + 1, run->frames.count); i++) {
-        const struct run_frame *frame = &run->frames.items[i];
-        if (frame->gpu_busy != TIME_UNKNOWN) {
-            busy += (double)frame->gpu_busy;
-            length += (double)interval_length(frame->time);
-            own += (double)frame->own;
-        }
-    }
-    return busy > SATURATED * length && (!run->shows_waits || busy > own);
 }
 
 static void add(share_list *shares, size_t frame, uint32_t cause, int64_t total, int64_t critical)
@@ -47,7 +32,7 @@ static void divide_frame(const struct run *run, share_list *shares, size_t at, s
     const struct run_frame *frame = &run->frames.items[at];
     int64_t length = interval_length(frame->time), busy = can.gpu ? time_max(frame->gpu_busy, 0) : 0;
 
-    if (can.gpu && frame->gpu_busy != TIME_UNKNOWN && is_gpu_bound(run, at)) {
+    if (can.gpu && frame->is_gpu_bound && (!run->shows_waits || busy > frame->own)) {
         add(shares, at, FIXED_GPU, busy, busy);
         add(shares, at, FIXED_GPU_IDLE, length - busy, length - busy);
         if (can.calls)
@@ -55,7 +40,8 @@ static void divide_frame(const struct run *run, share_list *shares, size_t at, s
     } else if (can.calls) {
         int64_t for_gpu = time_min(frame->gpu_wait, busy), waits = length - frame->own - for_gpu;
         add(shares, at, FIXED_GPU, busy, for_gpu);
-        add(shares, at, FIXED_CPU, frame->own, frame->own);
+        /* Unless the GPU is seen to idle, the time outside Present may be a wait for it. */
+        add(shares, at, can.gpu || run->shows_waits ? FIXED_CPU : FIXED_UNEXPLAINED, frame->own, frame->own);
         add(shares, at, FIXED_WAITS, waits, waits);
     } else {
         add(shares, at, FIXED_GPU, busy, 0);
@@ -73,7 +59,7 @@ bool coarse_tells_cpu_busy(const struct comparison *comparison)
                 length += (double)interval_length(frame->time);
             }
             if (!run->has_calls || (!run->shows_waits && (run->pacing != PACED_NOT || run->bottleneck == USE_GPU) &&
-                                    own > SATURATED * length))
+                                    own > OUTSIDE_PRESENT * length))
                 return false;
         }
     }

@@ -33,7 +33,7 @@ struct replicate {
     size_t source; /* of the noise: replicates of one source share their degrees of freedom */
 };
 
-#define SOURCE_LIMIT 3
+#define SOURCE_LIMIT 4
 
 struct replicates {
     ARRAY(struct replicate) all;
@@ -47,7 +47,8 @@ struct series {
     double *values[SLOT_CAUSES];
     double quantiles[2]; /* of SLOT_MEDIAN and SLOT_P99, whose values only show their noise */
     size_t count;
-    share_list shares; /* `frame` counts the kept ones */
+    ARRAY(size_t) phase_ends; /* in those frames */
+    share_list shares;        /* `frame` counts the kept ones */
 };
 
 struct comparer {
@@ -61,8 +62,8 @@ struct comparer {
 /* measure.c: whether frame time or busy time is compared. It first sets what holds of the runs. */
 bool measure_choose(struct comparison *comparison, struct error *err);
 
-/* warm_up.c: how many frames pass before the frame time settles. */
-size_t warm_up_find(const struct run *run);
+/* phases.c: sets each run's `kept` and `left_out`, from its `warm_up` on. */
+void phases_choose(struct comparison *comparison);
 
 /* pairing.c: decides on pairing, and sets each run's `warm_up` and `kept`. */
 bool pairing_choose_frames(struct comparison *comparison, struct error *err);
@@ -79,8 +80,21 @@ void fold_to_common_detail(struct comparer *comparer);
 void series_build(struct series *series, const struct comparer *comparer, const struct run *run);
 void series_free(struct series *series);
 
-/* hitches.c: fills SLOT_MEDIAN, SLOT_P99 and SLOT_HITCHES from these times. */
-void hitches_measure(struct series *series, const double *times);
+/* hitches.c: fills SLOT_MEDIAN, SLOT_P99 and SLOT_HITCHES. */
+void hitches_measure(struct series *series, const struct run *run, bool is_replay);
+
+/* Gives the figure of hitches at least the noise of counting, and its verdict. */
+void hitches_judge(const struct comparer *comparer, struct figure *figure);
+
+/* wild.c: takes a run that is far from all others out of its side. */
+void wild_runs_leave_out(struct comparer *comparer);
+
+/* verdict.c: what makes the sides unfit to judge, before any run is left out; and the verdict, after all else. */
+void verdict_check_runs(struct comparison *comparison);
+void verdict_give(struct comparison *comparison);
+
+/* sensors.c: the sensors' means, and a side's change in mid-run. */
+void sensors_compare(struct comparison *comparison);
 
 /* replicates.c */
 void replicates_build(struct comparer *comparer);

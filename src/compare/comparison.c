@@ -2,15 +2,12 @@
 
 #include <math.h>
 
-/* `same` is conclusive if the interval is within this many thresholds of 0. */
-#define CONCLUSIVE_WITHIN 2
-
 static const struct figure unknown_figure = {{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}};
 
 void comparison_init(struct comparison *comparison)
 {
     *comparison =
-        (struct comparison){.options.threshold = DEFAULT_THRESHOLD, .sides = {{.warm_up = -1}, {.warm_up = -1}}};
+        (struct comparison){.options = DEFAULT_COMPARISON_OPTIONS, .sides = {{.warm_up = -1}, {.warm_up = -1}}};
     causes_init(&comparison->causes);
 }
 
@@ -28,7 +25,7 @@ static struct figure figure_of(const struct comparer *comparer, enum slot slot)
                                                                                                     : figure;
 }
 
-static void give_verdict(struct comparer *comparer)
+static void find_figures(struct comparer *comparer)
 {
     struct comparison *comparison = comparer->comparison;
 
@@ -37,21 +34,21 @@ static void give_verdict(struct comparer *comparer)
     comparison->median = figure_of(comparer, SLOT_MEDIAN);
     comparison->p99 = comparison->is_sampled ? unknown_figure : figure_of(comparer, SLOT_P99);
     comparison->hitches = comparison->is_sampled ? unknown_figure : figure_of(comparer, SLOT_HITCHES);
+    if (!comparison->is_sampled)
+        hitches_judge(comparer, &comparison->hitches);
     comparison->cpu_busy = figure_of(comparer, SLOT_CPU_BUSY);
     comparison->gpu_busy = figure_of(comparer, SLOT_GPU_BUSY);
 
     struct estimate delta = comparison->measured.delta;
     double unit = 100 / fmax(comparison->measured.a.value, 1);
     comparison->percent = (struct estimate){unit * delta.value, fmax(unit * delta.low, -100), unit * delta.high};
-    comparison->is_conclusive =
-        comparison->measured.verdict != OUTCOME_SAME ||
-        fmax(-comparison->percent.low, comparison->percent.high) <= CONCLUSIVE_WITHIN * comparison->options.threshold;
 }
 
 bool comparison_make(struct comparison *comparison, struct error *err)
 {
     struct comparer comparer = {comparison, .slots = slot_total(comparison->causes.all.count + 1)};
 
+    verdict_check_runs(comparison);
     if (!measure_choose(comparison, err) || !pairing_choose_frames(comparison, err))
         return false;
     if (comparison->is_coarse)
@@ -62,13 +59,16 @@ bool comparison_make(struct comparison *comparison, struct error *err)
         for (size_t run = 0; run < comparison->sides[side].runs.count; run++)
             series_build(&comparer.series[side][run], &comparer, &comparison->sides[side].runs.items[run]);
     }
+    wild_runs_leave_out(&comparer);
     replicates_build(&comparer);
-    give_verdict(&comparer);
+    find_figures(&comparer);
     rank_causes(&comparer);
     if (comparison->is_paired)
         pairing_find_extremes(&comparer);
     setup_compare(comparison);
+    sensors_compare(comparison);
     caveats_add(comparison);
+    verdict_give(comparison);
 
     for (size_t side = 0; side < SIDES; side++) {
         for (size_t run = 0; run < comparison->sides[side].runs.count; run++) {
@@ -95,6 +95,9 @@ void comparison_free(struct comparison *comparison)
     array_free(&comparison->setup);
     strings_free(&comparison->texts);
     notes_free(&comparison->notes);
+    notes_free(&comparison->warnings);
+    notes_free(&comparison->changes);
+    array_free(&comparison->sensors);
     array_free(&comparison->rows);
     array_free(&comparison->pipelines);
     array_free(&comparison->submissions);

@@ -4,6 +4,7 @@
 #include "compare/run.h"
 
 #define DEFAULT_THRESHOLD 2.0
+#define DEFAULT_RUN_NOISE 10.0
 #define SIDES 2
 #define RUN_LIMIT 200 /* a side */
 #define LEAST_FRAMES 2
@@ -22,8 +23,15 @@ struct side {
 
 struct comparison_options {
     double threshold; /* percent */
+    double run_noise; /* percent: the standard deviation between runs that a side of one run is taken to have */
+    bool keeps_all_phases;
     enum tristate pair, busy;
 };
+
+#define DEFAULT_COMPARISON_OPTIONS                                     \
+    {                                                                  \
+        .threshold = DEFAULT_THRESHOLD, .run_noise = DEFAULT_RUN_NOISE \
+    }
 
 /* With its 95% confidence interval. All three are NAN where it is not known. */
 struct estimate {
@@ -31,7 +39,8 @@ struct estimate {
 };
 
 enum outcome {
-    OUTCOME_SAME,
+    OUTCOME_UNCLEAR,
+    OUTCOME_SAME, /* the interval lies within the threshold */
     OUTCOME_SLOWER,
     OUTCOME_FASTER,
 };
@@ -64,6 +73,19 @@ struct frame_pair {
     double submission_delta;
 };
 
+/* Means over the frames that are compared. */
+struct sensor_change {
+    const char *name, *unit;
+    double means[SIDES];
+    bool differs;
+};
+
+enum gate {
+    GATE_PASSED,
+    GATE_FAILED,
+    GATE_UNCLEAR,
+};
+
 struct comparison {
     struct side sides[SIDES];
     struct causes causes;
@@ -78,19 +100,29 @@ struct comparison {
     ARRAY(struct setup_difference) setup;
     struct string_list texts; /* what `setup` points to, where the runs do not hold it */
     struct notes notes;
+    struct notes warnings; /* what weakens the verdict, and stands beside it */
+    struct notes changes;  /* of a side in mid-run */
 
-    struct figure measured;  /* by `measure`. It gives the verdict */
+    /* What the figures leave out could turn the verdict. */
+    bool may_be_slower, may_be_faster;
+    bool is_unsound; /* the figures say nothing of the sides, as when one crashed */
+
+    enum outcome verdict;
+    unsigned more_runs;      /* a side, that would probably settle `unclear`; 0 if none would */
+    struct figure measured;  /* by `measure` */
     struct estimate percent; /* its delta, of A's */
-    bool is_conclusive;      /* `same` is not for want of data */
+    bool is_conclusive;      /* the noise between runs was measured, and nothing weakens the verdict */
     struct figure frame, median, p99, cpu_busy, gpu_busy;
     struct figure hitches; /* the share of frames */
 
     row_list rows; /* by the size of their effect. With `unexplained` they add up to `measured.delta` */
     struct estimate unexplained;
-    uint32_t *row_causes; /* by cause: the `cause` of the row that holds it, or 0 */
+    double layers[OWNERS]; /* the same sum, by owner */
+    uint32_t *row_causes;  /* by cause: the `cause` of the row that holds it, or 0 */
     struct estimate common_factor;
     row_list pipelines, submissions; /* by the size of their own delta */
-    ARRAY(struct frame_pair) pairs;  /* those that differ the most */
+    ARRAY(struct sensor_change) sensors;
+    ARRAY(struct frame_pair) pairs; /* those that differ the most */
 };
 
 /* The caller then measures runs into `sides`, with `causes`. Each needs LEAST_FRAMES. */
@@ -98,6 +130,14 @@ void comparison_init(struct comparison *comparison);
 
 bool comparison_make(struct comparison *comparison, struct error *err);
 void comparison_free(struct comparison *comparison);
+
+/* Whether B is shown to be slower by more than `limit` percent, or shown not to be. */
+enum gate comparison_gate(const struct comparison *comparison, double limit);
+
+static inline bool outcome_is_change(enum outcome outcome)
+{
+    return outcome == OUTCOME_SLOWER || outcome == OUTCOME_FASTER;
+}
 
 /* The run whose mean frame time is the median of its side's. */
 const struct run *side_typical_run(const struct side *side);

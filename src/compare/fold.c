@@ -12,7 +12,7 @@ struct family {
 
 static const struct family families[] = {
     {1 << CAUSE_PASS | 1 << CAUSE_WORK, FIXED_GPU, &caveats[CAVEAT_UNLIKE_PASSES]},
-    {1 << CAUSE_CALL | 1 << CAUSE_RECORDING, FIXED_OWN, &caveats[CAVEAT_UNLIKE_CALLS]},
+    {1 << CAUSE_CALL | 1 << CAUSE_RECORDING, FIXED_CPU, &caveats[CAVEAT_UNLIKE_CALLS]},
     {1 << CAUSE_MARKER, FIXED_OWN, &caveats[CAVEAT_UNLIKE_MARKERS]},
     {1 << CAUSE_WORKER, FIXED_THREADS, NULL},
 };
@@ -55,7 +55,10 @@ void fold_to_common_detail(struct comparer *comparer)
         if (is_named_alike(causes, family, totals))
             continue;
         for (uint32_t id = 1; id <= causes->all.count; id++)
-            comparer->folded[id] = is_member(causes, family, id) ? family->whole : comparer->folded[id];
+            comparer->folded[id] =
+                is_member(causes, family, id) ? comparer->folded[family->whole] : comparer->folded[id];
+        if (family->whole == FIXED_CPU)
+            comparer->folded[FIXED_OWN] = comparer->folded[FIXED_BEFORE_LIST] = FIXED_CPU;
         if (family->note)
             notes_add(&comparison->notes, NOTE(family->note));
     }

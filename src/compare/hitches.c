@@ -3,10 +3,8 @@
 
 #include <math.h>
 
-/* A hitch takes this many times as long as the median of its stretch of frames, and this much longer. */
-#define HITCH_FACTOR 2
-#define HITCH_EXCESS (4 * NS_PER_MS)
-#define STRETCH 60
+/* Shares of hitches that are this close are the same. */
+#define SAME_SHARE 0.002
 
 /* Frames above a quantile that are enough to measure the slope by. */
 #define TAIL_FRAMES 10
@@ -37,26 +35,56 @@ static double follow_quantile(const time_list *sorted, double fraction, const do
     return quantile;
 }
 
-static void find_hitches(const double *times, size_t count, double *hitches)
+static void mark_busy_hitches(struct series *series)
 {
-    size_t stretches = max_u64(1, count / STRETCH);
+    int64_t *times = xcalloc(series->count, sizeof(*times));
+    bool *is_hitch = xcalloc(series->count, sizeof(*is_hitch));
 
-    for (size_t stretch = 0; stretch < stretches; stretch++) {
-        size_t first = count * stretch / stretches, end = count * (stretch + 1) / stretches;
-        time_list sorted = sorted_times(times + first, end - first);
-        double usual = times_quantile(&sorted, 0.5);
-        for (size_t i = first; i < end; i++)
-            hitches[i] = times[i] > HITCH_FACTOR * usual && times[i] > usual + HITCH_EXCESS;
-        array_free(&sorted);
-    }
+    for (size_t i = 0; i < series->count; i++)
+        times[i] = time_from_double(series->values[SLOT_MEASURED][i]);
+    hitches_mark(times, series->count, is_hitch);
+    for (size_t i = 0; i < series->count; i++)
+        series->values[SLOT_HITCHES][i] = is_hitch[i];
+    free(is_hitch);
+    free(times);
 }
 
-void hitches_measure(struct series *series, const double *times)
+/* Under a cap a hitch is still a long frame, but a replay's long frames may be the replayer's. */
+void hitches_measure(struct series *series, const struct run *run, bool is_replay)
 {
+    const double *times = series->values[is_replay ? SLOT_MEASURED : SLOT_FRAME];
     time_list sorted = sorted_times(times, series->count);
 
     series->quantiles[0] = follow_quantile(&sorted, 0.5, times, series->values[SLOT_MEDIAN]);
     series->quantiles[1] = follow_quantile(&sorted, 0.99, times, series->values[SLOT_P99]);
-    find_hitches(times, series->count, series->values[SLOT_HITCHES]);
     array_free(&sorted);
+    for (size_t i = 0; i < series->count; i++)
+        series->values[SLOT_HITCHES][i] = run->frames.items[run->kept.items[i]].is_hitch;
+    if (is_replay)
+        mark_busy_hitches(series);
+}
+
+/* Hitches are few, so their count has a Poisson noise, here with half a hitch added to each side. One run has only
+ * that: its waves would take a burst of hitches for noise. */
+void hitches_judge(const struct comparer *comparer, struct figure *figure)
+{
+    const struct side *sides = comparer->comparison->sides;
+    double shares[SIDES] = {figure->a.value, figure->b.value}, variance = 0;
+    struct estimate *delta = &figure->delta;
+
+    for (size_t side = 0; side < SIDES; side++) {
+        double frames = 0;
+        for (size_t run = 0; run < sides[side].runs.count; run++)
+            frames += (double)comparer->series[side][run].count;
+        variance += (shares[side] + 0.5 / frames) / frames;
+    }
+    double margin = fmax(1.96 * sqrt(variance),
+                         sides[0].runs.count > 1 && sides[1].runs.count > 1 ? delta->high - delta->value : 0);
+    *delta = (struct estimate){delta->value, delta->value - margin, delta->value + margin};
+    if (shares[0] + shares[1] == 0 || fabs(delta->value) + margin <= SAME_SHARE)
+        figure->verdict = OUTCOME_SAME;
+    else if (estimate_is_clear(*delta))
+        figure->verdict = delta->value > 0 ? OUTCOME_SLOWER : OUTCOME_FASTER;
+    else
+        figure->verdict = OUTCOME_UNCLEAR;
 }

@@ -4,8 +4,9 @@
 #include <math.h>
 
 struct traits {
-    bool is_capped; /* in at least half of its runs */
-    bool lacks_gpu;
+    bool is_capped;  /* in at least half of its runs */
+    bool is_guessed; /* nothing names that cap */
+    bool lacks_gpu, is_gpu_bound;
     double frame, cpu, gpu; /* means */
 };
 
@@ -17,10 +18,12 @@ static struct traits survey_side(struct comparison *comparison, const struct sid
     ARRAY_EACH (run, &side->runs) {
         double count = (double)run->frames.count * (double)side->runs.count;
         capped += run->pacing != PACED_NOT;
-        traits.lacks_gpu |= !run->has_gpu;
+        traits.lacks_gpu |= !run->has_gpu || run->gpu_from_load;
+        traits.is_guessed |= run->pacing == PACED_PROBABLY;
+        traits.is_gpu_bound |= run->bottleneck == USE_GPU;
         comparison->is_sampled |= run->sampled;
         comparison->is_coarse |= !run->shows_waits;
-        comparison->is_replay |= run_is_replay(run);
+        comparison->is_replay |= run->is_replay;
         ARRAY_EACH (frame, &run->frames) {
             traits.frame += (double)interval_length(frame->time) / count;
             traits.cpu += (double)(frame->own - frame->asleep) / count;
@@ -40,6 +43,14 @@ static bool misses_cap_by_waiting(const struct comparison *comparison, const str
            fmax(tells_cpu ? free_side->cpu : 0, free_side->gpu) < capped->frame;
 }
 
+/* Where the CPU's time is not known, the GPU's stands for a free side only if it limits that side. */
+static bool is_busy_telling(const struct traits *a, const struct traits *b, bool tells_cpu)
+{
+    const struct traits *capped = a->is_capped ? a : b, *other = a->is_capped ? b : a;
+
+    return other->is_capped || (!capped->is_guessed && (tells_cpu || other->is_gpu_bound));
+}
+
 bool measure_choose(struct comparison *comparison, struct error *err)
 {
     struct traits a = survey_side(comparison, &comparison->sides[0]),
@@ -56,7 +67,8 @@ bool measure_choose(struct comparison *comparison, struct error *err)
     if (choice == TRISTATE_AUTO && (misses_cap_by_waiting(comparison, &a, &b, tells_cpu) ||
                                     misses_cap_by_waiting(comparison, &b, &a, tells_cpu))) {
         comparison_note(comparison, CAVEAT_MISSES_CAP, field_side(!a.is_capped));
-    } else if (choice == TRISTATE_YES || (choice == TRISTATE_AUTO && is_better && (tells_cpu || tells_gpu))) {
+    } else if (choice == TRISTATE_YES || (choice == TRISTATE_AUTO && is_better && (tells_cpu || tells_gpu) &&
+                                          (comparison->is_replay || is_busy_telling(&a, &b, tells_cpu)))) {
         comparison->measure = MEASURE_BUSY;
         if (!tells_cpu || !tells_gpu)
             comparison_note(comparison, CAVEAT_BUSY_UNKNOWN, field_text(tells_cpu ? "GPU" : "CPU"));

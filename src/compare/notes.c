@@ -21,8 +21,8 @@ const struct note_kind caveats[] = {
                             "Some runs of {} are copies of one another, so its noise is understated."},
     [CAVEAT_OF_SIDE] = {"of-side", SEVERITY_NOTE, "{}: {}"},
     [CAVEAT_ONE_RUN] = {"one-run", SEVERITY_WARNING,
-                        "With one run {}, the noise between runs is unknown: the intervals hold only the noise within "
-                        "it. Give a folder of runs a side, taken in turns."},
+                        "With one run {}, the noise between runs is unknown, so this is not conclusive: a standard "
+                        "deviation of {}% is assumed (--run-noise)."},
     [CAVEAT_FEW_FRAMES] = {"few-frames", SEVERITY_NOTE,
                            "With {} frames in a run, the 99th percentile and its interval are rough."},
     [CAVEAT_OWN_LIMITER] = {"own-limiter", SEVERITY_WARNING,
@@ -46,7 +46,7 @@ const struct note_kind caveats[] = {
                               "The sides do not name their GPU work alike, so it is compared as a whole. To compare "
                               "passes, record both with the same --gpu-times."},
     [CAVEAT_UNLIKE_CALLS] = {"unlike-calls", SEVERITY_NOTE,
-                             "The sides do not show the same calls, so calls count as the game's own time."},
+                             "The sides do not show the same calls, so the CPU's time is compared as a whole."},
     [CAVEAT_UNLIKE_MARKERS] =
         {"unlike-markers", SEVERITY_NOTE,
          "The sides do not have the same markers, so the game's own time is compared as a whole."},
@@ -60,4 +60,17 @@ const struct note_kind caveats[] = {
          "The replays could not be paired: too few frames have the same number and as many submissions in all."},
     [CAVEAT_OTHER_CAPTURES] = {"other-captures", SEVERITY_WARNING,
                                "The runs are not all replays of one capture, so they may not draw the same frames."},
+    [CAVEAT_CRASHED] = {"crashed", SEVERITY_WARNING,
+                        "{} probably crashed: {} was not closed, and is only {}% as long as the other side."},
+    [CAVEAT_FROZE] = {"froze", SEVERITY_WARNING,
+                      "{} probably froze: the frames of {} stop at {}% of the other side's length."},
+    [CAVEAT_NO_WORK] = {"no-work", SEVERITY_WARNING, "{} has no measured work to compare."},
+    [CAVEAT_WILD_RUN] = {"wild-run", SEVERITY_WARNING,
+                         "One run of {} is left out: {} takes {} ms a frame, and the others {}."},
+    [CAVEAT_UNMATCHED_PHASE] = {"unmatched-phase", SEVERITY_WARNING,
+                                "Only {} has {} s from {} s with frames of {} ms. They are left out as loading, a menu "
+                                "or a pause; if they are the game's, give --phases all."},
+    [CAVEAT_CHANGE] = {"change", SEVERITY_NOTE, "{} goes from {} to {} ms a frame at {} s of {}."},
+    [CAVEAT_SENSOR_CHANGE] = {"sensor-change", SEVERITY_NOTE, "With that, its {} goes from {} to {} {}."},
+    [CAVEAT_MEMORY_CHANGE] = {"memory-change", SEVERITY_NOTE, "With that, its {} goes from {} to {}."},
 };

@@ -30,12 +30,23 @@ enum caveat {
     CAVEAT_UNLIKE_FRAMES,
     CAVEAT_UNPAIRED,
     CAVEAT_OTHER_CAPTURES,
+    CAVEAT_CRASHED,
+    CAVEAT_FROZE,
+    CAVEAT_NO_WORK,
+    CAVEAT_WILD_RUN,
+    CAVEAT_UNMATCHED_PHASE,
+    CAVEAT_CHANGE,
+    CAVEAT_SENSOR_CHANGE,
+    CAVEAT_MEMORY_CHANGE,
 };
 
 extern const struct note_kind caveats[];
 
 /* Takes a caveat and its fields. */
 #define comparison_note(comparison, ...) notes_add(&(comparison)->notes, NOTE_FROM(caveats, __VA_ARGS__))
+
+/* The same for one that stands beside the verdict. */
+#define comparison_warn(comparison, ...) notes_add(&(comparison)->warnings, NOTE_FROM(caveats, __VA_ARGS__))
 
 /* "A" or "B". */
 #define field_side(index) field_text((index) ? "B" : "A")

@@ -20,7 +20,7 @@ static bool replay_one_capture(const struct comparison *comparison, bool *is_cer
     for (size_t side = 0; side < SIDES; side++) {
         ARRAY_EACH (run, &comparison->sides[side].runs) {
             const char *own = run_setting(run, SETTING_REPLAY);
-            if (!run_is_replay(run) || (own && capture && strcmp(own, capture) != 0))
+            if (!run->is_replay || (own && capture && strcmp(own, capture) != 0))
                 return false;
             capture = own ? own : capture;
             *is_certain &= own != NULL;
@@ -103,13 +103,14 @@ static bool try_pairing(struct comparison *comparison, bool is_certain)
     return true;
 }
 
-static bool set_warm_up(struct side *side, struct error *err)
+static bool set_warm_up(struct side *side, bool keeps_all, struct error *err)
 {
     ARRAY_EACH (run, &side->runs) {
         if (side->warm_up > (int64_t)(run->frames.count - LEAST_FRAMES))
             return error_set(err, "--warm-up leaves too little of %s, which has %s frames", run->paths.items[0],
                              text_count(run->frames.count).text);
-        run->warm_up = side->warm_up < 0 ? warm_up_find(run) : (size_t)side->warm_up;
+        size_t start = run->phases.items->kind == PHASE_START && !keeps_all ? run->phases.items->count : 0;
+        run->warm_up = side->warm_up < 0 ? start : (size_t)side->warm_up;
     }
     return true;
 }
@@ -119,8 +120,10 @@ bool pairing_choose_frames(struct comparison *comparison, struct error *err)
     enum tristate choice = comparison->options.pair;
     bool is_certain, is_one_capture = replay_one_capture(comparison, &is_certain);
 
-    if (!set_warm_up(&comparison->sides[0], err) || !set_warm_up(&comparison->sides[1], err))
-        return false;
+    for (size_t side = 0; side < SIDES; side++) {
+        if (!set_warm_up(&comparison->sides[side], comparison->options.keeps_all_phases, err))
+            return false;
+    }
     if (choice == TRISTATE_YES || (choice == TRISTATE_AUTO && is_one_capture)) {
         comparison->is_paired = try_pairing(comparison, is_certain || choice == TRISTATE_YES);
         if (comparison->is_paired)
@@ -130,15 +133,10 @@ bool pairing_choose_frames(struct comparison *comparison, struct error *err)
                 err, "the runs cannot be paired: too few frames have the same number and as many submissions in all");
         comparison_note(comparison, CAVEAT_UNPAIRED);
     } else if (choice == TRISTATE_AUTO && comparison->is_replay) {
-        comparison_note(comparison, CAVEAT_OTHER_CAPTURES);
+        comparison_warn(comparison, CAVEAT_OTHER_CAPTURES);
     }
 
-    for (size_t side = 0; side < SIDES; side++) {
-        ARRAY_EACH (run, &comparison->sides[side].runs) {
-            for (size_t i = run->warm_up; i < run->frames.count; i++)
-                array_add(&run->kept, i);
-        }
-    }
+    phases_choose(comparison);
     return true;
 }
 

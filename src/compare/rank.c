@@ -231,6 +231,11 @@ static void find_unexplained(struct comparer *comparer, const struct table *tabl
     }
     comparer->comparison->unexplained = replicates_estimate(&comparer->replicates, rest);
     free(rest);
+
+    struct comparison *comparison = comparer->comparison;
+    comparison->layers[OWNER_UNKNOWN] = comparison->unexplained.value;
+    ARRAY_EACH (row, &comparison->rows)
+        comparison->layers[causes_get(&comparison->causes, row->cause)->owner] += row->effect.value;
 }
 
 void rank_causes(struct comparer *comparer)
@@ -273,7 +278,7 @@ bool row_is_hidden(const struct comparison *comparison, const struct row *row)
 {
     double change = fabs(row->own.delta.value);
 
-    return row->own.verdict != OUTCOME_SAME && cause_where(&comparison->causes, row->cause) != WHERE_WAIT &&
+    return outcome_is_change(row->own.verdict) && cause_where(&comparison->causes, row->cause) != WHERE_WAIT &&
            change >= LEAST_HIDDEN * comparison->measured.a.value && fabs(row->effect.value) < HIDDEN_SHARE * change;
 }
 

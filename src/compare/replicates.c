@@ -19,6 +19,20 @@ static double *new_vector(struct comparer *comparer, const double *copied)
     return vector;
 }
 
+/* A change of scene is no noise, so a wave has no weight on the whole of any phase. */
+static void centre_on_phases(const struct series *series, double *weights)
+{
+    size_t start = 0;
+
+    ARRAY_EACH (end, &series->phase_ends) {
+        double mean = 0;
+        for (size_t i = start; i < *end; i++)
+            mean += weights[i] / (double)(*end - start);
+        for (; start < *end; start++)
+            weights[start] -= mean;
+    }
+}
+
 /* Adds the series' coefficient of that wave, times `scale`. Wave 0 is the mean. */
 static void add_wave(double *vector, const struct series *series, size_t wave, double scale)
 {
@@ -31,6 +45,10 @@ static void add_wave(double *vector, const struct series *series, size_t wave, d
         weights[i] = x;
         x = weights[i] * cosine - y * sine;
         y = weights[i] * sine + y * cosine;
+    }
+    if (wave && series->phase_ends.count > 1)
+        centre_on_phases(series, weights);
+    for (size_t i = 0; i < series->count; i++) {
         for (enum slot slot = 0; slot < SLOT_CAUSES; slot++)
             sums[slot] += weights[i] * series->values[slot][i];
     }
@@ -112,6 +130,31 @@ static void add_noise_between(struct comparer *comparer, size_t side)
     replicates->freedom[replicates->sources++] = runs - 1;
 }
 
+/* A slow run is taken to be slow in all its parts, except where a cap sets its frame time. */
+static void add_assumed_noise(struct comparer *comparer)
+{
+    const struct comparison *comparison = comparer->comparison;
+    struct replicates *replicates = &comparer->replicates;
+    const double well_known = 1e6;
+
+    for (size_t side = 0; side < SIDES; side++) {
+        if (run_count(comparer, side) > 1)
+            continue;
+        struct replicate replicate = replicates->all.items[0];
+        double *moved = new_vector(comparer, replicate.means[side]);
+        bool is_capped = comparison->sides[side].runs.items->pacing != PACED_NOT && !comparison->is_replay;
+        for (size_t slot = 0; slot < comparer->slots; slot++) {
+            bool is_frame_time = slot == SLOT_FRAME || slot == SLOT_MEDIAN || slot == SLOT_P99;
+            if (slot != SLOT_HITCHES && !(is_capped && is_frame_time && comparison->measure == MEASURE_BUSY))
+                moved[slot] *= 1 + comparison->options.run_noise / 100;
+        }
+        replicate.means[side] = moved;
+        replicate.source = replicates->sources;
+        array_add(&replicates->all, replicate);
+    }
+    replicates->freedom[replicates->sources++] = well_known;
+}
+
 void replicates_build(struct comparer *comparer)
 {
     struct replicate centre = {0};
@@ -131,6 +174,8 @@ void replicates_build(struct comparer *comparer)
         else if (!is_paired)
             add_noise_within(comparer, side, side);
     }
+    if (comparer->comparison->options.run_noise > 0)
+        add_assumed_noise(comparer);
 }
 
 void replicates_free(struct replicates *replicates)
@@ -187,7 +232,9 @@ struct figure replicates_figure(const struct replicates *replicates, const doubl
     struct figure figure = {at_least_zero(replicates_estimate(replicates, values)),
                             at_least_zero(replicates_estimate(replicates, values + count)),
                             replicates_estimate(replicates, deltas)};
-    if (estimate_is_clear(figure.delta) && fabs(figure.delta.value) * 100 >= threshold * figure.a.value)
+    if (fmax(-figure.delta.low, figure.delta.high) * 100 <= threshold * figure.a.value)
+        figure.verdict = OUTCOME_SAME;
+    else if (estimate_is_clear(figure.delta))
         figure.verdict = figure.delta.value > 0 ? OUTCOME_SLOWER : OUTCOME_FASTER;
     free(deltas);
     return figure;

@@ -1,7 +1,6 @@
 #include "compare/run.h"
 
 #include "base/text.h"
-#include "compare/graph.h"
 
 #include <string.h>
 
@@ -29,6 +28,10 @@ static void copy_facts(struct run *run, const struct timeline *timeline, const s
     run->bottleneck = summary->bottleneck;
     run->sampled = summary->sampled;
     run->has_gpu = summary->mean_gpu_busy >= 0;
+    run->gpu_from_load = summary->gpu_from_load;
+    run->has_no_rate = summary->has_no_rate;
+    run->is_unclosed = process->is_unclosed;
+    run->silent_for = summary->silent_for;
     run->has_calls = summary->thread;
     run->shows_waits = process->shows_waits && summary->thread;
     run->generated_frames = summary->generated_frames;
@@ -40,99 +43,50 @@ static void copy_facts(struct run *run, const struct timeline *timeline, const s
         run->presenters += other->frames.count > 0;
     ARRAY_EACH (setting, &process->settings)
         add_setting(run, timeline_text(timeline, setting->key), timeline_text(timeline, setting->value));
+    run->is_replay = run_setting(run, SETTING_REPLAY) || text_equal_nocase(run->process, "gfxrecon-replay.exe");
     notes_add_all(&run->notes, &timeline->notes);
+    notes_add_all(&run->warnings, &summary->warnings);
+}
+
+static void copy_frames(struct run *run, const struct process *process, const struct process_summary *summary)
+{
+    array_reserve(&run->frames, summary->frames.count);
     ARRAY_EACH (entry, &summary->frames)
-        array_add(&run->frames, (struct run_frame){{entry->frame->start, entry->frame->end},
-                                                   entry->frame - process->frames.items + 1,
-                                                   entry->gpu_busy,
-                                                   entry->use[USE_CPU],
-                                                   entry->idle,
-                                                   entry->use[USE_GPU]});
+        array_add(&run->frames, (struct run_frame){.time = {entry->frame->start, entry->frame->end},
+                                                   .number = entry->frame - process->frames.items + 1,
+                                                   .gpu_busy = entry->gpu_busy,
+                                                   .own = entry->use[USE_CPU],
+                                                   .asleep = entry->idle,
+                                                   .gpu_wait = entry->use[USE_GPU],
+                                                   .is_gpu_bound = entry->is_gpu_bound,
+                                                   .is_hitch = entry->is_hitch});
+    ARRAY_EACH (phase, &summary->phases)
+        array_add(&run->phases, *phase);
 }
 
-/* The same for both measures, since it takes no part in a path. */
-static void add_listed(struct run *run, size_t frame, uint32_t cause, int64_t time)
+static void copy_sensors(struct run *run, const struct timeline *timeline, uint32_t process)
 {
-    for (enum measure measure = 0; measure < MEASURES; measure++)
-        array_add(&run->shares[measure], (struct share){frame, cause, (double)time});
-}
-
-static void add_pipelines(struct run *run, const struct graph *graph)
-{
-    ARRAY_EACH (tally, &timeline_process(graph->timeline, graph->process)->pipelines) {
-        size_t frame = run_frame_at(run, tally->time);
-        struct cause_text text = {timeline_text(graph->timeline, tally->name)};
-        if (frame < run->frames.count)
-            add_listed(run, frame, causes_add(graph->causes, CAUSE_PIPELINE, 0, text), tally->spent);
-    }
-}
-
-static uint32_t submission_cause(const struct graph *graph, uint32_t place, const struct span *work)
-{
-    const struct timeline *timeline = graph->timeline;
-    char name[256], detail[512];
-
-    snprintf(name, sizeof(name), "Submission %u of a frame, to the %.200s", place,
-             timeline_text(timeline, timeline_track(timeline, timeline_span(timeline, work->origin)->track)->name));
-    snprintf(detail, sizeof(detail), "%.250s%s%.250s", timeline_text(timeline, work->object),
-             work->object && work->detail ? ": " : "", timeline_text(timeline, work->detail));
-    return causes_add(graph->causes, CAUSE_SUBMISSION, 0, (struct cause_text){name, detail});
-}
-
-/* Submissions are known by their place in their frame. */
-static void add_submissions(struct run *run, const struct graph *graph)
-{
-    const struct timeline *timeline = graph->timeline;
-    uint32_t *places = xcalloc(timeline->spans.count + 1, sizeof(*places));
-    ARRAY(struct step) calls = {0};
-    struct map ids = {0};
-
-    ARRAY_EACH (span, &timeline->spans) {
-        if (span->kind == SPAN_SUBMIT && span->process == graph->process)
-            array_add(&calls, (struct step){span_interval(span), .cause = timeline_span_id(timeline, span)});
-    }
-    array_sort(&calls, steps_compare_starts);
-    ARRAY_EACH (call, &calls) {
-        size_t frame = run_frame_at(run, call->time.start);
-        places[call->cause] = frame < run->frames.count ? ++run->frames.items[frame].submissions : 0;
-    }
-    ARRAY_EACH (work, &timeline->spans) {
-        const struct span *packet =
-            work->kind == SPAN_WORK && work->origin ? timeline_span(timeline, work->origin) : NULL;
-        if (!packet || !places[packet->origin] || !graph->lanes[packet->track].count)
+    ARRAY_EACH (track, &timeline->tracks) {
+        const char *name = timeline_text(timeline, track->name), *unit = timeline_text(timeline, track->label);
+        if (track->kind != TRACK_COUNTER || track->process != process || !*unit || !track->samples.count ||
+            !strcmp(name, COUNTER_BUDGET))
             continue;
-        uint32_t cause = map_get(&ids, places[packet->origin], packet->track);
-        if (!cause)
-            map_put(&ids, places[packet->origin], packet->track,
-                    cause = submission_cause(graph, places[packet->origin], work));
-        add_listed(run, run_frame_at(run, timeline_span(timeline, packet->origin)->start), cause,
-                   work->end - work->start);
+        struct run_sensor sensor = {xstrdup(name), xstrdup(unit)};
+        ARRAY_EACH (sample, &track->samples)
+            array_add(&sensor.samples, *sample);
+        array_add(&run->sensors, sensor);
     }
-    map_free(&ids);
-    array_free(&calls);
-    free(places);
 }
 
 bool run_measure(struct run *run, const struct analysis *analysis, const struct process_summary *summary,
                  struct causes *causes, struct error *err)
 {
-    struct graph graph;
-
     copy_facts(run, analysis->timeline, summary);
-    if (!run->shows_waits)
-        return true;
-    graph_build(&graph, analysis->timeline, summary, causes);
-    path_follow_frames(run, &graph);
-    path_follow_busy(run, &graph);
-    add_pipelines(run, &graph);
-    add_submissions(run, &graph);
-    graph_free(&graph);
-    return budget_holds(&graph.budget) ||
-           error_set(
-               err,
-               "too many of its threads and queues stay in one span over many frames or markers: dividing their time "
-               "would take over %s pieces. It may be damaged",
-               text_count(graph.budget.limit).text);
+    copy_frames(run, timeline_process(analysis->timeline, summary->process), summary);
+    copy_sensors(run, analysis->timeline, summary->process);
+    if (run->shows_waits)
+        shares_find(run, analysis->graph, summary, causes);
+    return analysis_require_budget(analysis, err);
 }
 
 const char *run_setting(const struct run *run, const char *key)
@@ -146,11 +100,6 @@ const char *run_setting(const struct run *run, const char *key)
     return NULL;
 }
 
-bool run_is_replay(const struct run *run)
-{
-    return run_setting(run, SETTING_REPLAY) || text_equal_nocase(run->process, "gfxrecon-replay.exe");
-}
-
 void run_free(struct run *run)
 {
     ARRAY_EACH (setting, &run->settings) {
@@ -161,6 +110,15 @@ void run_free(struct run *run)
         array_free(&run->shares[measure]);
         array_free(&run->steps[measure]);
     }
+    ARRAY_EACH (sensor, &run->sensors) {
+        free(sensor->name);
+        free(sensor->unit);
+        array_free(&sensor->samples);
+    }
+    array_free(&run->sensors);
+    array_free(&run->phases);
+    array_free(&run->left_out);
+    notes_free(&run->warnings);
     array_free(&run->settings);
     map_free(&run->setting_ids);
     array_free(&run->frames);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analysis/analysis.h"
-#include "compare/causes.h"
 
 struct run_frame {
     struct interval time;
@@ -10,6 +9,7 @@ struct run_frame {
     int64_t gpu_busy; /* in `time`; or TIME_UNKNOWN */
     int64_t own, asleep, gpu_wait;
     uint32_t submissions;
+    bool is_gpu_bound, is_hitch;
 };
 
 /* Nanoseconds that a frame spent on a cause: in all, and on the critical path. A frame may have several for one. */
@@ -33,6 +33,12 @@ struct run_setting {
     char *key, *value;
 };
 
+/* A counter with a unit, such as a load, a clock or a temperature. */
+struct run_sensor {
+    char *name, *unit;
+    ARRAY(struct sample) samples;
+};
+
 enum measure {
     MEASURE_FRAME, /* the frame's length */
     MEASURE_BUSY,  /* the CPU's or the GPU's busy time, whichever is longer */
@@ -48,18 +54,22 @@ struct run {
     int64_t origin;                   /* the time of the trace's first record */
     ARRAY(struct run_setting) settings;
     struct map setting_ids; /* in `settings`, from 1: by the key's hash, and a count of those with that hash */
-    struct notes notes;
+    struct notes notes, warnings;
 
     enum pacing pacing;
     double paced_hz;
     enum time_use bottleneck;
     bool sampled, has_gpu, has_calls;
-    bool shows_waits;
+    bool shows_waits, gpu_from_load, has_no_rate;
+    bool is_replay, is_unclosed;
+    int64_t silent_for;
     uint64_t generated_frames;
     int64_t over_budget;
     double peak_memory, peak_budget;
 
     ARRAY(struct run_frame) frames;
+    ARRAY(struct phase) phases;
+    ARRAY(struct run_sensor) sensors;
 
     /* Empty unless the trace shows waits. By MEASURE_FRAME the critical times add up to each frame's length. By
      * MEASURE_BUSY there are two paths, the CPU's and the GPU's, and work counts in the frame that submitted it. */
@@ -69,7 +79,8 @@ struct run {
     /* Set by the comparison */
     size_t warm_up;       /* how many frames are left out at the start */
     ARRAY(uint32_t) kept; /* the frames that are compared */
-    double *measured;     /* for each of those, the time that the verdict is on */
+    ARRAY(struct phase) left_out;
+    double *measured; /* for each of those, the time that the verdict is on */
 };
 
 /* Fills all but `paths`. The summary must have frames. False for a trace beyond the limits in
@@ -80,8 +91,15 @@ bool run_measure(struct run *run, const struct analysis *analysis, const struct 
 /* NULL if it is not set. */
 const char *run_setting(const struct run *run, const char *key);
 
-bool run_is_replay(const struct run *run);
 void run_free(struct run *run);
 
 /* The frame in which the time lies, from 0; or `frames.count`. */
-size_t run_frame_at(const struct run *run, int64_t time);
+static inline size_t run_frame_at(const struct run *run, int64_t time)
+{
+    size_t at = array_search(&run->frames, time.end, time + 1);
+
+    return at < run->frames.count && run->frames.items[at].time.start <= time ? at : run->frames.count;
+}
+
+/* shares.c, for run_measure(): fills `shares` and `steps` from the graph. */
+void shares_find(struct run *run, struct graph *graph, const struct process_summary *summary, struct causes *causes);

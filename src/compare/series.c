@@ -6,9 +6,10 @@
 /* In a replay, only the calls are the runtime's. Between them the replayer reads its file. */
 static bool counts(const struct comparison *comparison, uint32_t cause)
 {
-    return !comparison->is_replay || cause_where(&comparison->causes, cause) == WHERE_GPU ||
-           cause_where(&comparison->causes, cause) == WHERE_NONE ||
-           causes_get(&comparison->causes, cause)->kind == CAUSE_CALL;
+    enum cause_kind kind = causes_get(&comparison->causes, cause)->kind;
+
+    return !comparison->is_replay || kind == CAUSE_CALL || kind == CAUSE_THREAD ||
+           (cause_where(&comparison->causes, cause) != WHERE_CPU && kind != CAUSE_WORKER);
 }
 
 static void keep_shares(struct series *series, const struct comparer *comparer, const struct run *run)
@@ -32,17 +33,25 @@ static bool is_gpu(const struct comparison *comparison, const struct share *shar
     return cause_where(&comparison->causes, share->cause) == WHERE_GPU;
 }
 
-/* Of a frame's two paths the longer is the critical one. */
+static bool is_latency(const struct comparison *comparison, const struct share *share)
+{
+    return comparison->is_replay && causes_get(&comparison->causes, share->cause)->kind == CAUSE_WAIT;
+}
+
+/* Of a frame's two paths the longer is the critical one. A replay's latency comes on top. */
 static void measure_busy(struct series *series, const struct comparison *comparison)
 {
     double *cpu = series->values[SLOT_CPU_BUSY], *gpu = series->values[SLOT_GPU_BUSY];
 
     ARRAY_EACH (share, &series->shares)
-        (is_gpu(comparison, share) ? gpu : cpu)[share->frame] += share->critical;
+        (is_latency(comparison, share) ? series->values[SLOT_MEASURED]
+         : is_gpu(comparison, share)   ? gpu
+                                       : cpu)[share->frame] += share->critical;
     ARRAY_EACH (share, &series->shares)
-        share->critical *= is_gpu(comparison, share) == (gpu[share->frame] >= cpu[share->frame]);
+        share->critical *=
+            is_latency(comparison, share) || is_gpu(comparison, share) == (gpu[share->frame] >= cpu[share->frame]);
     for (size_t i = 0; i < series->count; i++)
-        series->values[SLOT_MEASURED][i] = fmax(cpu[i], gpu[i]);
+        series->values[SLOT_MEASURED][i] += fmax(cpu[i], gpu[i]);
 }
 
 static void measure_frames(struct series *series, const struct run *run)
@@ -52,6 +61,19 @@ static void measure_frames(struct series *series, const struct run *run)
         series->values[SLOT_MEASURED][i] = series->values[SLOT_FRAME][i];
         series->values[SLOT_CPU_BUSY][i] = run->shows_waits ? (double)(frame->own - frame->asleep) : 0;
         series->values[SLOT_GPU_BUSY][i] = (double)time_max(frame->gpu_busy, 0);
+    }
+}
+
+static void find_phase_ends(struct series *series, const struct run *run)
+{
+    size_t end = 0;
+
+    ARRAY_EACH (phase, &run->phases) {
+        size_t start = end;
+        while (end < run->kept.count && run->kept.items[end] < phase->first + phase->count)
+            end++;
+        if (end > start)
+            array_add(&series->phase_ends, end);
     }
 }
 
@@ -69,9 +91,11 @@ void series_build(struct series *series, const struct comparer *comparer, const 
         measure_busy(series, comparison);
     else
         measure_frames(series, run);
+    hitches_measure(series, run, comparison->is_replay);
 
-    /* Under a cap a hitch is still a long frame, but a replay's long frames may be the replayer's. */
-    hitches_measure(series, series->values[comparison->is_replay ? SLOT_MEASURED : SLOT_FRAME]);
+    /* Paired runs go through the same scenes, whose changes cancel. */
+    if (!comparison->is_paired)
+        find_phase_ends(series, run);
 }
 
 void series_free(struct series *series)
@@ -79,4 +103,5 @@ void series_free(struct series *series)
     for (enum slot slot = 0; slot < SLOT_CAUSES; slot++)
         free(series->values[slot]);
     array_free(&series->shares);
+    array_free(&series->phase_ends);
 }

@@ -4,8 +4,10 @@
 #define START_SIZE (16 * KIB)
 
 static const struct importer *const importers[] = {
-    &dxp_importer,           &etl_importer,        &ftrace_dat_importer,       &ftrace_text_importer,
-    &queue_profile_importer, &presentmon_importer, &mangohud_summary_importer, &mangohud_importer,
+    &dxp_importer,         &etl_importer,           &ftrace_dat_importer,
+    &ftrace_text_importer, &queue_profile_importer, &capframex_importer,
+    &afterburner_importer, &presentmon_importer,    &mangohud_summary_importer,
+    &mangohud_importer,
 };
 
 /* NULL with the error set. */

@@ -25,6 +25,7 @@ struct importer {
 
 extern const struct importer dxp_importer, etl_importer, ftrace_dat_importer, ftrace_text_importer;
 extern const struct importer queue_profile_importer, presentmon_importer, mangohud_summary_importer, mangohud_importer;
+extern const struct importer afterburner_importer, capframex_importer;
 
 bool import_require_at_most(struct import *import, uint64_t count, uint64_t limit, const char *things);
 

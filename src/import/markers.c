@@ -8,6 +8,8 @@
 #define NESTING_TRIES 16
 
 #define VERSION_BITS 8
+#define UNENDED_TIMES 3
+#define UNENDED_NAMED 20
 
 /* Real events give text of a few times their size. */
 #define TEXT_PER_BYTE 32
@@ -156,12 +158,38 @@ void markers_abandon(struct markers *markers, struct marker_place place)
         id = close_span(markers->timeline, id, place.time, SPAN_INCOMPLETE);
 }
 
+/* A marker that is begun over and over and never ended would swallow the run. It is kept as an instant. */
+static void close_open_spans(struct markers *markers, int64_t time)
+{
+    struct timeline *timeline = markers->timeline;
+    struct map counts = {0};
+    span_ids open = {0};
+    size_t most_notes = timeline->notes.count + UNENDED_NAMED;
+
+    for (size_t i = 0; i < markers->innermost.capacity; i++) {
+        for (uint32_t id = markers->innermost.entries[i].value; id;
+             id = close_span(timeline, id, time, SPAN_INCOMPLETE)) {
+            const struct span *span = timeline_span(timeline, id);
+            array_add(&open, id);
+            map_put(&counts, span->track, span->name, map_get(&counts, span->track, span->name) + 1);
+        }
+    }
+    ARRAY_EACH (id, &open) {
+        struct span *span = timeline_span(timeline, *id);
+        uint64_t count = map_get(&counts, span->track, span->name);
+        if (count >= UNENDED_TIMES)
+            span->end = span->start;
+        if ((count >= UNENDED_TIMES || span->end - span->start > NS_PER_S) && timeline->notes.count < most_notes)
+            import_note(timeline, IMPORT_UNENDED_MARKER, field_text(timeline_text(timeline, span->name)),
+                        field_count(count));
+    }
+    array_free(&open);
+    map_free(&counts);
+}
+
 void markers_finish(struct markers *markers, int64_t time)
 {
-    for (size_t i = 0; i < markers->innermost.capacity; i++) {
-        for (uint32_t id = markers->innermost.entries[i].value; id;)
-            id = close_span(markers->timeline, id, time, SPAN_INCOMPLETE);
-    }
+    close_open_spans(markers, time);
     note_unknown_versions(markers);
     if (markers->undecoded)
         import_note(markers->timeline, IMPORT_TOO_MUCH_MARKER_TEXT, field_count(markers->undecoded));

@@ -7,10 +7,10 @@ import_sources = files(
   'ftrace/cpu.c', 'ftrace/dat.c', 'ftrace/events.c', 'ftrace/fields.c', 'ftrace/formats.c', 'ftrace/gpu.c',
   'ftrace/i915.c', 'ftrace/jobs.c', 'ftrace/markers.c', 'ftrace/reader.c', 'ftrace/rings.c', 'ftrace/slice.c',
   'ftrace/text.c', 'ftrace/threads.c',
-  'logs/mangohud.c', 'logs/presentmon.c', 'logs/presentmon_clock.c', 'logs/presentmon_frames.c', 'logs/table.c',
-  'logs/text.c',
+  'logs/afterburner.c', 'logs/capframex.c', 'logs/mangohud.c', 'logs/presentmon.c', 'logs/presentmon_clock.c',
+  'logs/presentmon_frames.c', 'logs/table.c', 'logs/text.c',
   'queue_profile/json.c', 'queue_profile/links.c', 'queue_profile/queue_profile.c',
 )
-import_deps = [timeline_dep, decode_dep, layout_dep]
+import_deps = [timeline_dep, decode_dep, layout_dep, codec_deps]
 import_dep = declare_dependency(link_with: static_library('import', import_sources, dependencies: import_deps),
                                 dependencies: import_deps)

@@ -134,4 +134,14 @@ const struct note_kind import_notes[] = {
                                       "{}'s event {} has the unknown version {}. Left undecoded: {}."},
     [IMPORT_TOO_MUCH_MARKER_TEXT] = {"too-much-marker-text", SEVERITY_WARNING,
                                      "The markers' text would be far larger than the file. Events not decoded: {}."},
+    [IMPORT_UNENDED_MARKER] = {"unended-marker", SEVERITY_WARNING,
+                               "The marker \"{}\" was begun {} time{s} and never ended, so its time is left out."},
+    [IMPORT_SHARED_RING_NAME] =
+        {"shared-ring-name", SEVERITY_WARNING,
+         "Jobs of the ring {} end out of order, as when two GPUs have a ring of that name. Each context's jobs are "
+         "timed by themselves, so a wait behind another context counts as work."},
+    [IMPORT_AFTERBURNER_LIMITS] = {"afterburner-limits", SEVERITY_WARNING,
+                                   "Afterburner logs a rate for each period, not frames. A period's frames are taken "
+                                   "as equal, so they show no hitches."},
+    [IMPORT_JOINED_RUNS] = {"joined-runs", SEVERITY_NOTE, "The file holds {} runs, which are laid end to end."},
 };

@@ -8,6 +8,8 @@
 #include <string.h>
 
 static const struct note_kind skipped_run = {"skipped-run", SEVERITY_WARNING, "skipping {}: {}"};
+static const struct note_kind stray_file = {"stray-file", SEVERITY_WARNING,
+                                            "skipping {}: it is no trace that dxparity reads"};
 static const struct note_kind other_program = {"other-program", SEVERITY_WARNING,
                                                "skipping {}: it is of {}, not of {}"};
 
@@ -44,23 +46,33 @@ static bool take_traces(struct side_loader *loader, const struct string_list *pa
     return !error_is_set(err);
 }
 
-/* The program that A ran if it is here, else the one with the most frames. A compositor only if it is asked for. */
+static const char *name_of(const struct analysis *analysis, const struct process_summary *summary)
+{
+    return timeline_text(analysis->timeline, timeline_process(analysis->timeline, summary->process)->name);
+}
+
+static double gpu_time_of(const struct process_summary *summary)
+{
+    return summary->mean_gpu_busy * (double)summary->frames.count;
+}
+
+/* The program that A ran if it is here, else the one with the most frames; of several with its name, the one that
+ * gives the GPU the most work. A compositor only if it is asked for. */
 static bool choose_process(struct side_loader *loader, const char *preferred, struct error *err)
 {
     const struct analysis *analysis = &loader->traces.analysis;
     const char *compositor = NULL;
 
     ARRAY_EACH (summary, &analysis->processes) {
-        const char *name =
-            timeline_text(analysis->timeline, timeline_process(analysis->timeline, summary->process)->name);
+        const char *name = name_of(analysis, summary);
         if (summary->frames.count < LEAST_FRAMES)
             continue;
         if (summary->is_compositor && !analysis->options.process) {
             compositor = name;
-        } else if (preferred && *name && text_equal_nocase(name, preferred)) {
-            loader->summary = summary;
-            break;
-        } else if (!loader->summary) {
+        } else if (loader->summary && text_equal_nocase(name, name_of(analysis, loader->summary))) {
+            if (gpu_time_of(summary) > 0 && gpu_time_of(summary) > gpu_time_of(loader->summary))
+                loader->summary = summary;
+        } else if (!loader->summary || (preferred && *name && text_equal_nocase(name, preferred))) {
             loader->summary = summary;
         }
     }
@@ -121,8 +133,11 @@ static bool find_traces(const char *folder, struct string_list *paths, struct er
     folder_list(folder, &names);
     ARRAY_EACH (name, &names) {
         char *path = path_join(folder, *name);
-        if (**name != '.' && path_is_file(path) && import_recognises(path))
+        bool is_visible = **name != '.' && path_is_file(path);
+        if (is_visible && import_recognises(path))
             strings_add(paths, path);
+        else if (is_visible && !text_ends_with_nocase(path, ".log") && !text_ends_with_nocase(path, "_summary.csv"))
+            progress_note(NOTE(&stray_file, field_path(path)));
         free(path);
     }
     strings_free(&names);

@@ -138,6 +138,9 @@ static void add_process(struct timeline *merged, struct member member)
     to->name = to->name ? to->name : member.ids->strings[from->name];
     to->linux_pid = to->linux_pid ? to->linux_pid : from->linux_pid;
     to->shows_waits |= from->shows_waits;
+    to->recorded_until = to->times_calls ? to->recorded_until : from->recorded_until;
+    to->times_calls |= from->times_calls;
+    to->is_unclosed |= from->is_unclosed;
     to->is_compositor |= from->is_compositor;
     ARRAY_EACH (setting, &from->settings) {
         const char *key = timeline_text(timeline, setting->key);

@@ -50,12 +50,12 @@ void findings_print_json(const struct findings *findings)
     json_open_array(&json, "findings");
     ARRAY_EACH (finding, findings) {
         json_open_object(&json, NULL);
-        json_string(&json, "area", finding->area);
-        json_string(&json, "name", finding->name);
-        json_string(&json, "status", status_names[finding->status]);
-        json_string(&json, "text", redact_home(finding->text, &scratch));
-        json_string(&json, "advice", finding->advice);
-        json_string(&json, "command", redact_home(finding->command, &scratch));
+        json_text(&json, "area", finding->area);
+        json_text(&json, "name", finding->name);
+        json_text(&json, "status", status_names[finding->status]);
+        json_text(&json, "text", redact_home(finding->text, &scratch));
+        json_text(&json, "advice", finding->advice);
+        json_text(&json, "command", redact_home(finding->command, &scratch));
         json_close_object(&json);
     }
     json_close_array(&json);

@@ -73,7 +73,7 @@ void notes_write_json(struct json *json, const char *key, const struct notes *no
     ARRAY_EACH (note, notes) {
         text.count = 0;
         note_describe(note, paths, &text);
-        json_string(json, NULL, buffer_text(&text));
+        json_text(json, NULL, buffer_text(&text));
     }
     json_close_array(json);
     array_free(&text);

@@ -2,13 +2,20 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "base/json.h"
 
 /* Appends the stall's sentence. Without `numbers` it is the same for every stall of its group. */
 void stall_describe(const struct analysis *analysis, const struct stall *stall, bool numbers, struct buffer *out);
 
-/* Appends a sentence on what limits the process's frame rate. */
+/* Appends a sentence on what limits the process's frame rate, and the warnings that weaken it. */
 void bottleneck_describe(const struct analysis *analysis, const struct process_summary *summary, struct buffer *out);
 
+/* Appends "gpu 9.10 ms, game 2.00.", the largest first. */
+void layers_describe(const double layers[OWNERS], bool with_signs, struct buffer *out);
+void layers_write_json(struct json *json, const double layers[OWNERS]);
+void phase_write_json(struct json *json, const struct phase *phase, int64_t origin);
+
+const char *phase_kind_name(const struct phase *phase);
 const char *stall_kind_name(enum stall_kind kind);
 const char *stall_reason_name(enum stall_reason reason);
 const char *time_use_name(enum time_use use);

@@ -157,7 +157,8 @@ static void say_work(struct writer *writer, const struct link *link, const struc
 
 static void say_pacing(struct writer *writer, const struct link *link)
 {
-    say(writer, link->kind == LINK_VSYNC ? ": it was held by vsync" : ": it was held by a frame limiter");
+    say(writer, link->is_guessed ? ": it was probably held by " : ": it was held by ");
+    say(writer, link->kind == LINK_VSYNC ? "vsync" : "a frame limiter");
     if (link->kind == LINK_LIMITER && link->limiter)
         buffer_format(writer->out, " (%s)", link->limiter);
 }
@@ -182,6 +183,10 @@ static void say_link(struct writer *writer, const struct link *link, const struc
 
     if (link->kind == LINK_VSYNC || link->kind == LINK_LIMITER) {
         say_pacing(writer, link);
+    } else if (link->kind == LINK_RUNTIME) {
+        say(writer, ". Meanwhile the runtime's ");
+        say(writer, timeline_track_title(writer->timeline, link->other).text);
+        say(writer, " was at work, which is probably the cause");
     } else if (link->kind == LINK_UNEXPLAINED || !span) {
         say_unexplained(writer, previous, span);
     } else if (link->kind == LINK_WORK || link->kind == LINK_SLOW_START || link->kind == LINK_UNTIMED_WORK) {
@@ -203,7 +208,10 @@ static void say_link(struct writer *writer, const struct link *link, const struc
             say_track(writer, timeline_span(writer->timeline, span->origin));
         }
     } else if (link->kind == LINK_SIGNALLED) {
-        say(writer, previous->kind == SPAN_BLOCKED ? " until woken by " : ", to be signalled by ");
+        if (link->is_guessed)
+            say(writer, ", probably for ");
+        else
+            say(writer, previous->kind == SPAN_BLOCKED ? " until woken by " : ", to be signalled by ");
         say_track(writer, span);
     } else if (link->kind == LINK_THREAD_WAITED) {
         say(writer, previous->kind == SPAN_MARKER ? " and" : ", which");

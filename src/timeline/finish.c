@@ -70,6 +70,7 @@ static void finish_process(struct process *process)
         frame->gpu_busy = frame->gpu_busy == TIME_UNKNOWN ? TIME_UNKNOWN : time_clamp(frame->gpu_busy);
     }
     array_sort(&process->frames, compare_frames);
+    process->recorded_until = time_clamp(process->recorded_until);
     ARRAY_EACH (tally, &process->tallies)
         clamp_tally(tally);
     ARRAY_EACH (tally, &process->pipelines)

@@ -114,6 +114,7 @@ struct track {
 /* Counters that analysis reads, in bytes. */
 #define COUNTER_MEMORY "video memory"
 #define COUNTER_BUDGET "video memory budget"
+#define COUNTER_GPU_LOAD "GPU load" /* but this in percent */
 
 struct setting {
     uint32_t key, value;
@@ -130,6 +131,7 @@ enum frame_flag {
     FRAME_NO_LENGTH = 0x1, /* the first of a swap chain: nothing marks its start */
     FRAME_GENERATED = 0x2, /* made up by frame generation, not rendered */
     FRAME_SAMPLED = 0x4,   /* a log's sample, which stands for several frames */
+    FRAME_AVERAGED = 0x8,  /* with that: one of the equal frames that a logged rate stands for */
 };
 
 /* From one Present's start to the next one's. */
@@ -153,8 +155,11 @@ struct tally {
 struct process {
     uint64_t pid;
     uint32_t name;
-    uint32_t linux_pid;     /* under Wine; else 0 */
-    bool shows_waits;       /* its threads' waits are traced, so the rest of their time is their own */
+    uint32_t linux_pid; /* under Wine; else 0 */
+    bool shows_waits;   /* its threads' waits are traced, so the rest of their time is their own */
+    bool times_calls;   /* it was recorded: its calls of Direct3D are timed, and its end is known */
+    bool is_unclosed;   /* that recording was not closed in good order */
+    int64_t recorded_until;
     bool is_compositor;     /* known to be one by what it does; analysis also knows some by name */
     bool work_has_gaps;     /* its SPAN_WORK are whole frames, in which the GPU may idle until the CPU gives it more */
     bool pools_swap_chains; /* the frames of all its swap chains count, as the rows of a log do */

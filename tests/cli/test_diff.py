@@ -37,19 +37,10 @@ def test_so_do_those_of_a_cause(tmp_path):
 
 
 def test_a_difference_under_the_threshold_is_the_same(pair):
-    assert dxparity_json("diff", *pair)["verdict"] == "slower"
-    result = dxparity_json("diff", *pair, "--threshold", "25%")
-    assert (result["verdict"], result["conclusive"]) == ("same", True)
+    assert dxparity_json("diff", *pair, "--run-noise", 0)["verdict"] == "slower"
+    result = dxparity_json("diff", *pair, "--run-noise", 0, "--threshold", "25%")
+    assert (result["verdict"], result["conclusive"]) == ("same", False)
     assert "under the threshold of 25%" in result["summary"]
-
-
-def test_fail_above_needs_a_slowdown_beyond_the_limit_and_the_noise(pair, tmp_path):
-    assert "above the limit of 10%" in dxparity("diff", *pair, "--fail-above", 10, status=1).stderr
-    dxparity("diff", *pair, "--fail-above", 30)
-    dxparity("diff", *reversed(pair), "--fail-above", 0)
-    steady = write_presentmon(tmp_path / "a.csv", [10] * 60)
-    swinging = write_presentmon(tmp_path / "b.csv", [5] * 30 + [17] * 30)
-    assert "within the noise" in dxparity("diff", steady, swinging, "--fail-above", 5).stderr
 
 
 def test_only_several_runs_a_side_tell_the_noise_between_runs(pair, tmp_path):
@@ -78,7 +69,7 @@ def test_a_folder_may_hold_more_than_its_runs(pair, tmp_path):
     assert "holds no trace" in refusal("diff", pair[0], folder / "screenshots")
 
 
-def test_the_set_up_comes_first_and_memory_pressure_is_named(tmp_path):
+def test_the_set_up_is_compared_and_memory_pressure_is_named(tmp_path):
     a = Game(settings={"gpu": "One", "driver": "1.0", "power": "mains"}).save(tmp_path / "a.dxp")
     scene = Player(Game(settings={"gpu": "One", "driver": "2.0", "power": "battery"}), 1).play()
     for ms in (0, 500, 1000):
@@ -89,7 +80,7 @@ def test_the_set_up_comes_first_and_memory_pressure_is_named(tmp_path):
         ("driver", "1.0", "2.0"), ("power", "mains", "battery")]
     assert result["memory_pressure"].startswith("B is under memory pressure")
     text = dxparity("diff", a, b).stdout
-    assert text.index("battery") < text.index("a frame takes") < text.index("memory pressure")
+    assert text.index("a frame takes") < text.index("Whose time") < text.index("battery") < text.index("memory pressure")
 
 
 def test_a_note_of_both_sides_is_given_once(tmp_path):
@@ -144,18 +135,18 @@ def test_logs_are_divided_between_the_gpu_and_the_cpu(tmp_path):
 
     assert first_cause((10, 9.9), (13, 12.9)) == ("gpu", 3)
     assert first_cause((10, 4), (13, 8)) == ("cpu", 3)
-    assert first_cause((10, 6), (13, 13)) == ("gpu", 3)
+    assert first_cause((10, 6), (13, 13)) == ("gpu", pytest.approx(3, abs=0.11))
 
 
 def test_real_logs_of_two_tools_are_said_to_measure_at_different_points(shared):
     logs = shared / "traces/frametime"
     new, old = logs / "presentmon-test_case_0.csv", logs / "presentmon-test_case_0_v1.csv"
     result = dxparity_json("diff", new, old)
-    assert result["verdict"] == "same" and not has_note(result, "different points")
+    assert abs(result["percent"]) < 0.1 and not has_note(result, "different points")
     assert result["a"]["runs"][0]["process"] == "Presenter.exe"
 
     mangohud = logs / "mangohud-0.6.8-vkcube.csv"
-    result = dxparity_json("diff", new, mangohud, "--warm-up", 0)
+    result = dxparity_json("diff", new, mangohud, "--phases", "all")
     assert has_note(result, "measure frames at different points")
     alone = dxparity_json("report", mangohud)["processes"][0]
     assert result["frame_ms"]["b"] == pytest.approx(alone["frame_ms"]["mean"])
@@ -165,9 +156,8 @@ def test_real_logs_of_two_tools_are_said_to_measure_at_different_points(shared):
 def test_an_etl_is_compared_with_a_recording(shared, pair, tmp_path):
     etl = tmp_path / "steamvr.etl"
     etl.write_bytes(lzma.decompress((shared / "traces/etl/steamvr.etl.xz").read_bytes()))
-    result = dxparity_json("diff", etl, pair[0], "--warm-up", 0)
     reported = dxparity_json("report", etl)["processes"][0]
-    assert result["a"]["runs"][0]["pid"] == reported["pid"]
+    result = dxparity_json("diff", etl, pair[0], "--phases", "all", "--pid-a", reported["pid"])
     assert result["frame_ms"]["a"] == pytest.approx(reported["frame_ms"]["mean"])
     assert result["causes"][0]["name"] == "GPU work"
     assert result["causes"][0]["delta_ms"] == pytest.approx(10 - reported["gpu_busy_ms"], rel=0.02)

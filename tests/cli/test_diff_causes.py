@@ -7,13 +7,15 @@ from support.scenes import TICKS_PER_MS, Scene
 from support.tool import dxparity, dxparity_json
 
 GPU_BOUND, CPU_BOUND = Game(), Game(simulate=14)
+NO_RUN_NOISE = ["--run-noise", 0]  # these runs differ by their frames alone
 NESTED = Game().but({"Lighting": {"": 3, "Highlights": 2}})
 
 
 @pytest.fixture
 def diff(tmp_path):
     def compare(a, b, *options):
-        result = dxparity_json("diff", a.save(tmp_path / "a.dxp", 1), b.save(tmp_path / "b.dxp", 2), *options)
+        result = dxparity_json("diff", a.save(tmp_path / "a.dxp", 1), b.save(tmp_path / "b.dxp", 2), *options,
+                               *NO_RUN_NOISE)
         measured = result.get("busy_ms", result["frame_ms"])
         parts = [cause["delta_ms"] for cause in result["causes"]]
         assert sum(parts) + result["unexplained_ms"] == pytest.approx(measured["b"] - measured["a"], abs=1e-3)
@@ -122,8 +124,8 @@ def test_under_a_cap_busy_time_is_compared_ranked_and_gated(diff, tmp_path):
     assert result["measure"] == "busy" and result["frame_ms"]["verdict"] == "same"
     assert (result["busy_ms"]["a"], result["busy_ms"]["b"]) == pytest.approx((10, 12), rel=0.01)
     assert_first(result, "Post", "gpu", 2)
-    dxparity("diff", tmp_path / "a.dxp", tmp_path / "b.dxp", "--fail-above", 15, status=1)
-    dxparity("diff", tmp_path / "a.dxp", tmp_path / "b.dxp", "--fail-above", 15, "--measure", "frame")
+    dxparity("diff", tmp_path / "a.dxp", tmp_path / "b.dxp", "--fail-above", 15, *NO_RUN_NOISE, status=1)
+    dxparity("diff", tmp_path / "a.dxp", tmp_path / "b.dxp", "--fail-above", 15, "--measure", "frame", *NO_RUN_NOISE)
 
     assert_first(diff(a.but(simulate=11), a.but(simulate=13)), "Simulate", "cpu", 2)
     assert diff(a.but(compute=2), a.but(compute=6))["verdict"] == "same"
@@ -148,13 +150,14 @@ def test_replays_are_paired_so_that_their_content_is_no_noise(diff):
     assert result["frames"][0]["submission"].startswith("Submission 1 ")
 
     unpaired = diff(REPLAY, slower, "--method", "distribution")
-    assert (unpaired["verdict"], unpaired["conclusive"]) == ("same", False)
+    assert (unpaired["verdict"], unpaired["conclusive"]) == ("unclear", False)
     assert unpaired["busy_ms"]["noise"] > 10 * result["busy_ms"]["noise"]
 
 
-def test_the_replayers_own_time_and_waits_stay_out_of_the_verdict(diff):
-    result = diff(REPLAY, REPLAY.but(simulate=50, wake=3))
+def test_the_replayers_own_time_stays_out_of_the_verdict_and_latency_does_not(diff):
+    result = diff(REPLAY, REPLAY.but(simulate=50))
     assert result["verdict"] == "same" and result["frame_ms"]["verdict"] == "slower"
+    assert_first(diff(REPLAY, REPLAY.but(wake=5.03)), "Wait for fence", "wait", 5)
     light = REPLAY.but(draws=12, scale=None)
     assert_first(diff(light, light.but(draws=14, simulate=9)), "draws", "cpu", 2)
 
@@ -179,7 +182,9 @@ def test_a_replay_that_ended_early_is_paired_as_far_as_it_goes(diff):
 def test_warm_up_is_left_out_unless_a_range_is_given(diff):
     cold = Game(frames=300, scale=lambda frame: 3 if frame < 50 else 1)
     result = diff(Game(frames=300), cold)
-    assert result["verdict"] == "same" and 49 <= result["b"]["runs"][0]["warm_up_frames"] <= 70
+    assert abs(result["percent"]) < 1 and 49 <= result["b"]["runs"][0]["warm_up_frames"] <= 55
+    assert result["verdict"] == "unclear" and "Only B has 1.5 s" in result["summary"]
+    assert diff(Game(frames=300), cold, "--phases", "all")["frame_ms"]["b"] > 13
     assert diff(Game(frames=300), cold, "--warm-up", 0)["frame_ms"]["b"] > 13
     assert diff(Game(frames=300), cold, "--from-b", 0, "--to-b", "1s")["frame_ms"]["b"] > 28
 
@@ -187,7 +192,7 @@ def test_warm_up_is_left_out_unless_a_range_is_given(diff):
 def test_hitches_and_the_tail_are_compared_where_the_mean_is_the_same(diff):
     steady = Game(frames=1500, in_flight=1)
     result = diff(steady, steady.but(scale=lambda frame: 4 if frame % 50 == 25 else 0.94))
-    assert result["verdict"] == "same"
+    assert result["verdict"] == "unclear" and abs(result["percent"]) < 1
     assert result["hitches_per_1000"]["verdict"] == result["p99_ms"]["verdict"] == "slower"
     assert (result["hitches_per_1000"]["a"], result["hitches_per_1000"]["b"]) == pytest.approx((0, 20), abs=1)
     assert "more hitches" in result["summary"]
@@ -217,7 +222,7 @@ def record_on_workers(path, draws, sampled=None):
 
 def test_draws_on_the_workers_that_a_frame_waits_for_are_found(tmp_path):
     a = record_on_workers(tmp_path / "a.dxp", 2)
-    assert_first(dxparity_json("diff", a, record_on_workers(tmp_path / "b.dxp", 5)), "draws", "cpu", 3)
+    assert_first(dxparity_json("diff", a, record_on_workers(tmp_path / "b.dxp", 5), *NO_RUN_NOISE), "draws", "cpu", 3)
 
     overestimated = dxparity_json("diff", a, record_on_workers(tmp_path / "b.dxp", 2, sampled=50))
     assert cause(overestimated, "draws")["own_ms"]["b"] == pytest.approx(3 + 2)
@@ -234,6 +239,6 @@ def test_names_that_count_frames_are_one_name(tmp_path):
             scene.present(queue, at + 0.05, at + lighting + 0.1)
         return scene.save(path)
 
-    result = dxparity_json("diff", record(tmp_path / "a.dxp", 8), record(tmp_path / "b.dxp", 10))
+    result = dxparity_json("diff", record(tmp_path / "a.dxp", 8), record(tmp_path / "b.dxp", 10), *NO_RUN_NOISE)
     assert_first(result, "Lighting", "gpu", 2)
     assert result["causes"][0]["within"] == "Frame #"

@@ -60,8 +60,8 @@ def time_of(record):
 
 
 @pytest.mark.parametrize("change, name, where", [
-    ({"own": 5000}, "The game's own code", "cpu"),
-    ({"loader": 4000}, "The game's own code", "cpu"),
+    ({"own": 5000}, "CPU time", "cpu"),
+    ({"loader": 4000}, "CPU time", "cpu"),
     ({"gpu": 7000}, "Work on the 3D", "gpu"),
     ({"competitor": 3000}, "Wait for the GPU work of overlay.exe", "wait"),
 ])

@@ -64,7 +64,7 @@ def test_a_busy_cpu_is_no_verdict(report, columns):
 def test_a_blocked_present_is_blamed_only_on_what_shows(report, columns, game, bottleneck, reason):
     result = report(presentmon(columns, **game))
     assert result["bottleneck"] == bottleneck
-    assert [stall["reason"] for stall in result["stalls"]] == [reason] * FRAMES
+    assert [stall["reason"] for stall in result["stalls"]] == [reason] * FRAMES * (bottleneck != "display")
 
 
 @pytest.mark.parametrize("columns", ["v2", "current"])

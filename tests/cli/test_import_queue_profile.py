@@ -64,8 +64,9 @@ def test_a_real_profile(report):
 
     # Lavapipe has one VkQueue, so the profile holds no WAIT with a fence.
     waits = [stall["cause"] for stall in result["stalls"] if stall["kind"] == "gpu-gpu"]
-    assert len(waits) == 8 and all("behind work on the compute queue" in cause for cause in waits)
-    assert "Thread 284 waited 434.0 ms for fence 2, behind a present on the direct queue." in str(stalls(result))
+    assert len(waits) == 8 and all("behind work on the compute queue" in cause for cause in waits[1:])
+    assert 'thread "vkd3d_queue" was at work' in waits[0]
+    assert "Thread 284 waited 434.0 ms for fence 2. Meanwhile the runtime" in str(stalls(result))
 
 
 def test_a_present_behind_a_wait_for_another_queue(report):

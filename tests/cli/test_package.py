@@ -57,7 +57,7 @@ def test_it_holds_the_manual_and_the_licences_and_no_trace_of_the_build(kind, mo
     top = unpack(kind, tmp_path)
     documents = top / "share/doc/dxparity"
     assert {path.stem for path in (documents / "licences").iterdir()} == more | {
-        "mingw-w64", "DirectX-Headers", "expat", "lz4", "zstd", "zlib"}
+        "mingw-w64", "DirectX-Headers", "expat", "jansson", "lz4", "zstd", "zlib"}
     assert (documents / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
     assert all(path.exists() for path in (documents / "docs/pictures/stall.png", top / "include/dxparity.h",
                                           top / "share/man/man1/dxparity.1", top / "lib/dxparity/x86/d3d9.dll"))

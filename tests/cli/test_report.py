@@ -233,7 +233,7 @@ def test_a_pass_may_span_lists_and_a_list_may_run_twice(report):
         ("Both", 1, approx(12)), ("Long", 2, approx(4)), ("Inner", 2, approx(1))]
 
 
-def test_without_gpu_times_a_wait_is_still_the_gpus(report):
+def test_without_gpu_times_the_gpu_is_not_blamed(report):
     scene = Scene()
     direct, fence = scene.queue(calibrated=False), scene.named(None)
     for number, at in frames(20):
@@ -242,7 +242,7 @@ def test_without_gpu_times_a_wait_is_still_the_gpus(report):
         scene.present(direct, at + 0.2, at + 0.3)
         scene.call("fence_wait", at + 1, at + 19, fence=fence, value=number)
     result = report(scene)
-    assert result["bottleneck"] == "gpu" and "which was not timed" in result["stalls"][0]["cause"]
+    assert result["bottleneck"] == "unknown" and "which was not timed" in result["stalls"][0]["cause"]
 
 
 def test_drift_is_followed_and_poor_calibrations_are_dropped(report):

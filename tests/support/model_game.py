@@ -146,7 +146,7 @@ def count_causes_covered(folder, game, trials):
     slower, covered = game.but({"Post": game.passes["Post"] + 2}), 0
     for seed in range(trials):
         result = dxparity_json("diff", game.save(folder / "a.dxp", 2 * seed),
-                               slower.save(folder / "b.dxp", 2 * seed + 1))
+                               slower.save(folder / "b.dxp", 2 * seed + 1), "--run-noise", 0)
         low, high = result["causes"][0]["interval_ms"]
         covered += low <= 2 <= high
     return covered

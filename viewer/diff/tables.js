@@ -16,9 +16,9 @@ function makeSetup(title, minor) {
 }
 
 function fillHeader() {
-    const { a, b, summary } = comparison,
+    const { a, b, headline, summary } = comparison,
         minor = makeSetup("", true),
-        colon = summary.indexOf(":") + 1;
+        colon = headline.indexOf(":") + 1;
     document.title = `${b.path} against ${a.path} - dxparity ${facts.version}`;
     byId("choices").append(
         ...[a, b].map((side, index) =>
@@ -30,7 +30,12 @@ function fillHeader() {
             make("p", "faint", `The traces show no ${minor ? "major " : ""}difference in the set-up.`),
         minor ? make("details", "", make("summary", "", "Minor differences, and what only one side tells"), minor) : "",
     );
-    byId("verdict").append(make("b", "", summary.slice(0, colon)), summary.slice(colon));
+    byId("verdict").append(make("b", "", headline.slice(0, colon)), headline.slice(colon));
+    byId("verdict").after(
+        ...[summary.slice(headline.length), comparison.layers_text, comparison.sensors_text].flatMap(text =>
+            text ? make("p", "qualifier", text) : [],
+        ),
+    );
     byId("verdict").className = comparison.verdict;
     byId("method").append(comparison.method_text);
     if (comparison.notes.length) {
@@ -66,10 +71,9 @@ function addSection(title, ...children) {
 
 /** @param {Figure} figure */
 function verdictWord(figure) {
-    const { a, delta, interval, verdict } = figure;
-    if (interval[0] <= 0 && interval[1] >= 0 && 100 * Math.abs(delta) > comparison.threshold * a) return "unclear";
-    if (figure === comparison.hitches_per_1000 && verdict !== "same") return verdict === "slower" ? "worse" : "better";
-    return verdict;
+    const { verdict } = figure;
+    if (figure !== comparison.hitches_per_1000) return verdict;
+    return { slower: "worse", faster: "better" }[verdict] ?? verdict;
 }
 
 /** @param {string | Node} name @param {Figure} figure */

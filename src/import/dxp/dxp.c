@@ -160,6 +160,7 @@ static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, in
         return true;
     case DXP_FINISH:
         reader->finished = true;
+        timeline_process(timeline, reader->process)->recorded_until = time;
         return true;
     default:
         return record->head.type == DXP_CLOCK || record->head.type == DXP_OBJECT_NAME || record->head.type == DXP_QUEUE;
@@ -211,8 +212,11 @@ static void note_shortcomings(const struct dxp_reader *reader, const struct dxp_
     const char *path = reader->import->input.path;
 
     timeline->lost += walk->lost;
-    if (!reader->finished)
+    if (!reader->finished) {
+        timeline_process(timeline, reader->process)->is_unclosed = true;
+        timeline_process(timeline, reader->process)->recorded_until = timeline->end;
         import_note(timeline, IMPORT_NOT_CLOSED, field_path(path));
+    }
     if (reader->unknown_records)
         import_note(timeline, IMPORT_UNKNOWN_RECORDS, field_path(path), field_count(reader->unknown_records));
 }
@@ -241,6 +245,7 @@ static bool read_twice(struct dxp_reader *reader)
         return false;
     reader->process = timeline_add_process(timeline, walk.pid);
     timeline_process(timeline, reader->process)->shows_waits = true;
+    timeline_process(timeline, reader->process)->times_calls = true;
     for (; next_record(reader, &walk); records++)
         read_preliminary(reader, &walk);
     if (error_is_set(reader->import->err))

@@ -205,6 +205,32 @@ static void merge_joint_waits(struct dxp_reader *reader)
     }
 }
 
+/* Likewise for a wait for both a fence and the swap chain. It was for the fence if that was reached late in it. */
+static void merge_waits_for_swap_chain(struct dxp_reader *reader)
+{
+    struct timeline *timeline = reader->timeline;
+    struct map latency_waits = {0};
+
+    ARRAY_EACH (id, &reader->queue_waiters) {
+        const struct span *wait = timeline_span(timeline, *id);
+        if (wait->kind == SPAN_LATENCY_WAIT)
+            map_put(&latency_waits, wait->track, wait->start, *id);
+    }
+    for (size_t i = 0; latency_waits.count && i < reader->sightings.count; i++) {
+        struct span *wait =
+            reader->sightings.items[i].wait ? timeline_span(timeline, reader->sightings.items[i].wait) : NULL;
+        uint32_t twin = wait && wait->kind == SPAN_WAIT ? map_get(&latency_waits, wait->track, wait->start) : 0;
+        if (!twin)
+            continue;
+        struct span *lesser = wait_rank(timeline, wait) > wait->end - (wait->end - wait->start) / 4
+                                  ? timeline_span(timeline, twin)
+                                  : wait;
+        lesser->kind = SPAN_CALL;
+        lesser->end = lesser->start;
+    }
+    map_free(&latency_waits);
+}
+
 /* The wait's cause is the last packet that the queue had been given by its start. */
 static void link_queue_waiter(struct dxp_reader *reader, struct span *wait)
 {
@@ -236,6 +262,7 @@ void dxp_play_queues(struct dxp_reader *reader)
         dxp_abandon_passes(reader, queue);
     ARRAY_EACH (id, &reader->queue_waiters)
         link_queue_waiter(reader, timeline_span(reader->timeline, *id));
+    merge_waits_for_swap_chain(reader);
     map_free(&seen);
     if (reader->timeline->clock_conflict > reader->timeline->clock_error)
         import_note(reader->timeline, IMPORT_CLOCK_CONFLICT,

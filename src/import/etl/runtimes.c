@@ -1,7 +1,7 @@
 /* What DXGI, Direct3D 9 and Direct3D 12 log. An end names no object, and is paired with its start by the thread. */
+#include "decode/etw/schemas.h"
 #include "decode/pix.h"
 #include "import/etl/reader.h"
-#include "decode/etw/schemas.h"
 
 #define DXGI_PRESENT_TEST 0x1
 #define D3DPRESENT_FORCEIMMEDIATE 0x100

@@ -2,6 +2,9 @@
 #include "import/ftrace/reader.h"
 #include "import/notes.h"
 
+#define LEAST_OVERTAKEN 3
+#define OVERTAKEN_ONE_IN 50
+
 uint32_t job_add(struct ftrace_jobs *jobs)
 {
     array_add(&jobs->all, (struct job){TIME_UNKNOWN, TIME_UNKNOWN, TIME_UNKNOWN, TIME_UNKNOWN});
@@ -141,9 +144,11 @@ static void add_packet(struct ftrace *ftrace, struct job *job, uint32_t name)
     job->packet = timeline_add_span(timeline, packet);
 }
 
-static uint32_t engine_of(struct timeline *timeline, const struct job *job)
+/* `apart` is 0, or a number that tells this job's hardware from others with that ring's name. */
+static uint32_t engine_of(struct timeline *timeline, const struct job *job, uint32_t apart)
 {
-    uint32_t id = timeline_add_track(timeline, TRACK_ENGINE, 0, (uint64_t)job->device << 32 | job->ring);
+    uint32_t id = timeline_add_track(timeline, TRACK_ENGINE, 0,
+                                     apart ? UINT64_C(1) << 63 | apart : (uint64_t)job->device << 32 | job->ring);
     struct track *engine = timeline_track(timeline, id);
 
     if (!engine->name) {
@@ -171,12 +176,45 @@ static void add_work(struct timeline *timeline, struct job *job, uint32_t engine
     job->work = timeline_add_span(timeline, work);
 }
 
+struct ring_order {
+    int64_t last_run;
+    uint64_t jobs, overtaken;
+};
+
+/* A ring of the scheduler ends its jobs in the order that it got them. Older kernels name no device, so jobs that often
+ * do not are of two GPUs. Sets the names of such rings in `mixed`. `order` is by end. */
+static void find_mixed_rings(struct ftrace *ftrace, const struct keyed *order, size_t count, struct map *mixed)
+{
+    ARRAY(struct ring_order) rings = {0};
+    struct map ids = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        const struct job *job = job_get(&ftrace->jobs, order[i].index);
+        if (job->device || !job->has_scheduler_id || job->run == TIME_UNKNOWN)
+            continue;
+        if (!map_get(&ids, job->ring, 0)) {
+            array_add(&rings, (struct ring_order){job->run});
+            map_put(&ids, job->ring, 0, rings.count);
+        }
+        struct ring_order *ring = &rings.items[map_get(&ids, job->ring, 0) - 1];
+        ring->jobs++;
+        ring->overtaken += job->run < ring->last_run;
+        ring->last_run = time_max(ring->last_run, job->run);
+        if (ring->overtaken >= LEAST_OVERTAKEN && ring->overtaken * OVERTAKEN_ONE_IN >= ring->jobs &&
+            !map_put(mixed, job->ring, 0, 1))
+            import_note(ftrace->timeline, IMPORT_SHARED_RING_NAME,
+                        field_text(timeline_text(ftrace->timeline, job->ring)));
+    }
+    array_free(&rings);
+    map_free(&ids);
+}
+
 /* Only a job whose submission was seen is an execution, unless the trace has no submissions at all. */
 static void add_executions(struct ftrace *ftrace)
 {
     struct ftrace_jobs *jobs = &ftrace->jobs;
     ARRAY(struct keyed) order = {0};
-    struct map ring_ends = {0};
+    struct map ring_ends = {0}, mixed = {0};
     bool has_submissions = false;
 
     ARRAY_EACH (job, &jobs->all) {
@@ -186,12 +224,15 @@ static void add_executions(struct ftrace *ftrace)
     }
     if (order.count)
         sort_keyed(order.items, order.count);
+    find_mixed_rings(ftrace, order.items, order.count, &mixed);
     ARRAY_EACH (entry, &order) {
         struct job *job = job_get(jobs, entry->index);
-        int64_t ring_free = (int64_t)map_put(&ring_ends, job->device, job->ring, job->done);
+        uint32_t apart = !job->device && map_get(&mixed, job->ring, 0) ? job->queue : 0;
+        int64_t ring_free = (int64_t)map_put(&ring_ends, (uint64_t)apart << 32 | job->device, job->ring, job->done);
         if (job->submit != TIME_UNKNOWN || !has_submissions)
-            add_work(ftrace->timeline, job, engine_of(ftrace->timeline, job), ring_free);
+            add_work(ftrace->timeline, job, engine_of(ftrace->timeline, job, apart), ring_free);
     }
+    map_free(&mixed);
     map_free(&ring_ends);
     array_free(&order);
 }

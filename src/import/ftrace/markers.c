@@ -40,17 +40,33 @@ static bool may_lack_markers(const struct ftrace *ftrace, int64_t since)
     return !ftrace_is_whole_since(ftrace, since) && (ftrace->has_switches || ftrace->lost || ftrace->lost_in_all);
 }
 
+/* But a time there that is far longer than the last frame is more likely to span markers that were overwritten. */
+static bool spans_gap(const struct ftrace *ftrace, uint32_t process, int64_t start, int64_t end)
+{
+    const size_t reach = 8;
+    const struct process *owner = timeline_process(ftrace->timeline, process);
+
+    for (size_t back = 1; !ftrace_is_whole_since(ftrace, start) && back <= min_u64(owner->frames.count, reach);
+         back++) {
+        const struct frame *last = &owner->frames.items[owner->frames.count - back];
+        if (!(last->flags & FRAME_NO_LENGTH))
+            return (end - start) / 2 > last->end - last->start;
+    }
+    return false;
+}
+
 /* A frame whose start may be missing gets no length, or every gap in the trace would be a hitch. */
 static void add_present(struct ftrace *ftrace, uint32_t track, int64_t start, int64_t end)
 {
     struct timeline *timeline = ftrace->timeline;
     uint32_t process = timeline_track(timeline, track)->process;
-    uint32_t id =
-        timeline_add_span(timeline, (struct span){start, end, .track = track,
-                                                  .name = timeline_intern(timeline, "Present"), .kind = SPAN_PRESENT});
+    uint32_t id = timeline_add_span(
+        timeline, (struct span){start, spans_gap(ftrace, process, start, end) ? start : end, .track = track,
+                                .name = timeline_intern(timeline, "Present"), .kind = SPAN_PRESENT});
     uint32_t previous = map_put(&ftrace->open_markers, SCOPE_LAST_PRESENT, track, id);
     int64_t from = previous ? timeline_span(timeline, previous)->start : start;
-    bool is_whole = previous && from <= start && !may_lack_markers(ftrace, from);
+    bool is_whole =
+        previous && from <= start && !may_lack_markers(ftrace, from) && !spans_gap(ftrace, process, from, start);
 
     timeline_add_frame(
         timeline, process,

@@ -27,7 +27,7 @@ static const struct log_counter counters[] = {
     {"cpu_mhz", "CPU clock", "MHz", 1},
     {"gpu_power", "GPU power", "W", 1},
     {"cpu_power", "CPU power", "W", 1},
-    {"gpu_load", "GPU load", "%", 1},
+    {"gpu_load", COUNTER_GPU_LOAD, "%", 1},
     {"cpu_load", "CPU load", "%", 1},
     {"gpu_temp", "GPU temperature", "\u00b0C", 1},
     {"cpu_temp", "CPU temperature", "\u00b0C", 1},
@@ -207,9 +207,10 @@ static bool read_log(struct import *import)
     return ok;
 }
 
+/* A report, which may lie beside the runs, speaks of fps and frame time too, but has no such cells. */
 static bool recognises_log(const char *start)
 {
-    return log_text_holds(start, (const char *const[]){"fps", "frametime", NULL}) ||
+    return (log_text_has_cell(start, "frametime") && log_text_holds(start, (const char *const[]){"fps", NULL})) ||
            log_text_holds(start, (const char *const[]){"cpuload", "gpuload", "elapsed", NULL});
 }
 

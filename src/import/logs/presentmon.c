@@ -7,8 +7,6 @@
 #include <string.h>
 
 #define SWAP_CHAIN_LIMIT 10000
-#define SYNC_INTERVAL_LIMIT 4
-#define SECONDS_PER_DAY 86400
 
 static const struct log_counter counters[] = {
     {"GPUMemorySizeUsed", COUNTER_MEMORY, "bytes", 1},
@@ -19,11 +17,22 @@ static const struct log_counter counters[] = {
     {"GPUPower", "GPU power", "W", 1},
     {"GPUMemoryPower", "GPU memory power", "W", 1},
     {"CPUPower", "CPU power", "W", 1},
-    {"GPUUtilization", "GPU load", "%", 1},
+    {"GPUUtilization", COUNTER_GPU_LOAD, "%", 1},
     {"CPUUtilization", "CPU load", "%", 1},
     {"GPUTemperature", "GPU temperature", "\u00b0C", 1},
     {"GPUMemoryTemperature", "GPU memory temperature", "\u00b0C", 1},
     {"CPUTemperature", "CPU temperature", "\u00b0C", 1},
+
+    /* FrameView's */
+    {"GPU0Util(%)", COUNTER_GPU_LOAD, "%", 1},
+    {"GPU0Clk(MHz)", "GPU clock", "MHz", 1},
+    {"GPU0MemClk(MHz)", "GPU memory clock", "MHz", 1},
+    {"GPU0Temp(C)", "GPU temperature", "\u00b0C", 1},
+    {"GPUOnlyPwr(W) (API)", "GPU power", "W", 1},
+    {"CPUUtil(%)", "CPU load", "%", 1},
+    {"CPUClk(MHz)", "CPU clock", "MHz", 1},
+    {"CPU Package Temp(C)", "CPU temperature", "\u00b0C", 1},
+    {"CPU Package Power(W)", "CPU power", "W", 1},
 };
 
 /* The best first. */
@@ -120,18 +129,13 @@ static bool read_header(struct reader *reader)
     return !error_is_set(table->err) && error_set(table->err, "it has no header with a column ProcessID");
 }
 
-/* Seconds, from "2025-1-31 12:00:00.123456789". Only the time of day is read, as spreadsheets respell the date. */
+/* Seconds, which go on past midnight. */
 static double read_date(struct reader *reader, const char *cell)
 {
-    const char *hours = strchr(cell, ':'), *seconds = strrchr(cell, ':');
-    double value;
+    double value = log_time_of_day(cell);
 
-    if (hours == seconds || log_number_parse(seconds + 1, strchr(seconds, ',') ? MARK_COMMA : MARK_POINT, &value))
+    if (!log_has(value))
         return LOG_ABSENT;
-    value += 60 * strtod(hours + 1, NULL);
-    while (hours > cell && hours[-1] >= '0' && hours[-1] <= '9')
-        hours--;
-    value += 3600 * strtod(hours, NULL);
     if (value < reader->last_date - SECONDS_PER_DAY / 2.0)
         value += SECONDS_PER_DAY;
     return reader->last_date = value;

@@ -3,6 +3,8 @@
 
 #include "import/logs/table.h"
 
+#define SYNC_INTERVAL_LIMIT 4
+
 /* Durations are nanoseconds, and LOG_ABSENT where the log has none. */
 struct presentmon_row {
     double stamp;  /* the time column, in its own unit */

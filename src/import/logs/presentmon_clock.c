@@ -13,6 +13,8 @@
 /* The capture application writes its seconds with few digits, so steps only roughly agree. No counter is that slow. */
 #define NAMED_WITHIN 4
 
+#define STANDING_ONE_IN 50
+
 struct step {
     double stamps, ns;
 };
@@ -53,7 +55,7 @@ static bool collect_steps(const struct presentmon_log *log, step_list *steps)
         last[row->stream] = i + 1;
     }
     free(last);
-    return complete && standing <= steps->count / 4;
+    return complete && standing <= steps->count / STANDING_ONE_IN;
 }
 
 /* 0 if the steps do not agree on one. */

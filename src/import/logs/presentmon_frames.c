@@ -72,7 +72,8 @@ static uint32_t add_present(const struct builder *builder, const struct presentm
 
     /* A driver that generates frames shows one Present several times, each with a row. */
     int64_t start = row->time + log_time(row->until_present), working = 0;
-    if (stream->present && timeline_span(timeline, stream->present)->start == start)
+    if (stream->present && (row->is_generated || stream->has_generated || !(row->length > 0)) &&
+        timeline_span(timeline, stream->present)->start == start)
         return stream->present;
 
     struct span present = {

@@ -34,7 +34,7 @@ bool log_table_next_title(struct log_table *log)
     return table_next_row(&log->row, log->err);
 }
 
-static bool next_row(struct log_table *log)
+bool log_table_next_raw(struct log_table *log)
 {
     while (!error_is_set(log->err) && !table_next_row(&log->row, log->err) && !error_is_set(log->err)) {
         free(log->lines);
@@ -145,7 +145,7 @@ bool log_table_next(struct log_table *log)
 {
     struct table *row = &log->row;
 
-    while (next_row(log)) {
+    while (log_table_next_raw(log)) {
         if (row->count > log->header.count)
             join_first_cells(log);
         if (row->count > log->header.count)

@@ -4,7 +4,6 @@
 #include "base/table.h"
 #include "import/logs/text.h"
 
-#define LOG_ABSENT __builtin_nan("")
 #define LOG_NO_COLUMN (-1)
 
 /* No frame takes an hour. A spreadsheet that took decimal points for thousands leaves such numbers. */
@@ -56,6 +55,9 @@ bool log_table_close(struct log_table *log, bool ok);
 /* The row's first cell that has one of the names, in their order; or LOG_NO_COLUMN. The list ends with NULL. */
 int log_find_any(const struct table *row, const char *const *names);
 #define log_find(row, ...) log_find_any(row, (const char *const[]){__VA_ARGS__, NULL})
+
+/* The next row, whatever it holds. */
+bool log_table_next_raw(struct log_table *log);
 
 /* The next row of data. False at the end, or with the error set. */
 bool log_table_next(struct log_table *log);

@@ -17,7 +17,8 @@ static bool is_filler(char letter)
     return letter == ' ' || letter == '_' || letter == '-';
 }
 
-bool log_text_holds(const char *start, const char *const *words)
+/* For free(). */
+static char *without_fillers(const char *start)
 {
     char *text = xcalloc(strlen(start) + 1, 1), *out = text;
 
@@ -25,10 +26,32 @@ bool log_text_holds(const char *start, const char *const *words)
         if (!is_filler(*start))
             *out++ = (char)tolower((unsigned char)*start);
     }
+    return text;
+}
+
+bool log_text_holds(const char *start, const char *const *words)
+{
+    char *text = without_fillers(start);
+
     while (*words && strstr(text, *words))
         words++;
     free(text);
     return !*words;
+}
+
+bool log_text_has_cell(const char *start, const char *word)
+{
+    static const char separators[] = ",;\t|\"", ends[] = ",;\t|\"\r\n";
+    char *text = without_fillers(start);
+    bool found = false;
+
+    for (const char *at = text; !found && (at = strstr(at, word)); at++) {
+        int before = at > text ? at[-1] : '\n', after = at[strlen(word)] ? at[strlen(word)] : '\n';
+        found =
+            strchr(ends, before) && strchr(ends, after) && (strchr(separators, before) || strchr(separators, after));
+    }
+    free(text);
+    return found;
 }
 
 bool log_names_match(const char *a, const char *b)
@@ -173,4 +196,21 @@ enum number_status log_number_parse(const char *cell, unsigned marks, double *va
         mark = marks ? marks : MARK_POINT;
     }
     return convert(plain, mark, value) ? NUMBER_FINE : NUMBER_INVALID;
+}
+
+double log_time_of_day(const char *cell)
+{
+    const char *hours = strchr(cell, ':'), *seconds = strrchr(cell, ':');
+    char plain[NUMBER_SIZE];
+    double value;
+
+    if (hours == seconds)
+        return LOG_ABSENT;
+    snprintf(plain, sizeof(plain), "%.*s", (int)strspn(seconds + 1, "0123456789.,"), seconds + 1);
+    if (log_number_parse(plain, strchr(plain, ',') ? MARK_COMMA : MARK_POINT, &value))
+        return LOG_ABSENT;
+    value += 60 * strtod(hours + 1, NULL);
+    while (hours > cell && isdigit((unsigned char)hours[-1]))
+        hours--;
+    return value + 3600 * strtod(hours, NULL);
 }

@@ -72,11 +72,11 @@ static void write_feature(struct json *json, const struct capture *capture, cons
     char *sentence = check_describe_feature(capture, check, feature);
 
     json_open_object(json, NULL);
-    json_string(json, "feature", feature_kind(feature)->key);
-    json_string(json, "verdict", verdict_name(check->features[feature]));
-    json_string(json, "needs", feature_describe(feature, capture->uses[feature].level).text);
+    json_text(json, "feature", feature_kind(feature)->key);
+    json_text(json, "verdict", verdict_name(check->features[feature]));
+    json_text(json, "needs", feature_describe(feature, capture->uses[feature].level).text);
     json_uint(json, "frame", capture->uses[feature].frame);
-    json_string(json, "text", sentence);
+    json_text(json, "text", sentence);
     json_close_object(json);
     free(sentence);
 }
@@ -90,11 +90,11 @@ void write_missing_support(struct json *json, const struct capture *capture, con
     }
     json_close_array(json);
     if (!check->target || !target_memory(check->target)) {
-        json_string(json, "memory", NULL);
+        json_text(json, "memory", NULL);
         return;
     }
     json_open_object(json, "memory");
-    json_string(json, "verdict", verdict_name(check->memory));
+    json_text(json, "verdict", verdict_name(check->memory));
     json_uint(json, "peak_bytes", check->peak.bytes);
     json_uint(json, "target_bytes", target_memory(check->target));
     if (check->memory != VERDICT_OK)

@@ -169,7 +169,7 @@ static void write_strings(struct json *json, const char *key, const struct strin
 {
     json_open_array(json, key);
     ARRAY_EACH (word, words)
-        json_string(json, NULL, *word);
+        json_text(json, NULL, *word);
     json_close_array(json);
 }
 
@@ -178,13 +178,13 @@ static void write_check(struct json *json, const struct replay *replay)
     const struct check *check = &replay->check;
 
     json_open_object(json, "check");
-    json_string(json, "target", check->target ? check->target->name : NULL);
-    json_string(json, "verdict", check->target ? verdict_name(checked_verdict(replay)) : "unchecked");
-    json_string(json, "why_unchecked", replay->unchecked);
+    json_text(json, "target", check->target ? check->target->name : NULL);
+    json_text(json, "verdict", check->target ? verdict_name(checked_verdict(replay)) : "unchecked");
+    json_text(json, "why_unchecked", replay->unchecked);
     json_uint(json, "failing_calls", max_u64(check->failing_calls, replay->probe.failing_calls));
     json_uint(json, "overlaps", check->overlaps);
     write_missing_support(json, replay->capture, check);
-    json_string(json, "profile", replay->profile_path);
+    json_text(json, "profile", replay->profile_path);
     json_close_object(json);
 }
 
@@ -198,13 +198,13 @@ static void write_diagnosis(struct json *json, const struct replay *replay)
         const struct finding *finding = &replay->diagnosis.findings[*symptom];
 
         json_open_object(json, NULL);
-        json_string(json, "id", kind->id);
-        json_string(json, "severity", severity_name(kind->severity));
-        json_string(json, "text", diagnosis_text(&replay->diagnosis, *symptom));
+        json_text(json, "id", kind->id);
+        json_text(json, "severity", severity_name(kind->severity));
+        json_text(json, "text", diagnosis_text(&replay->diagnosis, *symptom));
         json_uint(json, "count", finding->count);
         json_open_array(json, "evidence");
         for (size_t i = 0; i < EVIDENCE_LIMIT && finding->evidence[i]; i++)
-            json_string(json, NULL, finding->evidence[i]);
+            json_text(json, NULL, finding->evidence[i]);
         json_close_array(json);
         json_close_object(json);
     }
@@ -226,7 +226,7 @@ static void write_screenshots(struct json *json, const struct replay *replay)
         json_uint(json, "captured_frame", captured_frame(replay, shot));
         json_uint(json, "width", shot->width);
         json_uint(json, "height", shot->height);
-        json_string(json, "crc", crc);
+        json_text(json, "crc", crc);
         if (shot->is_compared) {
             json_number(json, "differing_percent", screenshot_differing_percent(shot));
             json_uint(json, "largest_difference", shot->largest);
@@ -243,9 +243,9 @@ void replay_print_json(const struct replay_report *report)
     struct json json = {stdout};
 
     json_open_object(&json, NULL);
-    json_string(&json, "verdict", verdicts[replay_verdict(report)]);
-    json_string(&json, "exe", replay->exe_name);
-    json_string(&json, "runner", replay->runner_name);
+    json_text(&json, "verdict", verdicts[replay_verdict(report)]);
+    json_text(&json, "exe", replay->exe_name);
+    json_text(&json, "runner", replay->runner_name);
     json_uint(&json, "frames", replay->capture->frames);
     write_check(&json, replay);
     if (replay->has_started) {
@@ -257,13 +257,13 @@ void replay_print_json(const struct replay_report *report)
     }
     json_uint(&json, "warm_ups", replay->finished_warm_ups);
     write_strings(&json, "recordings", &replay->recordings);
-    json_string(&json, "failed_run", replay->failed_run);
+    json_text(&json, "failed_run", replay->failed_run);
     write_diagnosis(&json, replay);
     write_screenshots(&json, replay);
-    json_string(&json, "repaired", replay->repaired_path);
+    json_text(&json, "repaired", replay->repaired_path);
     notes_write_json(&json, "obstacles", &replay->obstacles, PATHS_WHOLE);
     write_strings(&json, "repair", &report->commands);
-    json_string(&json, "log", replay->log_path);
+    json_text(&json, "log", replay->log_path);
     write_strings(&json, "notes", &report->notes);
     json_close_object(&json);
 }

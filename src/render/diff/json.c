@@ -31,7 +31,7 @@ static void put_estimate(struct json *json, const char *key, const char *interva
 static void put_figure(struct json *json, const char *key, const struct figure *figure, double unit)
 {
     if (isnan(figure->a.value)) {
-        json_string(json, key, NULL);
+        json_text(json, key, NULL);
         return;
     }
     json_open_object(json, key);
@@ -39,19 +39,19 @@ static void put_figure(struct json *json, const char *key, const struct figure *
     put_estimate(json, "b", "b_interval", figure->b, unit);
     put_estimate(json, "delta", "interval", figure->delta, unit);
     json_number(json, "noise", (figure->delta.high - figure->delta.value) * unit);
-    json_string(json, "verdict", outcome_name(figure->verdict));
+    json_text(json, "verdict", outcome_name(figure->verdict));
     json_close_object(json);
 }
 
 static void put_text(struct writer *writer, const char *key)
 {
-    json_string(writer->json, key, writer->text.count ? buffer_text(&writer->text) : NULL);
+    json_text(writer->json, key, writer->text.count ? buffer_text(&writer->text) : NULL);
     writer->text.count = 0;
 }
 
 static void put_path(struct writer *writer, const char *key, const char *path)
 {
-    json_string(writer->json, key, redact_path(path, writer->paths));
+    json_text(writer->json, key, redact_path(path, writer->paths));
 }
 
 static void put_run(struct writer *writer, const struct run *run)
@@ -64,13 +64,17 @@ static void put_run(struct writer *writer, const struct run *run)
         put_path(writer, NULL, *path);
     json_close_array(json);
     json_uint(json, "pid", run->pid);
-    json_string(json, "process", run->process);
+    json_text(json, "process", run->process);
     json_uint(json, "swap_chain", run->swap_chain);
     json_uint(json, "frames", run->kept.count);
     json_uint(json, "warm_up_frames", run->kept.items[0]);
     json_number(json, "from_ms", time_ms(run->frames.items[run->kept.items[0]].time.start - run->origin));
     json_number(json, "to_ms", time_ms(run->frames.items[*array_last(&run->kept)].time.end - run->origin));
-    json_string(json, "bottleneck", time_use_name(run->bottleneck));
+    json_text(json, "bottleneck", time_use_name(run->bottleneck));
+    json_open_array(json, "left_out");
+    ARRAY_EACH (phase, &run->left_out)
+        phase_write_json(json, phase, run->origin);
+    json_close_array(json);
     json_close_object(json);
 }
 
@@ -94,9 +98,9 @@ static void put_setup(struct writer *writer)
     json_open_array(json, "setup");
     ARRAY_EACH (difference, &writer->comparison->setup) {
         json_open_object(json, NULL);
-        json_string(json, "key", difference->key);
-        json_string(json, "a", redact_setting(difference->key, difference->values[0], &writer->text));
-        json_string(json, "b", redact_setting(difference->key, difference->values[1], &writer->text));
+        json_text(json, "key", difference->key);
+        json_text(json, "a", redact_setting(difference->key, difference->values[0], &writer->text));
+        json_text(json, "b", redact_setting(difference->key, difference->values[1], &writer->text));
         writer->text.count = 0;
         json_bool(json, "minor", difference->is_minor);
         json_close_object(json);
@@ -109,7 +113,8 @@ static void put_cause(struct writer *writer, const struct row *row)
     const struct comparison *comparison = writer->comparison;
     struct json *json = writer->json;
 
-    json_string(json, "where", where_name(cause_where(&comparison->causes, row->cause)));
+    json_text(json, "where", where_name(cause_where(&comparison->causes, row->cause)));
+    json_text(json, "layer", owner_name(causes_get(&comparison->causes, row->cause)->owner));
     put_estimate(json, "delta_ms", "interval_ms", row->effect, MS);
     cause_describe_parents(&comparison->causes, row->cause, &writer->text);
     put_text(writer, "within");
@@ -131,10 +136,10 @@ static void put_rows(struct writer *writer, const char *key, const row_list *row
     ARRAY_EACH (row, rows) {
         const struct cause *cause = causes_get(causes, row->cause);
         json_open_object(json, NULL);
-        json_string(json, "name", causes_text(causes, cause->name));
+        json_text(json, "name", causes_text(causes, cause->name));
         if (rows == &writer->comparison->rows)
             put_cause(writer, row);
-        json_string(json, "detail", cause->detail ? causes_text(causes, cause->detail) : NULL);
+        json_text(json, "detail", cause->detail ? causes_text(causes, cause->detail) : NULL);
         put_figure(json, "own_ms", &row->own, MS);
         json_close_object(json);
     }
@@ -152,12 +157,41 @@ static void put_pairs(const struct writer *writer)
         json_uint(json, "frame", pair->number);
         json_number(json, "a_ms", pair->times[0] * MS);
         json_number(json, "b_ms", pair->times[1] * MS);
-        json_string(json, "submission",
-                    pair->submission ? causes_text(causes, causes_get(causes, pair->submission)->name) : NULL);
+        json_text(json, "submission",
+                  pair->submission ? causes_text(causes, causes_get(causes, pair->submission)->name) : NULL);
         json_number(json, "submission_delta_ms", pair->submission ? pair->submission_delta * MS : NAN);
         json_close_object(json);
     }
     json_close_array(json);
+}
+
+static void put_sensors(struct writer *writer)
+{
+    struct json *json = writer->json;
+
+    json_open_array(json, "sensors");
+    ARRAY_EACH (sensor, &writer->comparison->sensors) {
+        json_open_object(json, NULL);
+        json_text(json, "name", sensor->name);
+        json_text(json, "unit", sensor->unit);
+        json_number(json, "a", sensor->means[0]);
+        json_number(json, "b", sensor->means[1]);
+        json_bool(json, "differs", sensor->differs);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    comparison_describe_sensors(writer->comparison, &writer->text);
+    put_text(writer, "sensors_text");
+}
+
+static void put_notes(const struct writer *writer)
+{
+    struct notes all = {0};
+
+    notes_add_all(&all, &writer->comparison->warnings);
+    notes_add_all(&all, &writer->comparison->notes);
+    notes_write_json(writer->json, "notes", &all, writer->paths);
+    notes_free(&all);
 }
 
 static void put_verdict(struct writer *writer)
@@ -165,14 +199,21 @@ static void put_verdict(struct writer *writer)
     const struct comparison *comparison = writer->comparison;
     struct json *json = writer->json;
 
-    json_string(json, "verdict", outcome_name(comparison->measured.verdict));
+    json_text(json, "verdict", outcome_name(comparison->verdict));
     json_bool(json, "conclusive", comparison->is_conclusive);
     put_estimate(json, "percent", "percent_interval", comparison->percent, 1);
     json_number(json, "threshold", comparison->options.threshold);
-    comparison_describe_verdict(comparison, &writer->text);
+    json_number(json, "more_runs", comparison->more_runs ? (double)comparison->more_runs : NAN);
+    comparison_describe_headline(comparison, &writer->text);
+    put_text(writer, "headline");
+    comparison_describe_verdict(comparison, writer->paths, &writer->text);
     put_text(writer, "summary");
-    json_string(json, "method", comparison->is_paired ? "paired" : "distribution");
-    json_string(json, "measure", comparison->measure == MEASURE_BUSY ? "busy" : "frame");
+    notes_write_json(json, "warnings", &comparison->warnings, writer->paths);
+    layers_write_json(json, comparison->layers);
+    comparison_describe_layers(comparison, &writer->text);
+    put_text(writer, "layers_text");
+    json_text(json, "method", comparison->is_paired ? "paired" : "distribution");
+    json_text(json, "measure", comparison->measure == MEASURE_BUSY ? "busy" : "frame");
     comparison_describe_method(comparison, &writer->text);
     put_text(writer, "method_text");
     json_uint(json, "paired_submissions", comparison->paired_submissions);
@@ -205,7 +246,8 @@ void diff_json_write(struct json *json, const char *key, const struct comparison
     put_rows(&writer, "pipelines", &comparison->pipelines);
     put_rows(&writer, "submissions", &comparison->submissions);
     put_pairs(&writer);
-    notes_write_json(json, "notes", &comparison->notes, paths);
+    put_sensors(&writer);
+    put_notes(&writer);
     json_close_object(json);
     array_free(&writer.text);
 }

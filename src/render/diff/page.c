@@ -9,7 +9,7 @@ static void put_sights(struct json *json, const struct diff_page *page)
     json_open_array(json, "sights");
     ARRAY_EACH (sight, &page->sights) {
         json_open_object(json, NULL);
-        json_string(json, "kind", sight->kind);
+        json_text(json, "kind", sight->kind);
         json_open_array(json, "numbers");
         for (size_t side = 0; side < SIDES; side++) {
             const struct run *run = page->excerpts[side].shown.run;
@@ -29,7 +29,7 @@ void diff_page_write(FILE *out, struct comparison *comparison, const struct show
     diff_page_choose(&page);
     fprintf(out, "%s<script type=\"application/json\" id=\"facts\">", diff_viewer_start);
     json_open_object(&json, NULL);
-    json_string(&json, "version", DXPARITY_VERSION);
+    json_text(&json, "version", DXPARITY_VERSION);
     json_bool(&json, "coarse", comparison->is_coarse);
     json_bool(&json, "replay", comparison->is_replay);
     diff_json_write(&json, "comparison", comparison, PATHS_SHAREABLE);

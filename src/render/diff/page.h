@@ -8,6 +8,7 @@ struct shown_run {
     const struct run *run;
     const struct timeline *timeline;
     const struct process_summary *summary;
+    struct graph *graph;
 };
 
 /* The comparison is only read, though finding a span's cause takes the right to add one. Errors of writing stay in

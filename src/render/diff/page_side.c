@@ -1,5 +1,5 @@
 /* Writes a side's excerpt. Long lists of numbers are strings, which JSON's indenting leaves compact. */
-#include "compare/graph.h"
+#include "analysis/graph/graph.h"
 #include "os/path.h"
 #include "render/diff/page_parts.h"
 
@@ -22,7 +22,7 @@ struct side_writer {
     const struct excerpt *excerpt;
     const struct timeline *timeline;
     const struct run *run;
-    struct graph graph;   /* empty for a coarse comparison */
+    struct cause_mapping mapping;
     struct map rows;      /* by cause */
     struct map span_rows; /* by span id */
     struct intern texts, looks;
@@ -49,7 +49,7 @@ static void add_number(struct side_writer *writer, int64_t number)
 
 static void put_numbers(struct side_writer *writer, const char *key)
 {
-    json_string(writer->json, key, buffer_text(&writer->numbers));
+    json_text(writer->json, key, buffer_text(&writer->numbers));
     writer->numbers.count = 0;
     writer->time = writer->run->origin;
 }
@@ -142,14 +142,20 @@ static void put_lanes(struct side_writer *writer, const struct track *track)
 /* All of the track's time that has a cause, on the critical path or not. */
 static void put_causes(struct side_writer *writer, uint32_t track)
 {
-    if (writer->graph.lanes) {
-        ARRAY_EACH (piece, &writer->graph.pieces[track]) {
+    struct graph *graph = writer->excerpt->shown.graph;
+    uint32_t owner = timeline_track(writer->timeline, track)->process;
+
+    if (!writer->comparison->is_coarse && (!owner || owner == writer->excerpt->shown.summary->process)) {
+        const segment_list *segments = graph_lane(graph, track);
+        const piece_list *pieces =
+            graph_pieces(graph, track * (timeline_track(writer->timeline, track)->kind != TRACK_QUEUE));
+        ARRAY_EACH (piece, pieces) {
             if (piece->span && piece->cause && is_shown(writer->excerpt, piece->time))
-                map_put(&writer->span_rows, piece->span, 0, row_of(writer, piece->cause));
+                map_put(&writer->span_rows, piece->span, 0, row_of(writer, causes_map(&writer->mapping, piece->cause)));
         }
-        ARRAY_EACH (segment, &writer->graph.lanes[track]) {
+        ARRAY_EACH (segment, segments) {
             if (segment->counting == COUNT_ALWAYS && is_shown(writer->excerpt, segment->time))
-                add_cause_box(writer, segment->time, segment->cause);
+                add_cause_box(writer, segment->time, causes_map(&writer->mapping, segment->cause));
         }
     }
     put_numbers(writer, "causes");
@@ -161,7 +167,7 @@ static void put_track(struct side_writer *writer, uint32_t id)
 
     json_open_object(writer->json, NULL);
     json_uint(writer->json, "kind", track->kind);
-    json_string(writer->json, "title", timeline_track_title(writer->timeline, id).text);
+    json_text(writer->json, "title", timeline_track_title(writer->timeline, id).text);
     ARRAY_EACH (step, &writer->run->steps[writer->comparison->measure]) {
         if (step->track == id && is_shown(writer->excerpt, step->time))
             add_cause_box(writer, step->time, step->cause);
@@ -261,7 +267,7 @@ static void put_looks(struct side_writer *writer)
     put_numbers(writer, "looks");
     json_open_array(writer->json, "texts");
     for (uint32_t id = 0; id <= writer->texts.strings.count; id++)
-        json_string(writer->json, NULL, intern_get(&writer->texts, id));
+        json_text(writer->json, NULL, intern_get(&writer->texts, id));
     json_close_array(writer->json);
 }
 
@@ -282,10 +288,9 @@ void diff_page_put_side(struct json *json, struct comparison *comparison, const 
     struct side_writer writer = {json, comparison, excerpt, excerpt->shown.timeline, run, .time = run->origin};
 
     number_rows(&writer);
-    if (!comparison->is_coarse)
-        graph_build(&writer.graph, writer.timeline, excerpt->shown.summary, &comparison->causes);
+    writer.mapping = (struct cause_mapping){&comparison->causes, &excerpt->shown.graph->causes};
     json_open_object(json, NULL);
-    json_string(json, "file", path_name(run->paths.items[0]));
+    json_text(json, "file", path_name(run->paths.items[0]));
     json_uint(json, "compared", run->kept.count);
     json_uint(json, "frameCount", run->frames.count);
     json_bool(json, "sampled", run->sampled);
@@ -305,8 +310,7 @@ void diff_page_put_side(struct json *json, struct comparison *comparison, const 
     put_looks(&writer);
     json_close_object(json);
 
-    if (!comparison->is_coarse)
-        graph_free(&writer.graph);
+    array_free(&writer.mapping.ids);
     map_free(&writer.rows);
     map_free(&writer.span_rows);
     intern_free(&writer.texts);

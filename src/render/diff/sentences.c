@@ -1,44 +1,129 @@
 #include "render/diff/sentences.h"
 
 #include "base/text.h"
+#include "render/note.h"
+#include "render/sentences.h"
 
 #include <math.h>
+#include <string.h>
 
 #define NEARLY_FULL 0.95
+#define CLEAR_ROWS_NAMED 3
+#define WARNINGS_NAMED 12
 
 /* The innermost so many. Thousands of rows may repeat them. */
 #define PARENTS_NAMED 16
 
 const char *outcome_name(enum outcome verdict)
 {
-    static const char *const names[] = {
-        [OUTCOME_SAME] = "same", [OUTCOME_SLOWER] = "slower", [OUTCOME_FASTER] = "faster"};
+    static const char *const names[] = {[OUTCOME_UNCLEAR] = "unclear",
+                                        [OUTCOME_SAME] = "same",
+                                        [OUTCOME_SLOWER] = "slower",
+                                        [OUTCOME_FASTER] = "faster"};
 
     return names[verdict];
 }
 
-void comparison_describe_verdict(const struct comparison *comparison, struct buffer *out)
+void comparison_describe_headline(const struct comparison *comparison, struct buffer *out)
 {
     const struct figure *time = &comparison->measured;
     const struct estimate *percent = &comparison->percent;
 
-    if (time->verdict != OUTCOME_SAME)
-        buffer_format(out, "B is %s: ", outcome_name(time->verdict));
+    if (comparison->is_unsound) {
+        buffer_add_text(out, "Unclear: these runs cannot be compared.");
+        return;
+    }
+    if (comparison->verdict == OUTCOME_UNCLEAR)
+        buffer_add_text(out, "Unclear: ");
+    else if (comparison->verdict == OUTCOME_SAME)
+        buffer_add_text(out, "A and B are the same: ");
     else
-        buffer_add_text(out, comparison->is_conclusive ? "A and B are the same: "
-                                                       : "A and B are the same as far as this noise lets one tell: ");
+        buffer_format(out, "B is %s: ", outcome_name(comparison->verdict));
     buffer_format(out, "%s %.2f ms against A's %.2f, which is %+.1f%% (95%% interval: %+.1f%% to %+.1f%%).",
                   comparison->measure == MEASURE_BUSY ? "a frame's busy time is" : "a frame takes",
                   time->b.value / NS_PER_MS, time->a.value / NS_PER_MS, percent->value, percent->low, percent->high);
-    if (time->verdict == OUTCOME_SAME && estimate_is_clear(time->delta))
-        buffer_format(out, " That is under the threshold of %g%%.", comparison->options.threshold);
-    if (!comparison->is_conclusive)
-        buffer_add_text(out, " More or longer runs would tell more.");
-    if (comparison->hitches.verdict != OUTCOME_SAME)
-        buffer_format(out, " B has %s hitches.", comparison->hitches.verdict == OUTCOME_SLOWER ? "more" : "fewer");
-    if (comparison->p99.verdict != OUTCOME_SAME && comparison->p99.verdict != time->verdict)
-        buffer_format(out, " Its 99th percentile is %s.",
-                      comparison->p99.verdict == OUTCOME_SLOWER ? "worse" : "better");
+}
+
+/* An inferred pass is known to its author by what it runs. */
+static void describe_clear_rows(const struct comparison *comparison, struct buffer *out)
+{
+    size_t named = 0;
+
+    ARRAY_EACH (row, &comparison->rows) {
+        const struct cause *cause = causes_get(&comparison->causes, row->cause);
+        if (named == CLEAR_ROWS_NAMED || !outcome_is_change(row->own.verdict) ||
+            cause_where(&comparison->causes, row->cause) == WHERE_WAIT ||
+            fabs(row->own.delta.value) * 100 < comparison->options.threshold * comparison->measured.a.value)
+            continue;
+        buffer_format(out, "%s%.200s", named++ ? "; " : " Clearly different all the same: ",
+                      causes_text(&comparison->causes, cause->name));
+        if (cause->inferred && cause->detail)
+            buffer_format(out, " (%.200s)", causes_text(&comparison->causes, cause->detail));
+        buffer_format(out, ", %.1f ms %s", fabs(row->own.delta.value) / NS_PER_MS, outcome_name(row->own.verdict));
+    }
+    buffer_add_text(out, named ? "." : "");
+}
+
+static void describe_notes(const struct notes *notes, enum path_form paths, struct buffer *out)
+{
+    for (size_t i = 0; i < min_u64(notes->count, WARNINGS_NAMED); i++) {
+        buffer_add_text(out, " ");
+        note_describe(&notes->items[i], paths, out);
+    }
+    if (notes->count > WARNINGS_NAMED)
+        buffer_format(out, " And %zu more.", notes->count - WARNINGS_NAMED);
+}
+
+void comparison_describe_verdict(const struct comparison *comparison, enum path_form paths, struct buffer *out)
+{
+    const struct figure *hitches = &comparison->hitches;
+
+    comparison_describe_headline(comparison, out);
+    if (!comparison->is_unsound) {
+        if (comparison->verdict == OUTCOME_SAME && estimate_is_clear(comparison->measured.delta))
+            buffer_format(out, " That is under the threshold of %g%%.", comparison->options.threshold);
+        if (outcome_is_change(hitches->verdict))
+            buffer_format(out, " B has %s hitches: %.1f in 1,000 frames against %.1f.",
+                          hitches->verdict == OUTCOME_SLOWER ? "more" : "fewer", 1000 * hitches->b.value,
+                          1000 * hitches->a.value);
+        if (outcome_is_change(comparison->p99.verdict) && comparison->p99.verdict != comparison->verdict)
+            buffer_format(out, " Its 99th percentile is %s.",
+                          comparison->p99.verdict == OUTCOME_SLOWER ? "worse" : "better");
+        if (comparison->verdict == OUTCOME_UNCLEAR && !comparison->sides[0].runs.items->gpu_from_load)
+            describe_clear_rows(comparison, out);
+        describe_notes(&comparison->changes, paths, out);
+    }
+    describe_notes(&comparison->warnings, paths, out);
+    if (comparison->more_runs >= RUN_LIMIT)
+        buffer_add_text(out, " More runs would hardly settle it: quieten the machine, or raise --threshold.");
+    else if (comparison->more_runs)
+        buffer_format(out, " About %u more run%s a side, taken in turns, would settle it.", comparison->more_runs,
+                      text_plural(comparison->more_runs));
+}
+
+void comparison_describe_layers(const struct comparison *comparison, struct buffer *out)
+{
+    buffer_add_text(out, "Whose time the difference is: ");
+    layers_describe(comparison->layers, true, out);
+}
+
+void comparison_describe_sensors(const struct comparison *comparison, struct buffer *out)
+{
+    size_t named = 0;
+
+    ARRAY_EACH (sensor, &comparison->sensors) {
+        if (!sensor->differs)
+            continue;
+        buffer_format(out, "%s%s ", named++ ? ", " : "Also different, A against B: ", sensor->name);
+        for (size_t side = 0; side < SIDES; side++) {
+            buffer_add_text(out, side ? " against " : "");
+            if (!strcmp(sensor->unit, "bytes"))
+                buffer_add_text(out, text_bytes(time_from_double(fabs(sensor->means[side]))).text);
+            else
+                buffer_format(out, "%.0f%s%s", sensor->means[side], strcmp(sensor->unit, "%") ? " " : "", sensor->unit);
+        }
+    }
+    buffer_add_text(out, named ? "." : "");
 }
 
 void comparison_describe_method(const struct comparison *comparison, struct buffer *out)
@@ -56,8 +141,8 @@ void comparison_describe_method(const struct comparison *comparison, struct buff
         return;
     if (comparison->is_replay)
         buffer_add_text(
-            out, " In a replay the verdict is on busy time: the longer of a frame's GPU work and its Direct3D calls. "
-                 "The replayer's file reading and its forced waits are left out.");
+            out, " In a replay the verdict is on busy time: the longer of a frame's GPU work and its Direct3D calls, "
+                 "and the latency between the two. The replayer's file reading is left out.");
     else
         buffer_format(out, " %she verdict is on busy time: the longer of a frame's GPU work and its CPU work.",
                       comparison->options.busy == TRISTATE_YES ? "T" : "Under a frame cap t");
@@ -111,14 +196,37 @@ void comparison_describe_memory(const struct comparison *comparison, struct buff
         buffer_add_text(out, " A driver then moves resources to slower memory, which slows whichever passes use them.");
 }
 
+static void describe_left_out(const struct side *side, struct buffer *out)
+{
+    const struct run *first = side->runs.items;
+    double time = 0;
+    size_t frames = 0;
+
+    ARRAY_EACH (run, &side->runs) {
+        ARRAY_EACH (phase, &run->left_out) {
+            frames += phase->count;
+            time += (double)interval_length(phase->time);
+        }
+    }
+    if (!frames)
+        return;
+    buffer_format(out, ". Left out as loading, menus or pauses: %s frame%s in %.1f s", text_count(frames).text,
+                  text_plural(frames), time / NS_PER_S);
+    for (size_t i = 0; side->runs.count == 1 && i < min_u64(first->left_out.count, CLEAR_ROWS_NAMED); i++)
+        buffer_format(out, "%s%.1f to %.1f s", i ? ", " : ", from ",
+                      time_ms(first->left_out.items[i].time.start - first->origin) / 1000,
+                      time_ms(first->left_out.items[i].time.end - first->origin) / 1000);
+    buffer_add_text(out, " (--phases all takes them in)");
+}
+
 void side_describe(const struct side *side, struct buffer *out)
 {
     const struct run *run = side->runs.items;
-    size_t kept = 0, left_out = 0;
+    size_t kept = 0, warm_up = 0;
 
     ARRAY_EACH (each, &side->runs) {
         kept += each->kept.count;
-        left_out += each->kept.items[0];
+        warm_up += each->warm_up;
     }
     if (side->runs.count > 1)
         buffer_format(out, "%zu runs of ", side->runs.count);
@@ -136,8 +244,9 @@ void side_describe(const struct side *side, struct buffer *out)
         buffer_format(out, " from %.3f s to %.3f s",
                       time_ms(run->frames.items[run->kept.items[0]].time.start - run->origin) / 1000,
                       time_ms(run->frames.items[*array_last(&run->kept)].time.end - run->origin) / 1000);
-    if (left_out)
-        buffer_format(out, ", after %s of warm-up", text_count(left_out).text);
+    if (warm_up)
+        buffer_format(out, ", after %s of warm-up", text_count(warm_up).text);
+    describe_left_out(side, out);
 }
 
 void cause_describe_parents(const struct causes *causes, uint32_t id, struct buffer *out)

@@ -2,15 +2,21 @@
 #pragma once
 
 #include "compare/comparison.h"
+#include "render/redact.h"
 
 const char *outcome_name(enum outcome verdict);
 
 /* Each appends sentences, or nothing if it has nothing to say. */
-void comparison_describe_verdict(const struct comparison *comparison, struct buffer *out);
+void comparison_describe_headline(const struct comparison *comparison, struct buffer *out);
+void comparison_describe_layers(const struct comparison *comparison, struct buffer *out);
+void comparison_describe_sensors(const struct comparison *comparison, struct buffer *out);
 void comparison_describe_method(const struct comparison *comparison, struct buffer *out);
 void comparison_describe_common(const struct comparison *comparison, struct buffer *out);
 void comparison_describe_memory(const struct comparison *comparison, struct buffer *out);
 void side_describe(const struct side *side, struct buffer *out);
+
+/* The headline, and all that qualifies it. */
+void comparison_describe_verdict(const struct comparison *comparison, enum path_form paths, struct buffer *out);
 
 /* Appends the passes or markers around a cause, outermost first: "Scene / Lighting". */
 void cause_describe_parents(const struct causes *causes, uint32_t id, struct buffer *out);

@@ -99,10 +99,9 @@ static void write_figure(struct writer *writer, const char *name, const struct f
     document_cell(document, "%.3f ±%.3f", figure->a.value * unit, (figure->a.high - figure->a.value) * unit);
     document_cell(document, "%.3f ±%.3f", figure->b.value * unit, (figure->b.high - figure->b.value) * unit);
     write_change(writer, figure->delta, unit);
-    if (!estimate_is_clear(figure->delta) &&
-        fabs(figure->delta.value) * 100 > writer->comparison->options.threshold * figure->a.value)
-        document_cell(document, "unclear");
-    else if (figure == &writer->comparison->hitches && figure->verdict != OUTCOME_SAME)
+    if (writer->comparison->is_unsound)
+        document_cell(document, "%s", outcome_name(OUTCOME_UNCLEAR));
+    else if (figure == &writer->comparison->hitches && outcome_is_change(figure->verdict))
         document_cell(document, "%s", figure->verdict == OUTCOME_SLOWER ? "worse" : "better");
     else
         document_cell(document, "%s", outcome_name(figure->verdict));
@@ -160,8 +159,8 @@ static void write_causes(struct writer *writer)
     size_t shown = 0;
     double rest = 0;
 
-    open_table(writer, "Where the difference comes from, along the critical path", "rrlrrl",
-               (const char *[]){"ms a frame", "95%", "where", "A", "B", "cause", NULL});
+    open_table(writer, "Where the difference comes from, along the critical path", "rrllrrl",
+               (const char *[]){"ms a frame", "95%", "where", "layer", "A", "B", "cause", NULL});
     ARRAY_EACH (row, &comparison->rows) {
         if (!writer->shows_all && (shown == writer->rows || !row_matters(comparison, row))) {
             rest += row->effect.value;
@@ -170,19 +169,20 @@ static void write_causes(struct writer *writer)
         shown++;
         write_change(writer, row->effect, 1.0 / NS_PER_MS);
         document_cell(document, "%s", where_name(cause_where(&comparison->causes, row->cause)));
+        document_cell(document, "%s", owner_name(causes_get(&comparison->causes, row->cause)->owner));
         write_times(writer, row);
         write_name(writer, row->cause);
     }
     if (shown < comparison->rows.count) {
         document_cell(document, "%+.3f", shown_value(rest / NS_PER_MS));
-        write_blanks(writer, 4);
+        write_blanks(writer, 5);
         document_cell(document, "%s smaller, which --all shows", text_count(comparison->rows.count - shown).text);
     }
     write_change(writer, comparison->unexplained, 1.0 / NS_PER_MS);
-    write_blanks(writer, 3);
+    write_blanks(writer, 4);
     document_cell(document, "Unexplained");
     write_change(writer, comparison->measured.delta, 1.0 / NS_PER_MS);
-    write_blanks(writer, 3);
+    write_blanks(writer, 4);
     document_cell(document, "In all");
     document_close_table(document);
 }
@@ -242,9 +242,12 @@ void diff_text_write(FILE *out, const struct comparison *comparison, unsigned fl
 
     document_heading(&writer.document, TITLE DXPARITY_VERSION);
     write_sides(&writer);
+    comparison_describe_verdict(comparison, writer.paths, &writer.text);
+    document_paragraph(&writer.document, take_text(&writer));
+    write_sentences(&writer, comparison_describe_layers);
+    write_sentences(&writer, comparison_describe_sensors);
     write_setup(&writer);
     write_sentences(&writer, comparison_describe_method);
-    write_sentences(&writer, comparison_describe_verdict);
     write_figures(&writer);
     write_causes(&writer);
     write_sentences(&writer, comparison_describe_common);

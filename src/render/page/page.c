@@ -49,7 +49,7 @@ static void put_tracks(struct json *json, const struct page_data *data)
         bool is_shown = data->shows_process[process - timeline->processes.items + 1];
         json_open_object(json, NULL);
         json_uint(json, "pid", is_shown ? process->pid : 0);
-        json_string(json, "name", is_shown ? timeline_text(timeline, process->name) : "");
+        json_text(json, "name", is_shown ? timeline_text(timeline, process->name) : "");
         json_close_object(json);
     }
     json_close_array(json);
@@ -60,8 +60,8 @@ static void put_tracks(struct json *json, const struct page_data *data)
         json_open_object(json, NULL);
         json_uint(json, "kind", track->kind);
         json_uint(json, "process", track->process);
-        json_string(json, "title", timeline_track_title(timeline, *id).text);
-        json_string(json, "unit", track->kind == TRACK_COUNTER ? timeline_text(timeline, track->label) : "");
+        json_text(json, "title", timeline_track_title(timeline, *id).text);
+        json_text(json, "unit", track->kind == TRACK_COUNTER ? timeline_text(timeline, track->label) : "");
         json_close_object(json);
     }
     json_close_array(json);
@@ -79,14 +79,14 @@ static void put_summaries(struct json *json, const struct analysis *analysis, st
         json_number(json, "mean", summary->frame_time.mean);
         json_number(json, "p99", summary->frame_time.p99);
         json_bool(json, "sampled", summary->sampled);
-        json_string(json, "bottleneck", time_use_name(summary->bottleneck));
+        json_text(json, "bottleneck", time_use_name(summary->bottleneck));
         text->count = 0;
         bottleneck_describe(analysis, summary, text);
-        json_string(json, "verdict", buffer_text(text));
+        json_text(json, "verdict", buffer_text(text));
         json_open_object(json, "setup");
         ARRAY_EACH (setting, &timeline_process(timeline, summary->process)->settings) {
             const char *key = timeline_text(timeline, setting->key);
-            json_string(json, key, redact_setting(key, timeline_text(timeline, setting->value), text));
+            json_text(json, key, redact_setting(key, timeline_text(timeline, setting->value), text));
         }
         json_close_object(json);
         json_close_object(json);
@@ -107,13 +107,13 @@ static void put_stalls(struct json *json, const struct page_data *data, struct b
         put_moment(json, "start", analysis->timeline, stall->time.start);
         put_moment(json, "end", analysis->timeline, stall->time.end);
         json_uint(json, "process", stall->process);
-        json_string(json, "kind", stall_kind_name(stall->kind));
+        json_text(json, "kind", stall_kind_name(stall->kind));
         json_uint(json, "group", stall->group);
         json_uint(json, "groupCount", analysis->groups.items[stall->group].count);
         json_uint(json, "groupTotal", analysis->groups.items[stall->group].total);
         text->count = 0;
         stall_describe(analysis, stall, true, text);
-        json_string(json, "text", buffer_text(text));
+        json_text(json, "text", buffer_text(text));
         json_open_array(json, "chain");
         page_data_chain(analysis, stall, &chain);
         ARRAY_EACH (id, &chain)
@@ -132,7 +132,7 @@ static void write_facts(FILE *out, const struct page_data *data, const char *tit
     struct buffer text = {0};
 
     json_open_object(&json, NULL);
-    json_string(&json, "title", title);
+    json_text(&json, "title", title);
     put_moment(&json, "start", timeline, data->range.start);
     put_moment(&json, "end", timeline, data->range.end);
     put_moment(&json, "completeFrom", timeline, time_max(timeline->complete_from, timeline->start));

@@ -1,7 +1,10 @@
+#include "analysis/graph/graph.h"
 #include "base/json.h"
 #include "render/note.h"
 #include "render/report/report.h"
 #include "render/sentences.h"
+
+#include <math.h>
 
 struct printer {
     struct json json;
@@ -23,7 +26,7 @@ static void put_moment(struct printer *printer, const char *key, int64_t time)
 
 static void put_name(struct printer *printer, const char *key, uint32_t name)
 {
-    json_string(&printer->json, key, timeline_text(printer->timeline, name));
+    json_text(&printer->json, key, timeline_text(printer->timeline, name));
 }
 
 static void put_times(struct printer *printer, const char *key, const named_times *times, const char *mean_key)
@@ -44,6 +47,10 @@ static void put_times(struct printer *printer, const char *key, const named_time
         json_uint(json, "count", time->count);
         put_ms(printer, mean_key, time->count ? (double)time->total / (double)time->count : 0);
         put_ms(printer, "total_ms", (double)time->total);
+        if (time->loading)
+            put_ms(printer, "loading_ms", (double)time->loading);
+        if (time->is_estimated)
+            json_bool(json, "estimated", true);
         json_close_object(json);
     }
     json_close_array(json);
@@ -55,11 +62,11 @@ static void put_event(struct printer *printer, const struct frame_event *event)
     struct json *json = &printer->json;
 
     json_open_object(json, NULL);
-    json_string(json, "kind",
-                span->kind == SPAN_MARKER    ? "marker"
-                : span->kind == SPAN_SUBMIT  ? "submit"
-                : span->kind == SPAN_PRESENT ? "present"
-                                             : "call");
+    json_text(json, "kind",
+              span->kind == SPAN_MARKER    ? "marker"
+              : span->kind == SPAN_SUBMIT  ? "submit"
+              : span->kind == SPAN_PRESENT ? "present"
+                                           : "call");
     put_name(printer, "name", span->name);
     put_moment(printer, "start_ms", span->start);
     put_ms(printer, "ms", (double)(span->end - span->start));
@@ -110,16 +117,21 @@ static void put_frames(struct printer *printer, const struct process_summary *su
     json_uint(json, "swap_chain", summary->swap_chains ? summary->swap_chain : 0);
     json_uint(json, "swap_chains", summary->swap_chains);
     json_open_object(json, "frame_ms");
-    put_ms(printer, "mean", summary->frame_time.mean);
-    put_ms(printer, "median", summary->frame_time.median);
-    put_ms(printer, "p99", summary->frame_time.p99);
-    put_ms(printer, "worst", summary->frame_time.worst);
+    put_ms(printer, "mean", summary->has_no_rate ? NAN : summary->frame_time.mean);
+    put_ms(printer, "median", summary->has_no_rate ? NAN : summary->frame_time.median);
+    put_ms(printer, "p99", summary->sampled ? NAN : summary->frame_time.p99);
+    put_ms(printer, "worst", summary->sampled ? NAN : summary->frame_time.worst);
     json_close_object(json);
+    if (summary->frames.count && !summary->has_no_rate)
+        layers_write_json(json, summary->layers);
 
-    json_string(json, "bottleneck", time_use_name(summary->bottleneck));
+    json_text(json, "bottleneck", time_use_name(summary->bottleneck));
     printer->text.count = 0;
     bottleneck_describe(printer->analysis, summary, &printer->text);
-    json_string(json, "verdict", buffer_text(&printer->text));
+    json_text(json, "verdict", buffer_text(&printer->text));
+    notes_write_json(json, "warnings", &summary->warnings, PATHS_WHOLE);
+    if (summary->gpu_from_load)
+        json_bool(json, "gpu_busy_estimated", true);
     if (summary->mean_gpu_busy >= 0)
         put_ms(printer, "gpu_busy_ms", summary->mean_gpu_busy);
     if (timeline_process(printer->timeline, summary->process)->shows_waits && summary->frames.count) {
@@ -131,6 +143,29 @@ static void put_frames(struct printer *printer, const struct process_summary *su
     }
 }
 
+static void put_phases_and_hitches(struct printer *printer, const struct process_summary *summary)
+{
+    const struct causes *causes = &printer->analysis->graph->causes;
+    struct json *json = &printer->json;
+
+    json_open_array(json, "phases");
+    ARRAY_EACH (phase, &summary->phases)
+        phase_write_json(json, phase, printer->timeline->start);
+    json_close_array(json);
+    json_open_array(json, "hitches");
+    ARRAY_EACH (hitch, &summary->hitches) {
+        const struct frame *frame = summary->frames.items[hitch->frame].frame;
+        const struct cause *cause = hitch->cause ? causes_get(causes, hitch->cause) : NULL;
+        json_open_object(json, NULL);
+        put_moment(printer, "start_ms", frame->start);
+        put_ms(printer, "ms", (double)(frame->end - frame->start));
+        json_text(json, "cause", cause ? causes_text(causes, cause->name) : NULL);
+        json_text(json, "layer", owner_name(cause ? cause->owner : OWNER_UNKNOWN));
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 static void put_process(struct printer *printer, const struct process_summary *summary, struct marker_choice markers)
 {
     const struct process *process = timeline_process(printer->timeline, summary->process);
@@ -140,6 +175,7 @@ static void put_process(struct printer *printer, const struct process_summary *s
     json_uint(json, "pid", process->pid);
     put_name(printer, "name", process->name);
     put_frames(printer, summary);
+    put_phases_and_hitches(printer, summary);
     put_times(printer, "passes", &summary->passes, "gpu_ms");
     if (summary->pipelines.count)
         put_times(printer, "pipelines", &summary->pipelines, "gpu_ms");
@@ -161,7 +197,7 @@ static void put_process(struct printer *printer, const struct process_summary *s
     ARRAY_EACH (setting, &process->settings) {
         const char *key = timeline_text(printer->timeline, setting->key);
         const char *value = setting->value ? timeline_text(printer->timeline, setting->value) : NULL;
-        json_string(json, key, redact_setting(key, value, &printer->text));
+        json_text(json, key, redact_setting(key, value, &printer->text));
     }
     json_close_object(json);
     json_close_object(json);
@@ -175,16 +211,18 @@ static void put_stall(struct printer *printer, const struct stall *stall)
     json_uint(json, "pid", timeline_process(printer->timeline, stall->process)->pid);
     put_moment(printer, "start_ms", stall->time.start);
     put_ms(printer, "ms", (double)interval_length(stall->time));
-    json_string(json, "kind", stall_kind_name(stall->kind));
-    json_string(json, "reason", stall_reason_name(stall->reason));
+    json_text(json, "kind", stall_kind_name(stall->kind));
+    json_text(json, "reason", stall_reason_name(stall->reason));
     printer->text.count = 0;
     stall_describe(printer->analysis, stall, true, &printer->text);
-    json_string(json, "cause", buffer_text(&printer->text));
+    json_text(json, "cause", buffer_text(&printer->text));
+    json_bool(json, "guessed", stall->is_guessed);
+    json_bool(json, "loading", stall->is_loading);
     json_open_object(json, "blocked_by");
     if (stall->blocker)
         json_uint(json, "pid", timeline_process(printer->timeline, stall->blocker)->pid);
     else
-        json_string(json, "pid", NULL);
+        json_text(json, "pid", NULL);
     put_name(printer, "name", stall->blocker_name);
     json_close_object(json);
     json_close_object(json);

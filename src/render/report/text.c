@@ -1,3 +1,4 @@
+#include "analysis/graph/graph.h"
 #include "base/text.h"
 #include "render/console.h"
 #include "render/note.h"
@@ -36,32 +37,84 @@ static void print_times(const struct printer *printer, uint64_t frame_count, con
     console_print("\n  %12s %10s %11s  %s\n", frame_count ? "ms a frame" : "total ms", "count", "ms each", title);
     for (size_t i = 0; i < min_u64(times->count, printer->rows); i++) {
         const struct named_time *time = &times->items[i];
-        console_print("  %12.3f %10s %11.4f  %s%s%s\n", time_ms(time->total) / frames, text_count(time->count).text,
-                      time_ms(time->total) / (double)max_u64(time->count, 1),
+        console_print("  %12.3f %10s %11.4f  %s%s%s%s\n", time_ms(time->total - time->loading) / frames,
+                      text_count(time->count).text, time_ms(time->total) / (double)max_u64(time->count, 1),
                       timeline_text(printer->timeline, time->name), time->other ? " -> " : "",
-                      timeline_text(printer->timeline, time->other));
+                      timeline_text(printer->timeline, time->other),
+                      time->is_estimated ? " (estimated from samples)" : "");
+        if (time->loading >= NS_PER_MS && time->loading > time->total / 10)
+            console_print("  %37s  and %.1f ms in all while loading\n", "", time_ms(time->loading));
         if (time->key)
             console_print("  %37s  inferred: %s\n", "", timeline_text(printer->timeline, time->detail));
     }
     print_more(printer->rows, times->count);
 }
 
-static void print_frames(struct printer *printer, const struct process_summary *summary)
+static void print_frame_time(struct printer *printer, const struct process_summary *summary)
 {
-    static const char *const uses[USE_COUNT] = {"the game's own", "waiting for the GPU",
-                                                "waiting for another queue or thread", "held by the display",
-                                                "unexplained"};
     const struct distribution *time = &summary->frame_time;
 
-    if (!summary->frames.count)
-        return;
     console_print("  Frame time: mean %.2f ms (%.1f fps), median %.2f", time->mean / NS_PER_MS,
                   time->mean > 0 ? NS_PER_S / time->mean : 0, time->median / NS_PER_MS);
     if (summary->sampled)
         console_print(". The rows are samples, which say nothing of hitches\n");
     else
         console_print(", 99th percentile %.2f, worst %.2f\n", time->p99 / NS_PER_MS, time->worst / NS_PER_MS);
+    printer->text.count = 0;
+    layers_describe(summary->layers, false, &printer->text);
+    console_print("  Whose time a frame is: %s\n", buffer_text(&printer->text));
+}
 
+static void print_phases(const struct printer *printer, const struct process_summary *summary)
+{
+    if (summary->phases.count < 2 || (summary->phases.count == 2 && summary->phases.items->kind == PHASE_START) ||
+        summary->has_no_rate)
+        return;
+    console_print("\n  %12s %10s %11s  %s\n", "from ms", "frames", "median ms", "Phase");
+    for (size_t i = 0; i < min_u64(summary->phases.count, printer->rows); i++) {
+        const struct phase *phase = &summary->phases.items[i];
+        console_print("  %12.3f %10s %11.2f  %s\n", moment_ms(printer, phase->time.start),
+                      text_count(phase->count).text, phase->level / NS_PER_MS, phase_kind_name(phase));
+    }
+    print_more(printer->rows, summary->phases.count);
+}
+
+/* The longest, in order of time. */
+static void print_hitches(const struct printer *printer, const struct process_summary *summary)
+{
+    const struct causes *causes = &printer->analysis->graph->causes;
+    size_t count = summary->hitches.count, shown = 0;
+    time_list lengths = {0};
+
+    if (!count)
+        return;
+    ARRAY_EACH (hitch, &summary->hitches)
+        array_add(&lengths, summary->frames.items[hitch->frame].end - summary->frames.items[hitch->frame].frame->start);
+    times_sort(&lengths);
+    console_print("\n  %12s %10s  %s %s, and what took the time\n", "at ms", "ms", text_count(count).text,
+                  count > 1 ? "hitches" : "hitch");
+    ARRAY_EACH (hitch, &summary->hitches) {
+        const struct frame *frame = summary->frames.items[hitch->frame].frame;
+        if (frame->end - frame->start >= lengths.items[count - min_u64(count, printer->rows)] &&
+            shown++ < printer->rows)
+            console_print("  %12.3f %10.2f  %s\n", moment_ms(printer, frame->start), time_ms(frame->end - frame->start),
+                          hitch->cause ? causes_text(causes, causes_get(causes, hitch->cause)->name)
+                                       : "not shown by the trace");
+    }
+    print_more(printer->rows, count);
+    array_free(&lengths);
+}
+
+static void print_frames(struct printer *printer, const struct process_summary *summary)
+{
+    static const char *const uses[USE_COUNT] = {"outside graphics waits", "waiting for the GPU",
+                                                "waiting for another queue or thread", "held by the display",
+                                                "unexplained"};
+
+    if (!summary->frames.count)
+        return;
+    if (!summary->has_no_rate)
+        print_frame_time(printer, summary);
     printer->text.count = 0;
     bottleneck_describe(printer->analysis, summary, &printer->text);
     console_print("  Bottleneck: %s. %s\n", time_use_name(summary->bottleneck), buffer_text(&printer->text));
@@ -110,9 +163,9 @@ static void print_stalls(struct printer *printer, const span_ids *groups)
         const struct stall *worst = &analysis->stalls.items[group->worst];
         printer->text.count = 0;
         stall_describe(analysis, worst, true, &printer->text);
-        console_print("    %s x %s, %.1f ms in all; at %.3f ms:\n      %s\n", text_count(group->count).text,
-                      stall_kind_name(worst->kind), time_ms(group->total), moment_ms(printer, worst->time.start),
-                      buffer_text(&printer->text));
+        console_print("    %s x %s%s, %.1f ms in all; at %.3f ms:\n      %s\n", text_count(group->count).text,
+                      stall_kind_name(worst->kind), group->is_loading ? " while loading" : "", time_ms(group->total),
+                      moment_ms(printer, worst->time.start), buffer_text(&printer->text));
     }
     print_more(printer->rows, groups->count);
 }
@@ -178,6 +231,8 @@ static void print_process(struct printer *printer, const struct process_summary 
     console_print(summary->is_compositor ? " (the compositor)\n" : "\n");
     print_frames(printer, summary);
     print_warnings(printer, summary);
+    print_phases(printer, summary);
+    print_hitches(printer, summary);
     if (markers.kind != MARKERS_NONE)
         print_marked_frames(printer, summary, markers);
     print_times(printer, 0, "Work on the GPU", &summary->engines);

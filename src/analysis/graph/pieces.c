@@ -1,5 +1,5 @@
 /* Cuts a thread's or an engine's nested spans into pieces that do not overlap. */
-#include "compare/graph.h"
+#include "analysis/graph/graph.h"
 
 #include <string.h>
 
@@ -20,6 +20,7 @@ struct cutter {
     struct open_span open[OPEN_LIMIT]; /* in order of their starts */
     size_t open_count;
     int64_t time;
+    uint32_t own_cause;
     bool has_lists;
 };
 
@@ -28,6 +29,7 @@ static int rank_of(const struct span *span)
 {
     switch (span->kind) {
     case SPAN_MARKER:
+        return span->flags & SPAN_INCOMPLETE ? 0 : 1;
     case SPAN_PASS:
     case SPAN_RECORD:
         return 1;
@@ -65,7 +67,7 @@ static void cut_until(struct cutter *cutter, int64_t until)
         }
         cutter->open_count = kept;
 
-        struct piece piece = {{cutter->time, until}, 0, FIXED_OWN, true};
+        struct piece piece = {{cutter->time, until}, 0, cutter->own_cause, true};
         if (top)
             piece = (struct piece){{cutter->time, time_min(until, top->span->end)},
                                    timeline_span_id(cutter->graph->timeline, top->span),
@@ -106,8 +108,9 @@ static void open_span(struct cutter *cutter, const struct span *span)
 static void take_tally(struct cutter *cutter, const struct tally *tally)
 {
     piece_list *pieces = cutter->pieces;
-    uint32_t cause =
-        graph_cause_of(cutter->graph, &(struct span){.track = tally->track, .name = tally->name, .kind = SPAN_CALL}, 0);
+    uint32_t cause = graph_cause_of(
+        cutter->graph,
+        &(struct span){.track = tally->track, .name = tally->name, .kind = SPAN_CALL, .flags = SPAN_INFERRED}, 0);
     int64_t left = tally->spent;
 
     cut_until(cutter, tally->time);
@@ -142,49 +145,57 @@ static int compare_tallies(const void *a, const void *b)
     return compare_i64((*(const struct tally *const *)a)->time, (*(const struct tally *const *)b)->time);
 }
 
-typedef ARRAY(const struct tally *) tally_list;
+/* The recorder does not time an allocator's Reset, which comes just before a list is recorded, nor its own work just
+ * before a submission. So unmarked time that ends there cannot be called the game's. */
+static void doubt_time_before_lists(const struct timeline *timeline, piece_list *pieces)
+{
+    for (size_t i = 1; i < pieces->count; i++) {
+        const struct piece *next = &pieces->items[i];
+        bool is_list = next->in_list || (next->span && timeline_span(timeline, next->span)->kind == SPAN_SUBMIT);
+        if (is_list && pieces->items[i - 1].cause == FIXED_OWN)
+            pieces->items[i - 1].cause = FIXED_BEFORE_LIST;
+    }
+}
 
-static void cut_track(struct graph *graph, uint32_t track, tally_list *tallies)
+static void cut_track(struct graph *graph, uint32_t id)
 {
     static const enum layer layers[] = {LAYER_MARKS, LAYER_ACTIVITY, LAYER_SCHEDULE};
     const struct timeline *timeline = graph->timeline;
-    struct cutter cutter = {graph, &graph->pieces[track], .time = timeline->start};
+    struct graph_track *track = &graph->tracks[id];
+    bool is_thread = timeline_track(timeline, id)->kind == TRACK_THREAD;
+    struct cutter cutter = {graph, &track->pieces, .time = timeline->start,
+                            .own_cause = is_thread ? graph_own_cause(graph, id) : FIXED_GPU};
     ARRAY(const struct span *) spans = {0};
     size_t taken = 0;
 
-    for (size_t i = 0; i < COUNT_OF(layers); i++) {
-        SPANS_STARTING (span, timeline, track, layers[i], ALL_TIME) {
+    for (size_t i = 0; i < (is_thread ? COUNT_OF(layers) : 1); i++) {
+        SPANS_STARTING (span, timeline, id, layers[i], ALL_TIME) {
             if (rank_of(span) && span->end > span->start)
                 array_add(&spans, span);
         }
     }
     array_sort(&spans, compare_spans);
-    array_sort(tallies, compare_tallies);
+    array_sort(&track->tallies, compare_tallies);
+    array_reserve(&track->pieces, 2 * (spans.count + track->tallies.count) + 1);
 
     for (size_t i = 0; i <= spans.count; i++) {
-        while (taken < tallies->count && (i == spans.count || tallies->items[taken]->time <= spans.items[i]->start))
-            take_tally(&cutter, tallies->items[taken++]);
+        while (taken < track->tallies.count &&
+               (i == spans.count || track->tallies.items[taken]->time <= spans.items[i]->start))
+            take_tally(&cutter, track->tallies.items[taken++]);
         if (i < spans.count)
             open_span(&cutter, spans.items[i]);
     }
     cut_until(&cutter, timeline->end);
+    if (is_thread)
+        doubt_time_before_lists(timeline, &track->pieces);
     array_free(&spans);
 }
 
-void pieces_cut(struct graph *graph)
+const piece_list *graph_pieces(struct graph *graph, uint32_t track)
 {
-    const struct timeline *timeline = graph->timeline;
-    tally_list *tallies = xcalloc(timeline->tracks.count + 1, sizeof(*tallies));
-
-    ARRAY_EACH (tally, &timeline_process(timeline, graph->process)->tallies) {
-        if (tally->spent > 0)
-            array_add(&tallies[tally->track], tally);
+    if (track && !graph->tracks[track].has_pieces) {
+        graph->tracks[track].has_pieces = true;
+        cut_track(graph, track);
     }
-    for (uint32_t id = 1; id <= timeline->tracks.count; id++) {
-        const struct track *track = timeline_track(timeline, id);
-        if (track->process == graph->process && (track->kind == TRACK_THREAD || track->kind == TRACK_ENGINE))
-            cut_track(graph, id, &tallies[id]);
-        array_free(&tallies[id]);
-    }
-    free(tallies);
+    return &graph->tracks[track].pieces;
 }

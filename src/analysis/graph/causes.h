@@ -1,10 +1,23 @@
-/* The things that a frame's time goes to, numbered alike in every run of both sides. Ids count from 1. */
+/* The things that a frame's time goes to. Ids count from 1. */
 #pragma once
 
 #include "base/intern.h"
 
 /* Further causes of a kind share one entry. */
 #define CAUSE_LIMIT 20000
+
+/* Whose time it is. Users know these as layers. */
+enum owner {
+    OWNER_UNKNOWN,
+    OWNER_GAME,
+    OWNER_RUNTIME, /* also the driver, where the trace cannot tell the two apart */
+    OWNER_DRIVER,
+    OWNER_SYSTEM,
+    OWNER_RECORDER,
+    OWNER_GPU,
+    OWNER_DISPLAY,
+    OWNERS,
+};
 
 enum cause_kind {
     CAUSE_PASS, /* without its children, like a marker */
@@ -13,6 +26,7 @@ enum cause_kind {
     CAUSE_RECORDING, /* the time between a list's timed calls */
     CAUSE_MARKER,
     CAUSE_OWN,    /* a thread's time outside calls and markers */
+    CAUSE_THREAD, /* the same, on a thread whose name shows whose it is */
     CAUSE_UNSEEN, /* likewise, or a wait that the trace does not show */
     CAUSE_WAIT,
     CAUSE_WORKER, /* a wait for another thread, which is in a marker */
@@ -31,15 +45,18 @@ enum where {
     WHERE_NONE,
 };
 
-/* The causes that every comparison has, by their ids. */
+/* The causes that every set has, by their ids. */
 enum fixed_cause {
     FIXED_UNEXPLAINED = 1,
     FIXED_GPU,
     FIXED_OWN,
+    FIXED_BEFORE_LIST,
     FIXED_CPU,
     FIXED_UNSEEN,
     FIXED_RECORDING,
     FIXED_PRESENT,
+    FIXED_PRESENT_WAIT,
+    FIXED_DISPLAY,
     FIXED_SWAP_CHAIN,
     FIXED_FENCE,
     FIXED_SLEEP,
@@ -50,6 +67,7 @@ enum fixed_cause {
     FIXED_HAND_OVER,
     FIXED_QUEUE_PRESENT,
     FIXED_QUEUE_WAIT,
+    FIXED_UNTIMED,
     FIXED_GPU_IDLE,
     FIXED_WAITS,
     FIXED_END,
@@ -58,7 +76,8 @@ enum fixed_cause {
 struct cause {
     enum cause_kind kind;
     uint32_t parent; /* the pass or marker around it, which has a lower id; or 0 */
-    uint32_t name, detail;
+    uint32_t name, detail, key;
+    enum owner owner;
     bool inferred; /* a pass that no marker named */
 };
 
@@ -72,6 +91,7 @@ struct cause_text {
     const char *name;
     const char *detail; /* or NULL */
     const char *key;    /* what is the same in every run; NULL if that is the name */
+    enum owner owner;
 };
 
 void causes_init(struct causes *causes);
@@ -79,6 +99,15 @@ void causes_free(struct causes *causes);
 
 /* Finds or adds. A cause keeps the name and the detail that it was added with. */
 uint32_t causes_add(struct causes *causes, enum cause_kind kind, uint32_t parent, struct cause_text text);
+
+/* Numbers the causes of one trace as another set does, such as that of a comparison. */
+struct cause_mapping {
+    struct causes *to;
+    const struct causes *from;
+    ARRAY(uint32_t) ids; /* by the id in `from`; 0 until it is asked for */
+};
+
+uint32_t causes_map(struct cause_mapping *mapping, uint32_t id);
 
 static inline const struct cause *causes_get(const struct causes *causes, uint32_t id)
 {
@@ -92,3 +121,4 @@ static inline const char *causes_text(const struct causes *causes, uint32_t id)
 
 enum where cause_where(const struct causes *causes, uint32_t id);
 const char *where_name(enum where where);
+const char *owner_name(enum owner owner);

@@ -1,0 +1,272 @@
+/* Sorts the graph's time into frames: all of each cause's, and the part that is on the critical path. */
+#include "analysis/graph/graph.h"
+#include "compare/run.h"
+
+struct sorter {
+    struct run *run;
+    struct graph *graph;
+    const struct timeline *timeline;
+    uint32_t process;
+    struct cause_mapping mapping;
+};
+
+static void add_share(share_list *shares, struct share share)
+{
+    struct share *last = shares->count ? array_last(shares) : NULL;
+
+    if (!last || last->frame != share.frame || last->cause != share.cause) {
+        array_add(shares, share);
+        return;
+    }
+    last->total += share.total;
+    last->critical += share.critical;
+}
+
+/* `weights` has the graph's cause, and 1 for each of the two times that this counts in. */
+static void spread_over_frames(struct sorter *sorter, enum measure measure, struct interval time, struct share weights)
+{
+    struct run *run = sorter->run;
+    size_t first = array_search(&run->frames, time.end, time.start + 1);
+
+    for (size_t i = first; i < run->frames.count && run->frames.items[i].time.start < time.end &&
+                           budget_spend(sorter->graph->budget, i > first);
+         i++) {
+        double length = (double)interval_length(interval_clip(time, run->frames.items[i].time));
+        add_share(&run->shares[measure], (struct share){i, causes_map(&sorter->mapping, weights.cause),
+                                                        weights.total * length, weights.critical * length});
+    }
+}
+
+/* Whether the track's time counts off the path too. */
+static bool is_counted(const struct sorter *sorter, uint32_t id)
+{
+    const struct track *track = timeline_track(sorter->timeline, id);
+
+    return track->process == sorter->process && (track->kind == TRACK_THREAD || sorter->graph->tracks[id].is_followed);
+}
+
+static struct share weights_on_path(const struct sorter *sorter, const struct path_step *step)
+{
+    bool is_new = step->segment && (step->segment->counting == COUNT_ON_PATH || !is_counted(sorter, step->track));
+
+    return (struct share){.cause = step->cause, .total = is_new, .critical = 1};
+}
+
+static void follow_frames(struct sorter *sorter, const path_steps *steps)
+{
+    array_reserve(&sorter->run->steps[MEASURE_FRAME], steps->count);
+    ARRAY_EACH (step, steps) {
+        array_add(&sorter->run->steps[MEASURE_FRAME],
+                  (struct step){step->time, step->track, causes_map(&sorter->mapping, step->cause)});
+        spread_over_frames(sorter, MEASURE_FRAME, step->time, weights_on_path(sorter, step));
+    }
+}
+
+struct work {
+    const struct segment *segment;
+    int64_t end, on_path;
+    uint32_t track;
+};
+
+typedef ARRAY(struct work) work_list;
+
+static int compare_ends(const void *a, const void *b)
+{
+    return compare_i64(((const struct work *)a)->end, ((const struct work *)b)->end);
+}
+
+static void take_work(struct sorter *sorter, struct work *work, struct interval within)
+{
+    struct interval time = interval_clip(work->segment->time, within);
+
+    work->on_path += interval_length(time);
+    if (interval_length(time))
+        array_add(&sorter->run->steps[MEASURE_BUSY],
+                  (struct step){time, work->track, causes_map(&sorter->mapping, work->segment->cause)});
+}
+
+static void reverse(step_list *steps)
+{
+    for (size_t i = 0; i < steps->count / 2; i++) {
+        struct step first = steps->items[i];
+        steps->items[i] = steps->items[steps->count - 1 - i];
+        steps->items[steps->count - 1 - i] = first;
+    }
+}
+
+/* Each moment in which the GPU works goes to one piece of work: back along the chain of those that end as the next
+ * begins. Work that runs beside the chain gets only the chain's gaps. It counts in the frame that submitted it. */
+static void follow_gpu(struct sorter *sorter, work_list *all)
+{
+    struct run *run = sorter->run;
+    struct work *beside = NULL;
+    int64_t time = TIME_LIMIT;
+    size_t frame = run->frames.count;
+
+    array_sort(all, compare_ends);
+    for (size_t i = all->count; i > 0; i--) {
+        struct work *work = &all->items[i - 1];
+        if (work->end > time) {
+            beside = !beside || work->segment->time.start < beside->segment->time.start ? work : beside;
+            continue;
+        }
+        if (beside)
+            take_work(sorter, beside, (struct interval){work->end, time});
+        take_work(sorter, work, ALL_TIME);
+        time = work->segment->time.start;
+    }
+    if (beside)
+        take_work(sorter, beside, (struct interval){-TIME_LIMIT, time});
+    reverse(&run->steps[MEASURE_BUSY]);
+
+    ARRAY_EACH (work, all) {
+        if (work == all->items || work->segment->since != work[-1].segment->since)
+            frame = run_frame_at(run, work->segment->since);
+        if (frame < run->frames.count)
+            add_share(&run->shares[MEASURE_BUSY],
+                      (struct share){frame, causes_map(&sorter->mapping, work->segment->cause),
+                                     (double)interval_length(work->segment->time), (double)work->on_path});
+    }
+}
+
+static bool is_cpu_work(const struct causes *causes, uint32_t id)
+{
+    return cause_where(causes, id) == WHERE_CPU || causes_get(causes, id)->kind == CAUSE_WORKER;
+}
+
+/* The CPU's busy path is the thread that presents, with the work of the threads that it waits for. */
+static void add_cpu_work(struct sorter *sorter, uint32_t thread, const struct segment *segment, path_steps *steps)
+{
+    struct graph *graph = sorter->graph;
+    bool is_work = is_cpu_work(&graph->causes, segment->cause);
+
+    if (!is_work && (!segment->from || timeline_track(sorter->timeline, segment->from)->kind != TRACK_THREAD))
+        return;
+    bool is_home = graph_home_thread(graph, sorter->process, segment->time.end) == thread;
+    if (is_work && (is_home || segment->counting == COUNT_ALWAYS))
+        spread_over_frames(sorter, MEASURE_BUSY, segment->time,
+                           (struct share){0, segment->cause, segment->counting == COUNT_ALWAYS, is_home});
+    if (is_work || !is_home)
+        return;
+    steps->count = 0;
+    graph_walk(graph, thread, (struct interval){segment->since, segment->time.end}, steps);
+    ARRAY_EACH (step, steps) {
+        if (step->track != thread && is_cpu_work(&graph->causes, step->cause))
+            spread_over_frames(sorter, MEASURE_BUSY, step->time, weights_on_path(sorter, step));
+    }
+}
+
+static void add_lanes(struct sorter *sorter)
+{
+    work_list work = {0};
+    path_steps steps = {0};
+
+    for (uint32_t track = 1; track <= sorter->timeline->tracks.count; track++) {
+        const segment_list *segments = graph_lane(sorter->graph, is_counted(sorter, track) ? track : 0);
+        ARRAY_EACH (segment, segments) {
+            if (segment->counting == COUNT_ALWAYS)
+                spread_over_frames(sorter, MEASURE_FRAME, segment->time, (struct share){0, segment->cause, 1, 0});
+            if (cause_where(&sorter->graph->causes, segment->cause) == WHERE_GPU)
+                array_add(&work, (struct work){segment, segment->time.end, .track = track});
+            else
+                add_cpu_work(sorter, track, segment, &steps);
+        }
+    }
+    follow_gpu(sorter, &work);
+    array_free(&steps);
+    array_free(&work);
+}
+
+/* A replayer waits where the game did not, but how long work and its result are under way is the runtime's doing. */
+static void add_latency(struct sorter *sorter, const path_steps *steps)
+{
+    ARRAY_EACH (step, steps) {
+        bool is_runtimes = step->segment && step->segment->role == ROLE_RUNTIME;
+        bool is_latency = step->cause == FIXED_LAUNCH || step->cause == FIXED_LIST_GAP ||
+                          step->cause == FIXED_HAND_OVER || step->cause == FIXED_FENCE ||
+                          step->cause == FIXED_PRESENT || step->cause == FIXED_QUEUE_PRESENT;
+        if (is_latency || is_runtimes)
+            spread_over_frames(sorter, MEASURE_BUSY, step->time,
+                               (struct share){0, is_latency ? step->cause : FIXED_LAUNCH, 1, 1});
+    }
+}
+
+/* The same for both measures, since it takes no part in a path. */
+static void add_listed(struct run *run, size_t frame, uint32_t cause, int64_t time)
+{
+    for (enum measure measure = 0; measure < MEASURES; measure++)
+        array_add(&run->shares[measure], (struct share){frame, cause, (double)time});
+}
+
+static void add_pipelines(const struct sorter *sorter)
+{
+    struct run *run = sorter->run;
+
+    ARRAY_EACH (tally, &timeline_process(sorter->timeline, sorter->process)->pipelines) {
+        size_t frame = run_frame_at(run, tally->time);
+        struct cause_text text = {timeline_text(sorter->timeline, tally->name)};
+        if (frame < run->frames.count)
+            add_listed(run, frame, causes_add(sorter->mapping.to, CAUSE_PIPELINE, 0, text), tally->spent);
+    }
+}
+
+static uint32_t submission_cause(const struct sorter *sorter, uint32_t place, const struct span *work)
+{
+    const struct timeline *timeline = sorter->timeline;
+    char name[256], detail[512];
+
+    snprintf(name, sizeof(name), "Submission %u of a frame, to the %.200s", place,
+             timeline_text(timeline, timeline_track(timeline, timeline_span(timeline, work->origin)->track)->name));
+    snprintf(detail, sizeof(detail), "%.250s%s%.250s", timeline_text(timeline, work->object),
+             work->object && work->detail ? ": " : "", timeline_text(timeline, work->detail));
+    return causes_add(sorter->mapping.to, CAUSE_SUBMISSION, 0, (struct cause_text){name, detail});
+}
+
+/* Submissions are known by their place in their frame. */
+static void add_submissions(const struct sorter *sorter)
+{
+    struct run *run = sorter->run;
+    const struct timeline *timeline = sorter->timeline;
+    uint32_t *places = xcalloc(timeline->spans.count + 1, sizeof(*places));
+    ARRAY(struct keyed) calls = {0};
+    struct map ids = {0};
+
+    ARRAY_EACH (span, &timeline->spans) {
+        if (span->kind == SPAN_SUBMIT && span->process == sorter->process)
+            array_add(&calls, (struct keyed){time_key(span->start), timeline_span_id(timeline, span)});
+    }
+    if (calls.count)
+        sort_keyed(calls.items, calls.count);
+    ARRAY_EACH (call, &calls) {
+        size_t frame = run_frame_at(run, timeline_span(timeline, call->index)->start);
+        places[call->index] = frame < run->frames.count ? ++run->frames.items[frame].submissions : 0;
+    }
+    ARRAY_EACH (work, &timeline->spans) {
+        const struct span *packet =
+            work->kind == SPAN_WORK && work->origin ? timeline_span(timeline, work->origin) : NULL;
+        if (!packet || !places[packet->origin] || !is_counted(sorter, packet->track))
+            continue;
+        uint32_t cause = map_get(&ids, places[packet->origin], packet->track);
+        if (!cause)
+            map_put(&ids, places[packet->origin], packet->track,
+                    cause = submission_cause(sorter, places[packet->origin], work));
+        add_listed(run, run_frame_at(run, timeline_span(timeline, packet->origin)->start), cause,
+                   work->end - work->start);
+    }
+    map_free(&ids);
+    array_free(&calls);
+    free(places);
+}
+
+void shares_find(struct run *run, struct graph *graph, const struct process_summary *summary, struct causes *causes)
+{
+    struct sorter sorter = {run, graph, graph->timeline, summary->process, {causes, &graph->causes}};
+
+    add_lanes(&sorter);
+    follow_frames(&sorter, &summary->critical_path);
+    if (run->is_replay)
+        add_latency(&sorter, &summary->critical_path);
+    add_pipelines(&sorter);
+    add_submissions(&sorter);
+    array_free(&sorter.mapping.ids);
+}

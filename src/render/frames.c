@@ -1,0 +1,46 @@
+/* What `report` and `diff` both say of frames: whose time they are, and their phases. */
+#include "render/sentences.h"
+
+#include <math.h>
+
+#define LEAST_SHOWN (5 * NS_PER_US)
+
+void layers_describe(const double layers[OWNERS], bool with_signs, struct buffer *out)
+{
+    struct keyed order[OWNERS];
+
+    for (enum owner owner = 0; owner < OWNERS; owner++)
+        order[owner] = (struct keyed){time_key(-time_from_double(fabs(layers[owner]))), owner};
+    sort_keyed(order, OWNERS);
+    for (size_t i = 0; i < OWNERS; i++) {
+        double time = layers[order[i].index];
+        if (!i || fabs(time) >= LEAST_SHOWN)
+            buffer_format(out, with_signs ? "%s%s %+.2f%s" : "%s%s %.2f%s", i ? ", " : "", owner_name(order[i].index),
+                          time / NS_PER_MS, i ? "" : " ms");
+    }
+    buffer_add_text(out, ".");
+}
+
+void layers_write_json(struct json *json, const double layers[OWNERS])
+{
+    json_open_object(json, "layers_ms");
+    for (enum owner owner = 1; owner <= OWNERS; owner++)
+        json_number(json, owner_name(owner % OWNERS), layers[owner % OWNERS] / NS_PER_MS);
+    json_close_object(json);
+}
+
+const char *phase_kind_name(const struct phase *phase)
+{
+    return phase->is_capped ? "capped" : (const char *[]){"steady", "start-up", "pause"}[phase->kind];
+}
+
+void phase_write_json(struct json *json, const struct phase *phase, int64_t origin)
+{
+    json_open_object(json, NULL);
+    json_text(json, "kind", phase_kind_name(phase));
+    json_number(json, "from_ms", time_ms(phase->time.start - origin));
+    json_number(json, "to_ms", time_ms(phase->time.end - origin));
+    json_uint(json, "frames", phase->count);
+    json_number(json, "median_ms", phase->level / NS_PER_MS);
+    json_close_object(json);
+}
