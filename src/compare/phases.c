@@ -22,6 +22,7 @@
 #define CAPPED_WEIGHT 0.2
 #define SLOW_WEIGHT 0.2
 #define FIRST_WEIGHT 0.4
+#define AS_LONG_WEIGHT 1.5 /* of two phases together */
 #define CANDIDATES 32
 
 /* A run of more phases than this is free play, whose scenes cannot be matched one by one. */
@@ -54,6 +55,13 @@ static bool is_within(double a, double b, double factor)
 static double length_of(const struct phase *phase)
 {
     return (double)interval_length(phase->time);
+}
+
+/* A benchmark's scene lasts for a set time, or for a set number of frames. */
+static bool are_as_long(const struct phase *a, const struct phase *b)
+{
+    return is_within(length_of(a), length_of(b), SAME_LENGTH) ||
+           is_within((double)a->count, (double)b->count, SAME_LENGTH);
 }
 
 static double score_of(const struct run *run, const struct phase *phase)
@@ -92,12 +100,14 @@ static candidate_list find_candidates(const struct run *run)
     return all;
 }
 
-static struct candidate best_beside(const candidate_list *candidates, double level)
+static struct candidate best_beside(const candidate_list *candidates, const struct phase *other)
 {
+    double level = other->level;
     struct candidate best = {candidates->items->phase, -1};
 
     ARRAY_EACH (candidate, candidates) {
         double own = candidate->phase->level, score = candidate->score * pow(fmin(own / level, level / own), HEAVINESS);
+        score *= are_as_long(candidate->phase, other) ? AS_LONG_WEIGHT : 1;
         best = score > best.score ? (struct candidate){candidate->phase, score} : best;
     }
     return best;
@@ -112,7 +122,7 @@ static void find_references(struct chooser *chooser)
     double best = 0;
 
     ARRAY_EACH (a, &of_a) {
-        struct candidate b = best_beside(&of_b, a->phase->level);
+        struct candidate b = best_beside(&of_b, a->phase);
         if (a->score * b.score > best) {
             best = a->score * b.score;
             firsts[0] = a->phase;
@@ -124,7 +134,7 @@ static void find_references(struct chooser *chooser)
         chooser->references[side][0] = firsts[side];
         for (size_t run = 1; run < sides[side].runs.count; run++) {
             candidate_list candidates = find_candidates(&sides[side].runs.items[run]);
-            chooser->references[side][run] = best_beside(&candidates, firsts[side]->level).phase;
+            chooser->references[side][run] = best_beside(&candidates, firsts[side]).phase;
             array_free(&candidates);
         }
     }
@@ -160,8 +170,8 @@ static struct match find_match(const struct chooser *chooser, size_t side, const
             if (other->kind != phase->kind || other == theirs)
                 continue;
             has_length |= (other < theirs) == (phase < reference) && !is_like(other, theirs) &&
-                          (is_within(length_of(other), length_of(phase), SAME_LENGTH) ||
-                           is_within((double)other->count, (double)phase->count, SAME_LENGTH));
+                          are_as_long(other, phase) &&
+                          is_within(other->level / theirs->level, phase->level / reference->level, SCENE_RANGE);
             match.in_level |= is_within(other->level, phase->level, SAME_SCREEN) || phase->kind == PHASE_PAUSE;
             match.in_factor |= is_within(other->level / theirs->level, phase->level / reference->level, SAME_SCREEN);
         }
@@ -197,7 +207,7 @@ static enum choice choose(const struct chooser *chooser, size_t side, size_t ind
         return factor > 1 && has_begun ? leave : CHOICE_LEAVE;
     if (run->phases.count > MATCHED_PHASES)
         return has_begun || is_within(factor, 1, SCENE_RANGE) ? CHOICE_KEEP : leave;
-    if (match.in_length || (has_begun && length_of(phase) < LEAST_SCREEN && factor < SCENE_RANGE))
+    if (match.in_length || (has_begun && !match.in_level && length_of(phase) < LEAST_SCREEN && factor < SCENE_RANGE))
         return CHOICE_KEEP;
     if (leave == CHOICE_LEAVE)
         return CHOICE_LEAVE;

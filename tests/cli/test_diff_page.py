@@ -14,7 +14,7 @@ from support.tool import dxparity, dxparity_json
 
 def make_page(path, *arguments):
     """Returns the page's data."""
-    dxparity("diff", *arguments, "-o", path)
+    dxparity("diff", *arguments, "--run-noise", 0, "-o", path)
     return json.loads(re.search(r'id="facts">(.*?)</script>', path.read_text(), re.DOTALL)[1])
 
 

@@ -37,7 +37,8 @@ def commands(trace):
     (crowds.overlapping_calls, COUNT, 4, 0), (crowds.threads, 40_000, 4, 0), (crowds.queues, 40_000, 4, 0),
     (crowds.swap_chains, 40_000, 40_004, 0), (crowds.counters, 40_000, 4, 0),
     (crowds.distinct_stalls, 40_000, 4, 40_000), (crowds.chain_of_waits, 20_000, 4, 10_000),
-    (crowds.cycle_of_waits, 20_000, 4, 10_000), (crowds.processes, 30_000, 29_997, 29_997)])
+    (crowds.cycle_of_waits, 20_000, 4, 10_000), (crowds.processes, 30_000, 29_997, 29_997),
+    (crowds.overlapping_presents, 30_000, 30_004, 15_000)])
 def test_a_crowd_is_answered(tmp_path, crowd, count, presents, stalls):
     trace = crowd(tmp_path / "trace", count)
     report = answer("report", trace, "--markers")
@@ -47,7 +48,7 @@ def test_a_crowd_is_answered(tmp_path, crowd, count, presents, stalls):
 
 
 @pytest.mark.parametrize("crowd, count, message", [
-    (crowds.overlapping_sleeps, COUNT, OVERLAP), (crowds.overlapping_presents, 30_000, OVERLAP),
+    (crowds.overlapping_sleeps, COUNT, OVERLAP),
     (crowds.threads_behind_one_queue, 30_000, OVERLAP), (crowds.threads_behind_one_worker, 30_000, OVERLAP)])
 def test_too_much_is_refused_and_a_cut_of_it_is_not(tmp_path, crowd, count, message):
     trace = crowd(tmp_path / "trace", count)

@@ -82,7 +82,8 @@ def test_a_compute_pass_has_its_time_between_its_timestamps(record):
                                                         ("off", 0, 0)])
 def test_the_detail_of_gpu_times(record, detail, passes, executions):
     result = record("frames", "--scene", "gpu-bound", options=["--gpu-times", detail])
-    assert (len(result["passes"]), result["counts"]["gpu_work"], result["bottleneck"]) == (passes, executions, "gpu")
+    assert (len(result["passes"]), result["counts"]["gpu_work"], result["bottleneck"]) == (
+        passes, executions, "gpu" if executions else "unknown")
 
 
 def test_every_d3d9_frame_has_its_markers_its_present_and_its_gpu_span(record):

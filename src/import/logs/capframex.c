@@ -183,7 +183,7 @@ static bool read_file(struct import *import)
 
 static bool recognises(const char *start)
 {
-    return start[strspn(start, " \t\r\n")] == '{' &&
+    return strchr(start, '{') &&
            (strstr(start, "\"CaptureData\"") || (strstr(start, "\"Info\"") && strstr(start, "\"Runs\"")));
 }
 
