@@ -111,9 +111,10 @@ export function drawPanels() {
     if (shownSummary === state.summary) return;
     processBox.value = String((shownSummary = state.summary));
     if (!summary) return byId("summary").replaceChildren(make("b", "", facts.title));
-    const times = !summary.mean
-        ? ""
-        : `, mean ${formatLength(summary.mean)}${summary.sampled ? "" : `, 99th percentile ${formatLength(summary.p99)}`}`;
+    const times =
+        !summary.mean || !summary.hasRate
+            ? ""
+            : `, mean ${formatLength(summary.mean)}${summary.sampled ? "" : `, 99th percentile ${formatLength(summary.p99)}`}`;
     byId("summary").replaceChildren(
         make("b", "", processTitle(summary.process)),
         ` ${formatCount(summary.frames)} frames${times}`,

@@ -8,7 +8,7 @@ import { embedded } from "./common/dom.js";
  * @typedef {{id: number, kind: number, process: number, title: string, unit: string, lanes: Lane[], times: Float64Array,
  *     values: Float64Array}} Track
  * @typedef {{process: number, verdict: string, bottleneck: string, frames: number, mean: number, p99: number,
- *     sampled: boolean, setup: Record<string, string>}} Summary
+ *     sampled: boolean, hasRate: boolean, setup: Record<string, string>}} Summary
  * @typedef {Interval & {process: number, kind: string, text: string, chain: number[], group: number, groupCount: number,
  *     groupTotal: number}} Stall
  * @typedef {{title: string, start: number, end: number, completeFrom: number, clockError: number, events: number,

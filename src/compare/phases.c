@@ -86,7 +86,7 @@ static int compare_candidates(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-/* The longest phases, of which there is at least one. */
+/* The longest phases. */
 static candidate_list find_candidates(const struct run *run)
 {
     candidate_list all = {0};
@@ -103,7 +103,7 @@ static candidate_list find_candidates(const struct run *run)
 static struct candidate best_beside(const candidate_list *candidates, const struct phase *other)
 {
     double level = other->level;
-    struct candidate best = {candidates->items->phase, -1};
+    struct candidate best = {other, -1};
 
     ARRAY_EACH (candidate, candidates) {
         double own = candidate->phase->level, score = candidate->score * pow(fmin(own / level, level / own), HEAVINESS);
@@ -118,7 +118,7 @@ static void find_references(struct chooser *chooser)
 {
     const struct side *sides = chooser->comparison->sides;
     candidate_list of_a = find_candidates(sides[0].runs.items), of_b = find_candidates(sides[1].runs.items);
-    const struct phase *firsts[SIDES] = {of_a.items->phase, of_b.items->phase};
+    const struct phase *firsts[SIDES] = {sides[0].runs.items->phases.items, sides[1].runs.items->phases.items};
     double best = 0;
 
     ARRAY_EACH (a, &of_a) {

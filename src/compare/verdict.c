@@ -69,6 +69,15 @@ static unsigned count_more_runs(const struct comparison *comparison, size_t runs
     return (unsigned)fmin(fmax(needed - (double)runs, 1), RUN_LIMIT);
 }
 
+static void withdraw_figures(struct comparison *comparison)
+{
+    struct figure *figures[] = {&comparison->measured, &comparison->frame,    &comparison->median,  &comparison->p99,
+                                &comparison->hitches,  &comparison->cpu_busy, &comparison->gpu_busy};
+
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        figures[i]->verdict = OUTCOME_UNCLEAR;
+}
+
 void verdict_give(struct comparison *comparison)
 {
     size_t runs = min_u64(comparison->sides[0].runs.count, comparison->sides[1].runs.count);
@@ -78,7 +87,9 @@ void verdict_give(struct comparison *comparison)
         comparison_warn(comparison, CAVEAT_NO_WORK, field_side(comparison->measured.a.value >= LEAST_WORK));
         comparison->is_unsound = true;
     }
-    if (comparison->verdict == OUTCOME_SAME) {
+    if (comparison->is_unsound)
+        withdraw_figures(comparison);
+    if (!outcome_is_change(comparison->verdict)) {
         comparison->may_be_slower |= comparison->hitches.verdict == OUTCOME_SLOWER;
         comparison->may_be_faster |= comparison->hitches.verdict == OUTCOME_FASTER;
     }

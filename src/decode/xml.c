@@ -5,6 +5,9 @@
 #include <expat.h>
 #include <string.h>
 
+/* Expat 2.9 prefers a line number of 64 bits, which earlier versions lack. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 struct builder {
     XML_Parser parser;
     struct arena *arena;

@@ -80,7 +80,7 @@ def test_the_set_up_is_compared_and_memory_pressure_is_named(tmp_path):
         ("driver", "1.0", "2.0"), ("power", "mains", "battery")]
     assert result["memory_pressure"].startswith("B is under memory pressure")
     text = dxparity("diff", a, b).stdout
-    assert text.index("a frame takes") < text.index("Whose time") < text.index("battery") < text.index("memory pressure")
+    assert text.index("a frame takes") < text.index("Whose time") < text.index("battery") < text.index("pressure")
 
 
 def test_a_note_of_both_sides_is_given_once(tmp_path):

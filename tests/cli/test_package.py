@@ -52,7 +52,8 @@ def test_it_fixes_runs_views_and_compares(kind, wine, tmp_path):
     assert "Lighting" in dxparity("diff", "甲.dxp", "乙.dxp", "--all", **options).stdout
 
 
-@pytest.mark.parametrize("kind, more", [("*.tar.gz", {"glibc", "libunistring", "LGPL-2.1", "LGPL-3", "GPL-3"}), ("*.zip", set())])
+@pytest.mark.parametrize("kind, more", [("*.tar.gz", {"glibc", "libunistring", "LGPL-2.1", "LGPL-3", "GPL-3"}),
+                                        ("*.zip", set())])
 def test_it_holds_the_manual_and_the_licences_and_no_trace_of_the_build(kind, more, tmp_path):
     top = unpack(kind, tmp_path)
     documents = top / "share/doc/dxparity"

@@ -163,7 +163,8 @@ int main(int count, char **given)
     }
     for (const char *const *at = (const char *const *)words; (at = find("--say", at)); at++)
         say(at[1]);
-    if (getenv("VKD3D_DEBUG") && !strcmp(getenv("VKD3D_DEBUG"), "warn") && has("--warn"))
+    const char *level = getenv("VKD3D_DEBUG");
+    if (level && !strcmp(level, "warn") && has("--warn"))
         say(value("--warn", NULL));
     if (!has("--without-direct3d") && !present(number("--presents", "0")))
         return -2;

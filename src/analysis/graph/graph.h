@@ -114,7 +114,7 @@ struct graph *graph_create(const struct analysis *analysis, struct budget *budge
 void graph_free(struct graph *graph);
 
 /* walk.c */
-const segment_list *graph_lane(struct graph *graph, uint32_t track);
+const segment_list *graph_lane(struct graph *graph, uint32_t id);
 
 /* These append the critical path through some time, from its end backwards. The steps cover the time exactly once. */
 void graph_walk(struct graph *graph, uint32_t thread, struct interval time, path_steps *steps);

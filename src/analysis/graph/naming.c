@@ -85,8 +85,9 @@ static uint32_t named_thread_cause(struct graph *graph, const char *label)
     for (size_t i = 0; i < COUNT_OF(thread_names); i++) {
         if (!strstr(label, thread_names[i].part))
             continue;
-        char *name = strpbrk(label, "-$") && strchr("0123456789", label[strlen(label) - 1]) ? without_numbers(label)
-                                                                                            : xstrdup(label);
+        /* The threads of a pool, such as llvmpipe-3, are one cause. */
+        char *name =
+            strpbrk(label, "-$") && thread_names[i].owner == OWNER_DRIVER ? without_numbers(label) : xstrdup(label);
         uint32_t id =
             causes_add(&graph->causes, CAUSE_THREAD, 0,
                        (struct cause_text){name, "that thread's running time", .owner = thread_names[i].owner});

@@ -18,8 +18,8 @@ static enum annotation_kind find_kind(struct cursor label)
 {
     enum annotation_kind kind = 0;
 
-    while (kind < ANNOTATION_KIND_COUNT &&
-           (label.size != strlen(kinds[kind].label) || memcmp(label.data, kinds[kind].label, label.size) != 0))
+    while (kind < ANNOTATION_KIND_COUNT && (!label.size || label.size != strlen(kinds[kind].label) ||
+                                            memcmp(label.data, kinds[kind].label, label.size) != 0))
         kind++;
     return kind;
 }

@@ -185,18 +185,16 @@ struct ring_order {
  * do not are of two GPUs. Sets the names of such rings in `mixed`. `order` is by end. */
 static void find_mixed_rings(struct ftrace *ftrace, const struct keyed *order, size_t count, struct map *mixed)
 {
-    ARRAY(struct ring_order) rings = {0};
+    struct ring_order *rings = xcalloc(count, sizeof(*rings));
     struct map ids = {0};
 
     for (size_t i = 0; i < count; i++) {
         const struct job *job = job_get(&ftrace->jobs, order[i].index);
         if (job->device || !job->has_scheduler_id || job->run == TIME_UNKNOWN)
             continue;
-        if (!map_get(&ids, job->ring, 0)) {
-            array_add(&rings, (struct ring_order){job->run});
-            map_put(&ids, job->ring, 0, rings.count);
-        }
-        struct ring_order *ring = &rings.items[map_get(&ids, job->ring, 0) - 1];
+        if (!map_get(&ids, job->ring, 0))
+            map_put(&ids, job->ring, 0, i + 1);
+        struct ring_order *ring = &rings[map_get(&ids, job->ring, 0) - 1];
         ring->jobs++;
         ring->overtaken += job->run < ring->last_run;
         ring->last_run = time_max(ring->last_run, job->run);
@@ -205,7 +203,7 @@ static void find_mixed_rings(struct ftrace *ftrace, const struct keyed *order, s
             import_note(ftrace->timeline, IMPORT_SHARED_RING_NAME,
                         field_text(timeline_text(ftrace->timeline, job->ring)));
     }
-    array_free(&rings);
+    free(rings);
     map_free(&ids);
 }
 

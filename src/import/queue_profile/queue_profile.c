@@ -257,9 +257,8 @@ static bool read_events(struct reader *reader, char *text)
             /* VKD3D_QUEUE_PROFILE_ABSOLUTE writes this, at the time when the machine started. */
             timeline->clock = CLOCK_KIND_QPC;
             anchors++;
-        } else if (timeline->events && import_skips(reader->import, from_us(event.ts))) {
-            timeline_count_event(timeline, from_us(event.ts));
-        } else if (read_event(reader, &event, (struct interval){from_us(event.ts), from_us(event.ts + event.dur)})) {
+        } else if ((timeline->events && import_skips(reader->import, from_us(event.ts))) ||
+                   read_event(reader, &event, (struct interval){from_us(event.ts), from_us(event.ts + event.dur)})) {
             timeline_count_event(timeline, from_us(event.ts));
         } else if (error_is_set(reader->import->err)) {
             return false;

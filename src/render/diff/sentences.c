@@ -103,6 +103,8 @@ void comparison_describe_verdict(const struct comparison *comparison, enum path_
 
 void comparison_describe_layers(const struct comparison *comparison, struct buffer *out)
 {
+    if (comparison->is_unsound)
+        return;
     buffer_add_text(out, "Whose time the difference is: ");
     layers_describe(comparison->layers, true, out);
 }

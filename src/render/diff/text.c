@@ -99,9 +99,7 @@ static void write_figure(struct writer *writer, const char *name, const struct f
     document_cell(document, "%.3f ±%.3f", figure->a.value * unit, (figure->a.high - figure->a.value) * unit);
     document_cell(document, "%.3f ±%.3f", figure->b.value * unit, (figure->b.high - figure->b.value) * unit);
     write_change(writer, figure->delta, unit);
-    if (writer->comparison->is_unsound)
-        document_cell(document, "%s", outcome_name(OUTCOME_UNCLEAR));
-    else if (figure == &writer->comparison->hitches && outcome_is_change(figure->verdict))
+    if (figure == &writer->comparison->hitches && outcome_is_change(figure->verdict))
         document_cell(document, "%s", figure->verdict == OUTCOME_SLOWER ? "worse" : "better");
     else
         document_cell(document, "%s", outcome_name(figure->verdict));

@@ -79,6 +79,7 @@ static void put_summaries(struct json *json, const struct analysis *analysis, st
         json_number(json, "mean", summary->frame_time.mean);
         json_number(json, "p99", summary->frame_time.p99);
         json_bool(json, "sampled", summary->sampled);
+        json_bool(json, "hasRate", !summary->has_no_rate);
         json_text(json, "bottleneck", time_use_name(summary->bottleneck));
         text->count = 0;
         bottleneck_describe(analysis, summary, text);
