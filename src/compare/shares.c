@@ -2,6 +2,9 @@
 #include "analysis/graph/graph.h"
 #include "compare/run.h"
 
+/* A span over many frames makes a share in each, which takes memory as well as time. */
+#define STEPS_A_SHARE 32
+
 struct sorter {
     struct run *run;
     struct graph *graph;
@@ -29,7 +32,7 @@ static void spread_over_frames(struct sorter *sorter, enum measure measure, stru
     size_t first = array_search(&run->frames, time.end, time.start + 1);
 
     for (size_t i = first; i < run->frames.count && run->frames.items[i].time.start < time.end &&
-                           budget_spend(sorter->graph->budget, i > first);
+                           budget_spend(sorter->graph->budget, i > first ? STEPS_A_SHARE : 0);
          i++) {
         double length = (double)interval_length(interval_clip(time, run->frames.items[i].time));
         add_share(&run->shares[measure], (struct share){i, causes_map(&sorter->mapping, weights.cause),

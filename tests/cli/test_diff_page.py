@@ -58,7 +58,7 @@ def test_the_pages_in_a_browser(tmp_path):
 def test_it_has_the_figures_of_the_json_and_names_no_folder(tmp_path):
     runs = Game().save(tmp_path / "a.dxp", 1), Game().but({"Post": 3}).save(tmp_path / "b.dxp", 2)
     facts = make_page(tmp_path / "page.html", *runs)
-    assert facts["comparison"]["causes"] == dxparity_json("diff", *runs)["causes"]
+    assert facts["comparison"]["causes"] == dxparity_json("diff", *runs, "--run-noise", 0)["causes"]
     assert tmp_path.name not in (tmp_path / "page.html").read_text()
 
 

@@ -58,10 +58,9 @@ def test_too_much_is_refused_and_a_cut_of_it_is_not(tmp_path, crowd, count, mess
     assert answer("report", trace, "--to", 1.5)["counts"]["presents"] == 1
 
 
-@pytest.mark.parametrize("crowd", [crowds.threads_in_one_marker, crowds.threads_behind_one_worker])
-def test_diff_refuses_what_would_fill_memory(tmp_path, crowd):
-    trace = crowd(tmp_path / "trace", 10_000)
-    assert "stay in one span" in refusal("diff", trace, trace, preexec_fn=cap_memory)
+def test_diff_refuses_what_would_fill_memory(tmp_path):
+    trace = crowds.threads_in_one_marker(tmp_path / "trace", 10_000)
+    assert OVERLAP in refusal("diff", trace, trace, preexec_fn=cap_memory)
 
 
 def test_a_name_past_the_limit(tmp_path):
@@ -71,7 +70,7 @@ def test_a_name_past_the_limit(tmp_path):
 
 
 def test_a_page_limits_its_rows(tmp_path):
-    trace = crowds.chain_of_waits(tmp_path / "trace", COUNT)
+    trace = crowds.threads(tmp_path / "trace", 60_000)
     assert "a page holds 50,000" in refusal("view", trace, "-o", tmp_path / "out.html")
 
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from support.paths import STAGE
-from support.proxy import KIB, PROGRAMS, PROXY, Game, ask, texture
+from support.proxy import EXPORTED_NAME, KIB, PROGRAMS, PROXY, Game, ask, texture
 
 QUESTION, DOUBLED = ask(texture(256, 256)), [(512 * KIB, 64 * KIB)]
 SYSTEM = r"C:\windows\system32\d3d12.dll"
@@ -27,7 +27,7 @@ def game(tmp_path, wine):
 def test_it_has_windows_exports_and_needs_only_windows():
     dump = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", PROXY], text=True)
     base = int(re.search(r"Ordinal Base\s+(\d+)", dump)[1])
-    ordinals = {name: base + int(index) for index, name in re.findall(r"^\s+\[ *(\d+)\] (\w+)$", dump, re.MULTILINE)}
+    ordinals = {name: base + int(index) for index, name in re.findall(EXPORTED_NAME, dump)}
     assert [ordinals[name] for name in EXPORTS] == list(range(100, 119))
     assert set(re.findall(r"DLL Name: (\S+)", dump)) == {"KERNEL32.dll", "msvcrt.dll"}
 

@@ -10,6 +10,7 @@ import pytest
 
 from support import dxp
 from support.paths import STAGE
+from support.proxy import EXPORTED_NAME
 
 LIB = STAGE / "lib/dxparity"
 FRAMES = 12
@@ -84,7 +85,7 @@ def test_exports_and_imports(lib, kind):
                        for name in ("d3d9.dll", "dxparity.dll"))
     base = int(re.search(r"Ordinal Base\s+(\d+)", proxy)[1])
     assert set(range(16, 39)) <= set(map(int, re.findall(r"\+base\[\s*(\d+)\]", proxy)))
-    names = {name: base + int(index) for index, name in re.findall(r"^\t\[\s*(\d+)\] (\S+)$", proxy, re.MULTILINE)}
+    names = {name: base + int(index) for index, name in re.findall(EXPORTED_NAME, proxy)}
     in_order = """Direct3DCreate9On12 Direct3DCreate9On12Ex Direct3DShaderValidatorCreate9 PSGPError PSGPSampleTexture
         D3DPERF_BeginEvent D3DPERF_EndEvent D3DPERF_GetStatus D3DPERF_QueryRepeatFrame D3DPERF_SetMarker
         D3DPERF_SetOptions D3DPERF_SetRegion DebugSetLevel DebugSetMute Direct3D9EnableMaximizedWindowedModeShim

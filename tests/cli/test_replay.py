@@ -43,7 +43,13 @@ class Bench:
         self.capture = made_capture(folder / "game.gfxr")
         self.replayer = write(folder / "tools/gfxrecon-replay.exe", (PROGRAMS / "stand_in_replayer.exe").read_bytes())
         self.temporary.mkdir()
-        self.options = {"env": {**environment, "TMPDIR": str(self.temporary)}, "cwd": folder}
+        self.options = {"env": self.with_temporary(environment), "cwd": folder}
+
+    def with_temporary(self, environment):
+        """Debian 13's Wine aborts if it sees TMPDIR."""
+        wine = write(self.temporary.parent / "bin/wine", f'#!/bin/sh\nexec env -u TMPDIR {shutil.which("wine")} "$@"\n')
+        wine.chmod(0o755)
+        return {**environment, "TMPDIR": str(self.temporary), "PATH": f"{wine.parent}:{environment['PATH']}"}
 
     def words(self, options, does):
         return ["replay", self.capture, "--replayer", self.replayer, *options, "--", "--journal", self.journal, *does]
@@ -133,7 +139,7 @@ def test_fix_repairs_beside_the_capture_once_and_goes_on(tmp_path, wine, wide):
         result = bench.result("--record", "wide/run.dxp", *options, does=does)
         assert result["repaired"] == str(tmp_path / "captures/game-fixed-2.gfxr") and not result["repair"]
     assert len(list(bench.capture.parent.iterdir())) == 3 and bench.runs()[0][-1].endswith("game-fixed-2.gfxr")
-    bench.options["env"] = {**wine, "TMPDIR": str(bench.temporary)}
+    bench.options["env"] = bench.with_temporary(wine)
     assert bench.result("--record", "own/run.dxp", *options, does=does)["repaired"] is None
     assert dxparity_json("diff", tmp_path / "own", tmp_path / "wide")["method"] == "paired"
 

@@ -111,7 +111,9 @@ def test_inputs_are_never_changed_and_a_failure_leaves_nothing(windows, tmp_path
                            (["view", "game.gfxr", "-o", "old.html"], "old.html is not a page")]:
         assert message in windows(*words, status=2).stderr
     assert snapshot(tmp_path) == before
-    windows("view", DATA / "queue-wait-1.dxp", "-o", "old.html")
+    (tmp_path / "old.html").unlink()
+    for trace in ("markers-1.dxp", "queue-wait-1.dxp"):
+        windows("view", DATA / trace, "-o", "old.html")
     assert snapshot(tmp_path).keys() == before.keys() and "<canvas" in (tmp_path / "old.html").read_text()
 
 

@@ -78,3 +78,7 @@ class Game:
     def summary(self):
         """The counts in the log's last line."""
         return tuple(map(int, re.fullmatch(SUMMARY, self.log().splitlines()[-1]).groups()[1:]))
+
+
+# A name and its index in `objdump -p`. Newer versions print its ordinal and its hint too.
+EXPORTED_NAME = r"(?m)^\t\[ *(\d+)\] (?:\+base\[ *\d+\] +[0-9a-f]{4} )?(\S+)$"
