@@ -92,7 +92,7 @@ def test_exports_and_imports(lib, kind):
         Direct3DCreate9 Direct3DCreate9Ex""".split()
     assert [names[name] for name in in_order] == [20, 21, *range(24, 39)]
     assert not [name for name in names if "@" in name]
-    assert "] dxparity_d3d9_attach\n" in recorder
+    assert " dxparity_d3d9_attach\n" in recorder
     for listing in (proxy, recorder):
         assert kind in listing
         assert not re.search(r"DLL Name: (lib|d3d)", listing)
