@@ -44,8 +44,13 @@ typedef ARRAY(struct candidate) candidate_list;
 
 struct chooser {
     struct comparison *comparison;
-    const struct phase **references[SIDES]; /* by run */
+    size_t *references[SIDES]; /* by run: in its phases */
 };
+
+static const struct phase *reference_of(const struct chooser *chooser, size_t side, size_t run)
+{
+    return &chooser->comparison->sides[side].runs.items[run].phases.items[chooser->references[side][run]];
+}
 
 static bool is_within(double a, double b, double factor)
 {
@@ -130,11 +135,12 @@ static void find_references(struct chooser *chooser)
         }
     }
     for (size_t side = 0; side < SIDES; side++) {
-        chooser->references[side] = xcalloc(sides[side].runs.count, sizeof(const struct phase *));
-        chooser->references[side][0] = firsts[side];
+        chooser->references[side] = xcalloc(sides[side].runs.count, sizeof(size_t));
+        chooser->references[side][0] = firsts[side] - sides[side].runs.items->phases.items;
         for (size_t run = 1; run < sides[side].runs.count; run++) {
             candidate_list candidates = find_candidates(&sides[side].runs.items[run]);
-            chooser->references[side][run] = best_beside(&candidates, firsts[side]).phase;
+            chooser->references[side][run] =
+                best_beside(&candidates, firsts[side]).phase - sides[side].runs.items[run].phases.items;
             array_free(&candidates);
         }
     }
@@ -163,7 +169,7 @@ static struct match find_match(const struct chooser *chooser, size_t side, const
 
     for (size_t i = 0; i < others->runs.count; i++) {
         const struct run *run = &others->runs.items[i];
-        const struct phase *theirs = chooser->references[!side][i];
+        const struct phase *theirs = reference_of(chooser, !side, i);
         bool has_length = false;
         for (const struct phase *other = run->phases.items;
              run->phases.count <= MATCHED_PHASES && other <= array_last(&run->phases); other++) {
@@ -191,7 +197,7 @@ static enum choice choose(const struct chooser *chooser, size_t side, size_t ind
                           bool has_begun)
 {
     const struct run *run = &chooser->comparison->sides[side].runs.items[index];
-    const struct phase *reference = chooser->references[side][index], *theirs = chooser->references[!side][0];
+    const struct phase *reference = reference_of(chooser, side, index), *theirs = reference_of(chooser, !side, 0);
     double factor = phase->level / reference->level;
 
     if (phase == reference || phase->kind == PHASE_START || is_like(phase, reference))
@@ -243,7 +249,7 @@ static void keep_frames(struct run *run, size_t first, size_t end)
 static void choose_in_run(const struct chooser *chooser, size_t side, size_t index)
 {
     struct run *run = &chooser->comparison->sides[side].runs.items[index];
-    const struct phase *reference = chooser->references[side][index];
+    const struct phase *reference = reference_of(chooser, side, index);
     bool has_begun = false;
 
     ARRAY_EACH (phase, &run->phases) {
@@ -275,6 +281,6 @@ void phases_choose(struct comparison *comparison)
         for (size_t run = 0; run < comparison->sides[side].runs.count; run++)
             choose_in_run(&chooser, side, run);
     }
-    free((void *)chooser.references[0]);
-    free((void *)chooser.references[1]);
+    free(chooser.references[0]);
+    free(chooser.references[1]);
 }

@@ -70,7 +70,7 @@ def test_a_name_past_the_limit(tmp_path):
 
 
 def test_a_page_limits_its_rows(tmp_path):
-    trace = crowds.queues(tmp_path / "trace", 2 * COUNT)
+    trace = crowds.queues(tmp_path / "trace", COUNT - 2000)
     assert "a page holds 50,000" in refusal("view", trace, "-o", tmp_path / "out.html")
 
 
