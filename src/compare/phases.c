@@ -74,7 +74,7 @@ static double score_of(const struct run *run, const struct phase *phase)
     double near = 0, weight = pow(fmin(phase->level, HEAVY_FRAME), HEAVINESS);
     bool is_first = true;
 
-    ARRAY_EACH (other, &run->phases) {
+    for (const struct phase *other = run->phases.items; other < run->phases.items + run->phases.count; other++) {
         if (other->kind != PHASE_STEADY)
             continue;
         if (other->is_capped == phase->is_capped && is_within(other->level, phase->level, NEAR_IN_TIME))
@@ -96,7 +96,7 @@ static candidate_list find_candidates(const struct run *run)
 {
     candidate_list all = {0};
 
-    ARRAY_EACH (phase, &run->phases)
+    for (const struct phase *phase = run->phases.items; phase < run->phases.items + run->phases.count; phase++)
         array_add(&all, (struct candidate){phase, phase->kind == PHASE_STEADY ? length_of(phase) : -1});
     array_sort(&all, compare_candidates);
     all.count = min_u64(all.count, CANDIDATES);
