@@ -32,4 +32,8 @@ wineserver -k 2>/dev/null || true
 wineserver -w
 wineserver -p </dev/null >/dev/null 2>&1
 wine wineboot </dev/null >"$WINEPREFIX.log" 2>&1 || { cat "$WINEPREFIX.log" >&2; exit 2; }
+# Wine closes its desktop a second after the last program, and one that starts just then gets no window. A shell that
+# waits on an empty pipe keeps it open, and rundll32 opens it.
+wine cmd <> <(:) >/dev/null 2>&1 &
+wine rundll32 </dev/null >/dev/null 2>&1
 "$@"

@@ -1,5 +1,6 @@
 """`doctor`, on machines that the tests build."""
 
+import os
 import shutil
 import subprocess
 
@@ -103,8 +104,9 @@ def test_programs_that_hang_and_unknown_runners(machine, tmp_path):
 
 
 def test_the_real_wine(wine):
-    findings = dxparity_json("doctor", "--timeout", 120, env=wine)["findings"]
-    assert says(findings, "ok", ": wine-") and says(findings, "ok", wine["WINEPREFIX"])
+    home, prefix = os.path.split(wine["WINEPREFIX"])
+    findings = dxparity_json("doctor", "--timeout", 120, env={**wine, "HOME": home})["findings"]
+    assert says(findings, "ok", ": wine-") and says(findings, "ok", f"$HOME/{prefix}")
     assert says(findings, "warning", "Wine's own vkd3d") and says(findings, "warning", "the CPU renders")
 
 
