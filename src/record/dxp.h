@@ -41,7 +41,7 @@ enum dxp_type {
     DXP_NOTE = 4,         /* text: a sentence about something that could not be recorded */
     DXP_THREAD_NAME = 5,  /* arg: the thread. Text */
     DXP_OBJECT_NAME = 6,  /* dxp_object, text */
-    DXP_MEMORY = 7,       /* dxp_memory */
+    DXP_MEMORY = 7,       /* dxp_memory. arg: the adapter. Only that of the latest such record counts */
     DXP_FINISH = 8,       /* the recording was closed in good order */
     DXP_LINUX_THREAD = 9, /* dxp_linux_thread. arg: the thread */
     DXP_LOADED = 10,      /* all before this is the replayer's upload of a trimmed capture's state */

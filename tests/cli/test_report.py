@@ -218,6 +218,8 @@ def test_memory_over_budget_is_named(tmp_path):
     for ms, gib in ((0, 3), (100, 5), (600, 3)):
         scene.add("memory", ms, usage=gib << 30, budget=4 << 30)
     assert "over budget for 0.5 s, at worst 5 GiB of 4 GiB" in dxparity("report", scene.save(tmp_path / "a.dxp")).stdout
+    scene.add("memory", 5000, arg=7, usage=1 << 30, budget=4 << 30)  # the adapter that turned out to present
+    assert "over budget" not in dxparity("report", scene.save(tmp_path / "b.dxp")).stdout
 
 
 def test_a_pass_may_span_lists_and_a_list_may_run_twice(report):

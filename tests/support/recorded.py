@@ -15,6 +15,8 @@ def stage(folder, wine, program, mock=False):
     game.add("dxparity.dll", STAGE / "lib/dxparity/dxparity.dll")
     if mock:
         game.add("d3d12_real.dll", PROGRAMS / "mock_gpu.dll")
+        game.add("mock_driver.dll", PROGRAMS / "mock_driver.dll")
+    game.environment["WINEDLLOVERRIDES"] += ";winedbg.exe="  # a crash ends the test, instead of waiting in a dialog
     return game.environment | {"DXPARITY_RECORD": "run.dxp", "DXPARITY_TRIGGER_FOLDER": str(folder / "trigger")}
 
 

@@ -66,18 +66,18 @@ static void test_both_recover_in_either_order(void)
 }
 
 /* An overlay's hook is often a jump in memory of its own. */
-static void test_a_strangers_hook_is_left_on_top(void)
+static void test_a_third_partys_hook_is_left_on_top(void)
 {
     static const uint8_t jump_to_following_address[] = {0xff, 0x25, 0, 0, 0, 0};
     struct object *object = object_new(seven);
-    uint8_t *stranger = VirtualAlloc(NULL, KIB, MEM_COMMIT | MEM_RESERVE, PAGE_EXECUTE_READWRITE);
+    uint8_t *third_party = VirtualAlloc(NULL, KIB, MEM_COMMIT | MEM_RESERVE, PAGE_EXECUTE_READWRITE);
 
-    CHECK(stranger && install_1(object) == HOOK_PATCHED);
+    CHECK(third_party && install_1(object) == HOOK_PATCHED);
     object_method *below = object->vtable->method;
-    memcpy(stranger, jump_to_following_address, sizeof(jump_to_following_address));
-    memcpy(stranger + sizeof(jump_to_following_address), &below, sizeof(below));
-    object->vtable->method = (object_method *)stranger;
-    CHECK(install_1(object) == HOOK_PRESENT && install_2(object) == HOOK_PATCHED && install_1(object) == HOOK_PRESENT);
+    memcpy(third_party, jump_to_following_address, sizeof(jump_to_following_address));
+    memcpy(third_party + sizeof(jump_to_following_address), &below, sizeof(below));
+    object->vtable->method = (object_method *)third_party;
+    CHECK(install_1(object) == HOOK_COVERED && install_2(object) == HOOK_PATCHED && install_1(object) == HOOK_COVERED);
     CHECK(call(object) == 712);
 }
 
@@ -87,7 +87,18 @@ static void test_a_copied_vtable_still_works(void)
 
     install_1(object);
     struct object *copy = object_new(object->vtable->method);
-    CHECK(install_1(copy) == HOOK_PRESENT && call(copy) == 81);
+    install_1(object_new(seven));
+    CHECK(call(copy) == 81 && install_1(copy) == HOOK_PRESENT && call(copy) == 81);
+}
+
+static void test_a_vtable_at_an_old_ones_address_has_its_own_original(void)
+{
+    struct object *earlier = object_new(seven), *other = object_new(eight);
+
+    install_1(earlier);
+    install_1(other);
+    earlier->vtable->method = other->vtable->method;
+    CHECK(call(earlier) == 81);
 }
 
 static void test_protection_is_put_back(void)
@@ -152,8 +163,9 @@ int main(void)
     install_2 = load("hook_user_2.dll");
     test_two_hooks_stack_once();
     test_both_recover_in_either_order();
-    test_a_strangers_hook_is_left_on_top();
+    test_a_third_partys_hook_is_left_on_top();
     test_a_copied_vtable_still_works();
+    test_a_vtable_at_an_old_ones_address_has_its_own_original();
     test_protection_is_put_back();
     test_each_of_many_vtables_keeps_its_original();
     test_a_hooking_dll_stays_loaded();

@@ -8,7 +8,7 @@ static struct hook hook = HOOK(struct object_vtable, method, digit_method);
 
 static int digit_method(struct object *self)
 {
-    return HOOK_NEXT(&hook, self, digit_method)(self) * 10 + DIGIT;
+    return HOOK_NEXT(&hook, digit_method)(self) * 10 + DIGIT;
 }
 
 __declspec(dllexport) object_installer install;

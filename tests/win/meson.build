@@ -3,13 +3,14 @@ test_options = {'include_directories': src_include, 'dependencies': d3d12_header
 executable('game', 'game.c', d3d12_api_source, kwargs: test_options)
 lane_options = test_options + {'link_with': static_library('lanes', 'lanes.c', d3d12_api_source, kwargs: test_options),
                                'link_args': ['-static', '-ldxgi']}
-foreach name : ['submitter', 'features', 'commands']
+foreach name : ['submitter', 'features', 'commands', 'runtimes', 'overlay', 'adapters']
   executable(name, name + '.c', kwargs: lane_options)
 endforeach
 executable('unmarked', 'unmarked.c', '../../examples/frames/shadow_shader.c',
            kwargs: lane_options + {'link_args': ['-static', '-ldxgi', '-ld3d12', '-ld3dcompiler_47']})
-shared_module('mock_gpu', 'mock_gpu.c', d3d12_api_source, name_prefix: '', c_args: '-Wno-unused-parameter',
-              kwargs: test_options)
+shared_module('mock_gpu', 'mock_gpu.c', 'mock_bypass.c', 'mock_proton.c', d3d12_api_source, name_prefix: '',
+              c_args: '-Wno-unused-parameter', kwargs: test_options)
+shared_module('mock_driver', 'mock_driver.c', name_prefix: '', kwargs: test_options)
 shared_module('mock_runtime', 'mock_runtime.c', d3d12_api_source, name_prefix: '', kwargs: test_options)
 shared_module('layer', 'layer.c', name_prefix: '', kwargs: test_options)
 

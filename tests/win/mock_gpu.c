@@ -1,59 +1,17 @@
 /* A stand-in d3d12.dll that runs lists, for what Wine 8's lacks: bundles, render passes, waits for several fences,
  * GetClockCalibration, pipeline libraries and state objects. A queue runs its lists at once, and its clock is the
- * performance counter plus an offset. What Direct3D forbids ends the process.
- * With MOCK_BUSY set it gives no calibration, and each submission takes some milliseconds. Nothing is ever freed. */
-#include "win/hook/d3d12_api.h"
+ * performance counter plus an offset. What Direct3D forbids ends the process. Each device is on another adapter.
+ *
+ * With MOCK_BUSY set it gives no calibration, and each submission takes some milliseconds.
+ * MOCK_BYPASS and MOCK_PROTON are the modes of mock_bypass.c and mock_proton.c. Only the first frees anything. */
+#include "mock_gpu.h"
 
-#include "base/util.h"
-
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define EXPORT __declspec(dllexport)
-#define SET(kind, type, method, function) (vtables[kind][offsetof(type, method) / sizeof(void *)] = (function))
-#define SLOT_COUNT 128
-#define WORD_COUNT 8192
 #define CLOCK_OFFSET 1000000000000
 #define BUSY_MS 5
 #define TRY_CREATE_TARGET_SLOT 89 /* of ID3D12Device15 */
-
-enum kind {
-    DEVICE,
-    QUEUE,
-    LIST,
-    FENCE,
-    LIBRARY,
-    BUFFER,
-    PLAIN,
-    PROPERTIES,
-    KIND_COUNT
-};
-
-struct command {
-    enum {
-        DRAW,
-        QUERY,
-        COPY,
-        BEGIN_PASS,
-        END_PASS
-    } kind;
-    uint64_t *to, *from;
-    UINT number; /* words to copy, or a pass's flags */
-};
-
-struct object {
-    void **vtable;
-    struct object *owner; /* of a state object's properties */
-    D3D12_COMMAND_LIST_TYPE type;
-    _Atomic uint64_t value;
-    D3D12_RESOURCE_DESC desc;
-    UINT command_count;
-    union {
-        struct command commands[WORD_COUNT / 4];
-        uint64_t words[WORD_COUNT];
-    };
-};
 
 struct fence_wait {
     struct object *fences[4];
@@ -62,11 +20,11 @@ struct fence_wait {
     HANDLE event;
 };
 
-static void *vtables[KIND_COUNT][SLOT_COUNT];
-static _Atomic int submissions, submitting;
+void *vtables[KIND_COUNT][SLOT_COUNT];
+static _Atomic int devices, submissions, submitting;
 static bool is_busy;
 
-static void forbid(bool condition, const char *what)
+void forbid(bool condition, const char *what)
 {
     if (condition) {
         fprintf(stderr, "mock: %s\n", what);
@@ -101,7 +59,7 @@ static void *allocate(size_t size)
     return HeapAlloc(GetProcessHeap(), HEAP_ZERO_MEMORY | HEAP_GENERATE_EXCEPTIONS, size);
 }
 
-static struct object *object_new(enum kind kind)
+struct object *object_new(enum kind kind)
 {
     struct object *object = allocate(sizeof(*object));
 
@@ -178,9 +136,9 @@ static HRESULT WINAPI map(struct object *self, UINT subresource, void *range, vo
     return S_OK;
 }
 
-static LUID *WINAPI get_luid(void *self, LUID *luid)
+static LUID *WINAPI get_luid(struct object *self, LUID *luid)
 {
-    *luid = (LUID){0};
+    *luid = (LUID){self->value};
     return luid;
 }
 
@@ -195,7 +153,7 @@ static D3D12_COMMAND_QUEUE_DESC *WINAPI get_desc(struct object *self, D3D12_COMM
     return desc;
 }
 
-static void add(struct object *list, struct command command)
+void add_command(struct object *list, struct command command)
 {
     forbid(list->command_count == COUNT_OF(list->commands), "too many commands");
     forbid(list->type == D3D12_COMMAND_LIST_TYPE_BUNDLE && command.kind != DRAW, "a bundle holds more than draws");
@@ -210,28 +168,28 @@ static HRESULT WINAPI reset(struct object *self)
 
 static void WINAPI draw(struct object *self)
 {
-    add(self, (struct command){DRAW});
+    add_command(self, (struct command){DRAW});
 }
 
 static void WINAPI end_query(struct object *self, struct object *heap, UINT type, UINT index)
 {
-    add(self, (struct command){QUERY, heap->words + index});
+    add_command(self, (struct command){QUERY, heap->words + index});
 }
 
 static void WINAPI resolve(struct object *self, struct object *heap, UINT type, UINT first, UINT count,
                            struct object *buffer, UINT64 offset)
 {
-    add(self, (struct command){COPY, buffer->words + offset / sizeof(uint64_t), heap->words + first, count});
+    add_command(self, (struct command){COPY, buffer->words + offset / sizeof(uint64_t), heap->words + first, count});
 }
 
 static void WINAPI begin_pass(struct object *self, UINT count, void *targets, void *depth, UINT flags)
 {
-    add(self, (struct command){BEGIN_PASS, .number = flags});
+    add_command(self, (struct command){BEGIN_PASS, .number = flags});
 }
 
 static void WINAPI end_pass(struct object *self)
 {
-    add(self, (struct command){END_PASS});
+    add_command(self, (struct command){END_PASS});
 }
 
 /* Through the list's vtable, as vkd3d-proton does. */
@@ -401,7 +359,10 @@ static void fill_vtables(void)
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 EXPORT HRESULT WINAPI D3D12CreateDevice(IUnknown *adapter, D3D_FEATURE_LEVEL level, REFIID iid, void **out)
 {
-    *out = object_new(DEVICE);
+    struct object *device = object_new(DEVICE);
+
+    device->value = devices++;
+    *out = device;
     return S_OK;
 }
 
@@ -418,6 +379,10 @@ BOOL WINAPI DllMain(HINSTANCE instance, DWORD reason, void *reserved)
     if (reason == DLL_PROCESS_ATTACH) {
         is_busy = getenv("MOCK_BUSY");
         fill_vtables();
+        if (getenv("MOCK_BYPASS"))
+            bypass_fill_vtables();
+        if (getenv("MOCK_PROTON"))
+            proton_fill_vtables();
     }
     forbid(reason == DLL_PROCESS_DETACH && submitting, "a thread was killed inside the runtime");
     return TRUE;

@@ -149,10 +149,7 @@ static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, in
         timeline_process(timeline, reader->process)->linux_pid = record->linux_thread.pid;
         return true;
     case DXP_MEMORY:
-        timeline_add_sample(timeline, reader->process, COUNTER_MEMORY, "bytes",
-                            (struct sample){time, (double)record->memory.usage});
-        timeline_add_sample(timeline, reader->process, COUNTER_BUDGET, "bytes",
-                            (struct sample){time, (double)record->memory.budget});
+        array_add(&reader->memory, record->memory);
         return true;
     case DXP_LOADED:
         timeline->loaded_at = time;
@@ -235,6 +232,27 @@ static void fit_cpu_clock(struct dxp_reader *reader, uint64_t records)
         import_note(reader->timeline, IMPORT_UNCALIBRATED_COUNTER, field_path(reader->import->input.path));
 }
 
+/* Before a game presents, the recorder may have followed another adapter. */
+static void add_memory(struct dxp_reader *reader)
+{
+    const struct dxp_memory *latest = reader->memory.items;
+
+    ARRAY_EACH (memory, &reader->memory) {
+        if (memory->head.ticks > latest->head.ticks)
+            latest = memory;
+    }
+    ARRAY_EACH (memory, &reader->memory) {
+        int64_t time = dxp_time(reader, memory->head.ticks);
+
+        if (memory->head.arg != latest->head.arg)
+            continue;
+        timeline_add_sample(reader->timeline, reader->process, COUNTER_MEMORY, "bytes",
+                            (struct sample){time, (double)memory->usage});
+        timeline_add_sample(reader->timeline, reader->process, COUNTER_BUDGET, "bytes",
+                            (struct sample){time, (double)memory->budget});
+    }
+}
+
 static bool read_twice(struct dxp_reader *reader)
 {
     struct timeline *timeline = reader->timeline;
@@ -254,6 +272,7 @@ static bool read_twice(struct dxp_reader *reader)
 
     if (!dxp_walk_open(&walk, reader->import) || !read_records(reader, &walk))
         return false;
+    add_memory(reader);
     dxp_estimate_tallies(reader);
     dxp_order_list_events(reader);
     dxp_play_queues(reader);
@@ -283,6 +302,7 @@ static bool read_recording(struct import *import)
     array_free(&reader.timestamps);
     array_free(&reader.sightings);
     array_free(&reader.samples);
+    array_free(&reader.memory);
     array_free(&reader.signals);
     array_free(&reader.queue_waiters);
     array_free(&reader.clock.points);

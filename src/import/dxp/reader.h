@@ -95,6 +95,7 @@ struct dxp_reader {
     ARRAY(uint64_t) timestamps;
     ARRAY(struct fence_sighting) sightings;
     ARRAY(struct tally_samples) samples; /* one for each of the process's `tallies` */
+    ARRAY(struct dxp_memory) memory;
     struct inference inference;
     fence_signals signals;
     span_ids queue_waiters; /* spans that wait for a queue as a whole, or for a swap chain (`value`) and so its queue */

@@ -146,7 +146,7 @@ HRESULT device_end_creation(HRESULT result, D3D_FEATURE_LEVEL level, REFIID iid,
 /* For an interface that is made on demand, with a vtable of its own. */
 static HRESULT WINAPI query_interface(void *device, REFIID iid, void **object)
 {
-    HRESULT result = HOOK_NEXT(&query_interface_hook, device, query_interface)(device, iid, object);
+    HRESULT result = HOOK_NEXT(&query_interface_hook, query_interface)(device, iid, object);
 
     for (unsigned version = 0; SUCCEEDED(result) && object && *object && version < DEVICE_VERSION_COUNT; version++) {
         if (IsEqualIID(iid, device_iids[version]))
@@ -157,7 +157,7 @@ static HRESULT WINAPI query_interface(void *device, REFIID iid, void **object)
 
 static HRESULT WINAPI check_support(void *device, D3D12_FEATURE id, void *data, UINT size)
 {
-    HRESULT result = HOOK_NEXT(&support_hook, device, check_support)(device, id, data, size);
+    HRESULT result = HOOK_NEXT(&support_hook, check_support)(device, id, data, size);
 
     if (SUCCEEDED(result) && data && !nesting_depth(NESTING_OWN_CALL))
         hiding_lower_support(id, data, size);
@@ -177,19 +177,18 @@ static HRESULT WINAPI create_list(void *device, UINT mask, UINT type, void *allo
                                   void **list)
 {
     nesting_enter(NESTING_OWN_CALL);
-    return end_list_creation(
-        HOOK_NEXT(&list_hook, device, create_list)(device, mask, type, allocator, state, iid, list), list);
+    return end_list_creation(HOOK_NEXT(&list_hook, create_list)(device, mask, type, allocator, state, iid, list), list);
 }
 
 static HRESULT WINAPI create_list1(void *device, UINT mask, UINT type, UINT flags, REFIID iid, void **list)
 {
     nesting_enter(NESTING_OWN_CALL);
-    return end_list_creation(HOOK_NEXT(&list1_hook, device, create_list1)(device, mask, type, flags, iid, list), list);
+    return end_list_creation(HOOK_NEXT(&list1_hook, create_list1)(device, mask, type, flags, iid, list), list);
 }
 
 static void WINAPI get_structure_info(void *device, const void *inputs, structure_info *info)
 {
-    HOOK_NEXT(&structure_hook, device, get_structure_info)(device, inputs, info);
+    HOOK_NEXT(&structure_hook, get_structure_info)(device, inputs, info);
     if (!info)
         return;
     info->ResultDataMaxSizeInBytes *= STRUCTURE_FACTOR;
@@ -200,22 +199,22 @@ static void WINAPI get_structure_info(void *device, const void *inputs, structur
 static HRESULT WINAPI place(void *device, void *heap, UINT64 offset, const D3D12_RESOURCE_DESC *desc, UINT state,
                             const void *clear, REFIID iid, void **resource)
 {
-    HRESULT result = HOOK_NEXT(&place_hook, device, place)(device, heap, offset, desc, state, clear, iid, resource);
+    HRESULT result = HOOK_NEXT(&place_hook, place)(device, heap, offset, desc, state, clear, iid, resource);
 
     if (SUCCEEDED(result))
         query_note_placement(
-            &(struct query){QUERY_INFO, hook_original(&info_hook, device), device, .count = 1, .descs = desc});
+            &(struct query){QUERY_INFO, hook_below(&info_hook, device), device, .count = 1, .descs = desc});
     return result;
 }
 
 static HRESULT WINAPI place1(void *device, void *heap, UINT64 offset, const D3D12_RESOURCE_DESC1 *desc, UINT state,
                              const void *clear, REFIID iid, void **resource)
 {
-    HRESULT result = HOOK_NEXT(&place1_hook, device, place1)(device, heap, offset, desc, state, clear, iid, resource);
+    HRESULT result = HOOK_NEXT(&place1_hook, place1)(device, heap, offset, desc, state, clear, iid, resource);
 
     if (SUCCEEDED(result))
         query_note_placement(
-            &(struct query){QUERY_INFO2, hook_original(&info2_hook, device), device, .count = 1, .descs = desc});
+            &(struct query){QUERY_INFO2, hook_below(&info2_hook, device), device, .count = 1, .descs = desc});
     return result;
 }
 
@@ -224,19 +223,19 @@ static HRESULT WINAPI place2(void *device, void *heap, UINT64 offset, const D3D1
                              const void *clear, UINT32 castable_count, const DXGI_FORMAT *castable_formats, REFIID iid,
                              void **resource)
 {
-    HRESULT result = HOOK_NEXT(&place2_hook, device, place2)(device, heap, offset, desc, layout, clear, castable_count,
-                                                             castable_formats, iid, resource);
+    HRESULT result = HOOK_NEXT(&place2_hook, place2)(device, heap, offset, desc, layout, clear, castable_count,
+                                                     castable_formats, iid, resource);
 
     if (SUCCEEDED(result) && !castable_count)
         query_note_placement(
-            &(struct query){QUERY_INFO2, hook_original(&info2_hook, device), device, .count = 1, .descs = desc});
+            &(struct query){QUERY_INFO2, hook_below(&info2_hook, device), device, .count = 1, .descs = desc});
     return result;
 }
 
 static allocation_info *WINAPI get_info(void *device, allocation_info *result, UINT mask, UINT count,
                                         const D3D12_RESOURCE_DESC *descs)
 {
-    struct query query = {QUERY_INFO, hook_original(&info_hook, device), device, mask, count, descs, .parts = NULL};
+    struct query query = {QUERY_INFO, entry_original(&info_hook), device, mask, count, descs, .parts = NULL};
 
     return query_answer(&query, result);
 }
@@ -244,7 +243,7 @@ static allocation_info *WINAPI get_info(void *device, allocation_info *result, U
 static allocation_info *WINAPI get_info1(void *device, allocation_info *result, UINT mask, UINT count,
                                          const D3D12_RESOURCE_DESC *descs, allocation_part *parts)
 {
-    struct query query = {QUERY_INFO1, hook_original(&info1_hook, device), device, mask, count, descs, .parts = parts};
+    struct query query = {QUERY_INFO1, entry_original(&info1_hook), device, mask, count, descs, .parts = parts};
 
     return query_answer(&query, result);
 }
@@ -252,7 +251,7 @@ static allocation_info *WINAPI get_info1(void *device, allocation_info *result, 
 static allocation_info *WINAPI get_info2(void *device, allocation_info *result, UINT mask, UINT count,
                                          const D3D12_RESOURCE_DESC1 *descs, allocation_part *parts)
 {
-    struct query query = {QUERY_INFO2, hook_original(&info2_hook, device), device, mask, count, descs, .parts = parts};
+    struct query query = {QUERY_INFO2, entry_original(&info2_hook), device, mask, count, descs, .parts = parts};
 
     return query_answer(&query, result);
 }
@@ -261,7 +260,7 @@ static allocation_info *WINAPI get_info3(void *device, allocation_info *result, 
                                          const D3D12_RESOURCE_DESC1 *descs, const UINT32 *castable_counts,
                                          const DXGI_FORMAT *const *castable_formats, allocation_part *parts)
 {
-    void *original = hook_original(&info3_hook, device);
+    void *original = entry_original(&info3_hook);
     struct query query = {QUERY_INFO3, original, device, mask, count, descs, castable_counts, castable_formats, parts};
 
     return query_answer(&query, result);
@@ -280,13 +279,12 @@ static bool heap_needs_raising(void *device, const D3D12_HEAP_DESC *desc)
 {
     if (!desc || (desc->Alignment && desc->Alignment != ALIGNMENT_DEFAULT) || !heap_may_hold_msaa(desc))
         return false;
-    return !nesting_depth(NESTING_OWN_CALL) &&
-           query_raises_to_msaa_alignment(device, hook_original(&info_hook, device));
+    return !nesting_depth(NESTING_OWN_CALL) && query_raises_to_msaa_alignment(device, hook_below(&info_hook, device));
 }
 
 struct heap_call {
     struct hook *hook;
-    void *device, *session;
+    void *next, *device, *session;
     const IID *iid;
     void **heap;
 };
@@ -294,8 +292,8 @@ struct heap_call {
 static HRESULT heap_call_runtime(const struct heap_call *call, const D3D12_HEAP_DESC *desc)
 {
     if (call->hook == &heap_hook)
-        return HOOK_NEXT(call->hook, call->device, create_heap)(call->device, desc, call->iid, call->heap);
-    return HOOK_NEXT(call->hook, call->device, create_heap1)(call->device, desc, call->session, call->iid, call->heap);
+        return ((__typeof__(create_heap) *)call->next)(call->device, desc, call->iid, call->heap);
+    return ((__typeof__(create_heap1) *)call->next)(call->device, desc, call->session, call->iid, call->heap);
 }
 
 static HRESULT heap_create(const struct heap_call *call, const D3D12_HEAP_DESC *desc)
@@ -318,10 +316,10 @@ static HRESULT heap_create(const struct heap_call *call, const D3D12_HEAP_DESC *
 
 static HRESULT WINAPI create_heap(void *device, const D3D12_HEAP_DESC *desc, REFIID iid, void **heap)
 {
-    return heap_create(&(struct heap_call){&heap_hook, device, NULL, iid, heap}, desc);
+    return heap_create(&(struct heap_call){&heap_hook, entry_original(&heap_hook), device, NULL, iid, heap}, desc);
 }
 
 static HRESULT WINAPI create_heap1(void *device, const D3D12_HEAP_DESC *desc, void *session, REFIID iid, void **heap)
 {
-    return heap_create(&(struct heap_call){&heap1_hook, device, session, iid, heap}, desc);
+    return heap_create(&(struct heap_call){&heap1_hook, entry_original(&heap1_hook), device, session, iid, heap}, desc);
 }

@@ -15,14 +15,13 @@ static HRESULT WINAPI create_device(void *factory, IUnknown *adapter, D3D_FEATUR
                                     void **device)
 {
     device_begin_creation();
-    HRESULT result = HOOK_NEXT(&create_device_hook, factory, create_device)(factory, adapter, level, iid, device);
+    HRESULT result = HOOK_NEXT(&create_device_hook, create_device)(factory, adapter, level, iid, device);
     return device_end_creation(result, level, iid, device);
 }
 
 static HRESULT WINAPI create_factory(void *configuration, UINT version, const char *path, REFIID iid, void **factory)
 {
-    HRESULT result =
-        HOOK_NEXT(&create_factory_hook, configuration, create_factory)(configuration, version, path, iid, factory);
+    HRESULT result = HOOK_NEXT(&create_factory_hook, create_factory)(configuration, version, path, iid, factory);
 
     if (SUCCEEDED(result) && factory && *factory)
         factory_attach(&CLSID_D3D12DeviceFactory, *factory);

@@ -138,7 +138,7 @@ static struct hook list_query_hook = HOOK(ID3D12GraphicsCommandListVtbl, QueryIn
 
 static HRESULT WINAPI list_query_interface(void *list, REFIID iid, void **object)
 {
-    HRESULT result = HOOK_NEXT(&list_query_hook, list, list_query_interface)(list, iid, object);
+    HRESULT result = HOOK_NEXT(&list_query_hook, list_query_interface)(list, iid, object);
 
     return hiding_filter_interface(result, iid, object);
 }

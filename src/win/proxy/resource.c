@@ -51,7 +51,7 @@ static D3D12_RESOURCE_DESC *WINAPI get_desc(void *resource, D3D12_RESOURCE_DESC 
 {
     D3D12_RESOURCE_DESC1 newer = {0};
 
-    HOOK_NEXT(&desc_hook, resource, get_desc)(resource, desc);
+    HOOK_NEXT(&desc_hook, get_desc)(resource, desc);
     memcpy(&newer, desc, offsetof(D3D12_RESOURCE_DESC1, SamplerFeedbackMipRegion));
     desc->Alignment = padded_alignment(newer);
     return desc;
@@ -59,7 +59,7 @@ static D3D12_RESOURCE_DESC *WINAPI get_desc(void *resource, D3D12_RESOURCE_DESC 
 
 static D3D12_RESOURCE_DESC1 *WINAPI get_desc1(void *resource, D3D12_RESOURCE_DESC1 *desc)
 {
-    HOOK_NEXT(&desc1_hook, resource, get_desc1)(resource, desc);
+    HOOK_NEXT(&desc1_hook, get_desc1)(resource, desc);
     desc->Alignment = padded_alignment(*desc);
     return desc;
 }

@@ -32,6 +32,7 @@ if host_machine.cpu_family() == 'x86_64'
     'd3d12/fence.c',
     'd3d12/hooks.c',
     'd3d12/list.c',
+    'd3d12/main_device.c',
     'd3d12/object.c',
     'd3d12/owned.c',
     'd3d12/pipeline.c',
@@ -44,12 +45,14 @@ if host_machine.cpu_family() == 'x86_64'
     'd3d12/timer.c',
     'd3d12/views.c',
     'd3d12/waits.c',
+    'd3d12/watch.c',
     'dxgi/adapter.c',
     'dxgi/api.c',
+    'dxgi/frame_generation.c',
     'dxgi/swap_chain.c',
   )
 endif
-# Hooks pass on more words than their method has (d3d12_hooks.h). A tail call would store those words again, in the
+# Hooks pass on more words than their method has (d3d12/hooks.h). A tail call would store those words again, in the
 # game's own frame, and undo what another thread had written there meanwhile.
 shared_module('dxparity', recorder_sources, name_prefix: '', dependencies: [hook_dep, record_dep, d3d12_headers_dep],
               include_directories: public_include, c_args: '-fno-optimize-sibling-calls', link_args: '-static',

@@ -51,13 +51,8 @@ static void *copied_texture(const D3D12_TEXTURE_COPY_LOCATION *to, const D3D12_T
     return place ? place->pResource : NULL;
 }
 
-/* The tally of a call that begins, or NULL if it is not the game's. */
-static inline struct tally *count(void *self, enum dxp_tally_kind kind, unsigned work)
+static inline struct tally *count(struct list *list, enum dxp_tally_kind kind, unsigned work)
 {
-    struct list *list = list_of_call(self);
-
-    if (!list)
-        return NULL;
     if (kind == DXP_TALLY_BARRIER)
         stretches_add_barrier(&list->stretches);
     else if (work != WORK_NONE && !stretches_repeat(&list->stretches, work))
@@ -69,77 +64,96 @@ static inline struct tally *count(void *self, enum dxp_tally_kind kind, unsigned
     return &list->tallies[kind];
 }
 
+#define DEFINE_LIST_TALLIED(vtable_type, method, kind, work, size)    \
+    HOOKED(vtable_type, method, void, on_##method, size##_PARAMETERS) \
+    {                                                                 \
+        __typeof__(on_##method) *next = NEXT(on_##method);            \
+        struct list *list = list_enter(self);                         \
+        struct tally *tally = list ? count(list, kind, work) : NULL;  \
+        uint64_t start = tally ? tally_enter(tally) : 0;              \
+        next(size##_ARGUMENTS);                                       \
+        tally_leave(tally, start);                                    \
+        list_leave(list);                                             \
+    }
+
 #define DEFINE_COUNTED(version, method, kind, work) \
-    DEFINE_TALLIED(ID3D12GraphicsCommandList8Vtbl, method, count(self, kind, work), FEW)
+    DEFINE_LIST_TALLIED(ID3D12GraphicsCommandList8Vtbl, method, kind, work, FEW)
 
-static void note_work(void *self, unsigned work, void *resource)
+static void note_work(struct list *list, unsigned work, void *resource)
 {
-    struct list *list = list_of_call(self);
-
-    if (list && work != WORK_NONE)
+    if (work != WORK_NONE)
         stretches_add_transfer(list, work, resource);
-    if (list)
-        list_note_work(list);
+    list_note_work(list);
+    list->recording.has_builds |= work == DXP_WORK_ACCELERATION;
+    list->recording.ends_in_copy = work == DXP_WORK_BUFFER_COPY || work == DXP_WORK_TEXTURE_COPY;
 }
 
 #define DEFINE_OTHER(version, method, work, resource)                                  \
     HOOKED(ID3D12GraphicsCommandList8Vtbl, method, void, on_##method, MANY_PARAMETERS) \
     {                                                                                  \
-        note_work(self, work, resource);                                               \
+        struct list *list = list_enter(self);                                          \
+        if (list)                                                                      \
+            note_work(list, work, resource);                                           \
         NEXT(on_##method)(MANY_ARGUMENTS);                                             \
+        list_leave(list);                                                              \
     }
 
 /* What it executes is in a signature that cannot be read back, so the kind of list decides. */
-static enum dxp_tally_kind indirect_kind(void *self)
+static enum dxp_tally_kind indirect_kind(const struct list *list)
 {
-    const struct list *list = list_of_call(self);
-
-    return list && list->type == D3D12_COMMAND_LIST_TYPE_COMPUTE ? DXP_TALLY_DISPATCH : DXP_TALLY_DRAW;
+    return list->type == D3D12_COMMAND_LIST_TYPE_COMPUTE ? DXP_TALLY_DISPATCH : DXP_TALLY_DRAW;
 }
 
 COUNTED_COMMANDS(DEFINE_COUNTED)
 OTHER_COMMANDS(DEFINE_OTHER)
-DEFINE_TALLIED(ID3D12GraphicsCommandListVtbl, ExecuteIndirect, count(self, indirect_kind(self), WORK_INDIRECT), MANY)
-DEFINE_TALLIED(struct list10_vtable, DispatchGraph, count(self, DXP_TALLY_DISPATCH, DXP_WORK_GRAPH), FEW)
+DEFINE_LIST_TALLIED(ID3D12GraphicsCommandListVtbl, ExecuteIndirect, indirect_kind(list), WORK_INDIRECT, MANY)
+DEFINE_LIST_TALLIED(struct list10_vtable, DispatchGraph, DXP_TALLY_DISPATCH, DXP_WORK_GRAPH, FEW)
 
-static void note_clear(void *self, D3D12_CPU_DESCRIPTOR_HANDLE view)
+static struct list *enter_clear(void *self, D3D12_CPU_DESCRIPTOR_HANDLE view)
 {
-    struct list *list = list_of_call(self);
+    struct list *list = list_enter(self);
 
     if (list) {
         stretches_add_clear(list, view.ptr);
         list_note_work(list);
     }
+    return list;
 }
 
 HOOKED(ID3D12GraphicsCommandListVtbl, ClearRenderTargetView, void, clear_color, void *self,
        D3D12_CPU_DESCRIPTOR_HANDLE view, const FLOAT *color, UINT rect_count, const D3D12_RECT *rects)
 {
-    note_clear(self, view);
+    struct list *list = enter_clear(self, view);
+
     NEXT(clear_color)(self, view, color, rect_count, rects);
+    list_leave(list);
 }
 
 HOOKED(ID3D12GraphicsCommandListVtbl, ClearDepthStencilView, void, clear_depth, void *self,
        D3D12_CPU_DESCRIPTOR_HANDLE view, D3D12_CLEAR_FLAGS flags, FLOAT depth, UINT8 stencil, UINT rect_count,
        const D3D12_RECT *rects)
 {
-    note_clear(self, view);
+    struct list *list = enter_clear(self, view);
+
     NEXT(clear_depth)(self, view, flags, depth, stencil, rect_count, rects);
+    list_leave(list);
 }
 
-#define ENTRY(version, method, ...) {&on_##method##_hook, &IID_ID3D12GraphicsCommandList##version},
+#define NAME_OF_DXP_TALLY_DRAW "draws"
+#define NAME_OF_DXP_TALLY_DISPATCH "dispatches"
+#define NAME_OF_DXP_TALLY_BARRIER "barriers"
+#define NAME_OF_DXP_TALLY_DESCRIPTOR "descriptor calls"
+#define COUNTED_ENTRY(version, method, kind, work) \
+    {&on_##method##_hook, &IID_ID3D12GraphicsCommandList##version, NAME_OF_##kind},
+#define OTHER_ENTRY(version, method, ...) {&on_##method##_hook, &IID_ID3D12GraphicsCommandList##version, "passes"},
 
-void commands_install(void *list)
+void commands_install(struct vtable_watch *watch, void *list)
 {
-    static const struct hook_entry entries[] = {{&on_DispatchGraph_hook, &list10_iid},
-                                                {&clear_color_hook, &IID_ID3D12GraphicsCommandList},
-                                                {&clear_depth_hook, &IID_ID3D12GraphicsCommandList},
-                                                ENTRY(, ExecuteIndirect) COUNTED_COMMANDS(ENTRY) OTHER_COMMANDS(ENTRY)};
+    static const struct hook_entry entries[] = {{&on_DispatchGraph_hook, &list10_iid, "dispatches"},
+                                                {&clear_color_hook, &IID_ID3D12GraphicsCommandList, "passes"},
+                                                {&clear_depth_hook, &IID_ID3D12GraphicsCommandList, "passes"},
+                                                {&on_ExecuteIndirect_hook, &IID_ID3D12GraphicsCommandList, "draws"},
+                                                COUNTED_COMMANDS(COUNTED_ENTRY) OTHER_COMMANDS(OTHER_ENTRY)};
 
-    hooks_install(list, entries, COUNT_OF(entries));
-}
-
-bool commands_were_unhooked(void *list)
-{
-    return hook_install(&on_DrawInstanced_hook, list) != HOOK_PRESENT;
+    watch_add(watch, list, entries, COUNT_OF(entries));
 }

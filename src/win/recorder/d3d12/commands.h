@@ -1,9 +1,6 @@
-/* Hooks on the commands that give the GPU work. The frequent ones are counted. */
+/* The commands of a list that are counted, or that are work for the GPU. */
 #pragma once
 
-#include "base/util.h"
+#include "win/recorder/d3d12/watch.h"
 
-void commands_install(void *list);
-
-/* Looks at one slot, which stands for all. */
-bool commands_were_unhooked(void *list);
+void commands_install(struct vtable_watch *watch, void *list);

@@ -146,11 +146,22 @@ static inline struct tally *descriptor_tally(void)
     return &thread->descriptors;
 }
 
-#define DEFINE_DESCRIPTOR_CALL(version, method, size, effect) \
-    DEFINE_TALLIED(device_vtable, method, (effect, descriptor_tally()), size)
+/* `size` is FEW or MANY. The hook hands on the result, which the caller of a method that has none ignores. */
+#define DEFINE_TALLIED(vtable_type, method, effect, size)                \
+    HOOKED(vtable_type, method, HRESULT, on_##method, size##_PARAMETERS) \
+    {                                                                    \
+        __typeof__(on_##method) *next = NEXT(on_##method);               \
+        (effect);                                                        \
+        struct tally *tally = descriptor_tally();                        \
+        uint64_t start = tally ? tally_enter(tally) : 0;                 \
+        HRESULT result = next(size##_ARGUMENTS);                         \
+        tally_leave(tally, start);                                       \
+        return result;                                                   \
+    }
+
+#define DEFINE_DESCRIPTOR_CALL(version, method, size, effect) DEFINE_TALLIED(device_vtable, method, effect, size)
 #define DESCRIPTOR_ENTRY(version, method, ...) {&on_##method##_hook, &IID_ID3D12Device##version},
-#define DEFINE_TRIED_CALL(version, method, size, effect) \
-    DEFINE_TALLIED(struct device15_vtable, method, (effect, descriptor_tally()), size)
+#define DEFINE_TRIED_CALL(version, method, size, effect) DEFINE_TALLIED(struct device15_vtable, method, effect, size)
 #define TRIED_ENTRY(version, method, ...) {&on_##method##_hook, &device##version##_iid},
 
 DESCRIPTOR_CALLS(DEFINE_DESCRIPTOR_CALL)
@@ -164,7 +175,7 @@ static void tick(void)
     struct thread *thread = exit_has_begun() ? NULL : thread_enter();
     if (thread) {
         queues_tick();
-        adapter_tick();
+        main_device_tick();
         thread_leave(thread);
     }
     is_ticking = false;
@@ -181,6 +192,12 @@ static void stopping(bool exiting)
     queues_finish(exiting);
 }
 
+static void device_ended(struct object *object)
+{
+    if (!exit_has_begun())
+        com_release(((struct device *)object)->facts.adapter);
+}
+
 static void device_attach(ID3D12Device *self, HMODULE runtime)
 {
     static const struct hook_entry entries[] = {{&create_queue1_hook, &IID_ID3D12Device9},
@@ -193,19 +210,20 @@ static void device_attach(ID3D12Device *self, HMODULE runtime)
                                                 DESCRIPTOR_CALLS(DESCRIPTOR_ENTRY) TRIED_DESCRIPTOR_CALLS(TRIED_ENTRY)};
     static struct recorder_client client = {queues_announce, tick, stopping};
     static atomic_bool has_client;
-    struct device *device = object_new(sizeof(*device), OBJECT_DEVICE, self, NULL);
+    struct device *device = object_new(sizeof(*device), OBJECT_DEVICE, self, device_ended);
 
     if (!device)
         return;
     device->runtime = runtime;
-    device->pool.device = self;
+    query_pool_init(&device->pool, self);
     if (!object_attach(&device->object))
         return;
     hooks_install(self, entries, COUNT_OF(entries));
     owned_install(self);
     creation_install(self);
-    adapter_attach(self);
-    runtime_describe(self);
+    adapter_describe(self, &device->facts);
+    runtime_describe(self, &device->facts);
+    main_device_offer(&device->facts, DEVICE_EXISTS);
     if (!atomic_exchange(&has_client, true)) {
         swap_chains_install();
         exit_watch(settle);
@@ -221,7 +239,7 @@ void dxparity_attach_d3d12(IUnknown *created, HMODULE runtime)
 
     if (!thread)
         return;
-    ID3D12Device *self = com_query(created, &IID_ID3D12Device);
+    ID3D12Device *self = com_query_base(created, &IID_ID3D12Device);
     if (self && !object_at(self, OBJECT_DEVICE))
         device_attach(self, runtime);
     com_release(self);

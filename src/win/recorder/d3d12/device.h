@@ -2,12 +2,14 @@
 #pragma once
 
 #include "win/recorder/d3d12/clock.h"
+#include "win/recorder/d3d12/main_device.h"
 #include "win/recorder/d3d12/owned.h"
 #include "win/recorder/d3d12/queries.h"
 
 struct device {
     struct object object;
     HMODULE runtime;
+    struct device_facts facts;
     struct query_pool pool;
     struct owned_counts owned;
 

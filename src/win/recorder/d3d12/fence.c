@@ -60,7 +60,7 @@ bool fence_has_reached(struct fence *fence, uint64_t value)
     void *self = fence->object.address;
 
     AcquireSRWLockExclusive(&fence->release_lock);
-    bool reached = fence->released || NEXT(get_value)(self) >= value;
+    bool reached = fence->released || ((__typeof__(get_value) *)hook_below(&get_value_hook, self))(self) >= value;
     ReleaseSRWLockExclusive(&fence->release_lock);
     return reached;
 }

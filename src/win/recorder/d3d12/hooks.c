@@ -7,6 +7,15 @@ void *com_query(void *object, const IID *iid)
     return SUCCEEDED(IUnknown_QueryInterface((IUnknown *)object, iid, &view)) ? view : NULL;
 }
 
+void *com_query_base(void *object, const IID *iid)
+{
+    static const IID streamline_base = {0xadec44e2, 0x61f0, 0x45c3, {0xad, 0x9f, 0x1b, 0x37, 0x37, 0x92, 0x84, 0xff}};
+    void *base = com_query(object, &streamline_base), *view = com_query(base ? base : object, iid);
+
+    com_release(base);
+    return view;
+}
+
 void com_release(void *object)
 {
     if (object)

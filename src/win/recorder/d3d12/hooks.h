@@ -36,12 +36,13 @@ _Static_assert(sizeof(void *) == 8, "a 32-bit method pops its own arguments");
     static struct hook function##_hook = HOOK(vtable_type, method, function); \
     static result WINAPI function(__VA_ARGS__)
 
-#define NEXT(function) HOOK_NEXT(&function##_hook, self, function)
+#define NEXT(function) HOOK_NEXT(&function##_hook, function)
 
 /* A vtable ends with the newest interface that it serves, so a slot is touched only through an interface with it. */
 struct hook_entry {
     struct hook *hook;
     const IID *iid;
+    const char *counted; /* of a watched vtable: what is missed without the hook */
 };
 
 /* Installs each hook whose interface the object has. A failure becomes a note. */
@@ -49,6 +50,9 @@ void hooks_install(void *object, const struct hook_entry *entries, size_t count)
 
 /* Another interface of the object, to be released, or NULL. */
 void *com_query(void *object, const IID *iid);
+
+/* Likewise, of the object behind Streamline's proxies, if it is one. */
+void *com_query_base(void *object, const IID *iid);
 
 /* Accepts NULL. */
 void com_release(void *object);

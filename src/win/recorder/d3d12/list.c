@@ -12,7 +12,7 @@
 
 typedef ID3D12GraphicsCommandList4Vtbl list_vtable;
 
-static void install_hooks(void *self);
+static bool has_lost_calls(struct list *list);
 
 /* Programs give plain text with any size, even 0, since tools read it up to its zero. */
 static size_t event_data_size(UINT metadata, const void *data, UINT size)
@@ -75,6 +75,7 @@ static void begin_recording(struct list *list, const void *first_pipeline)
     uint32_t session = recorder_session();
 
     query_set_drop(list->recording.queries);
+    list->can_time = query_can_time(list->pool, list->type, list->node_mask);
     list->recording = (struct list_recording){
         .session = session, .id = session ? recorder_new_object() : 0, .suspension = QUERY_NONE};
     stretches_begin(list);
@@ -91,7 +92,7 @@ static void write_recording(struct list *list, uint64_t start, uint64_t end)
 
 uint64_t list_submitted(struct list *list)
 {
-    if (list && !is_recorded(list)) {
+    if (list && (has_lost_calls(list) || !is_recorded(list))) {
         uint64_t now = recorder_ticks();
 
         list->recording.session = recorder_session();
@@ -103,6 +104,20 @@ uint64_t list_submitted(struct list *list)
     return list ? list->recording.id : 0;
 }
 
+/* vkd3d-proton gathers copies and acceleration-structure builds, and a timestamp does not flush them, so their time
+ * would go to the next pass. Any call to ResourceBarrier flushes the copies, and a UAV barrier the builds. */
+static void flush_batches(struct list *list)
+{
+    static const D3D12_RESOURCE_BARRIER all_buffers = {D3D12_RESOURCE_BARRIER_TYPE_UAV};
+    struct list_recording *recording = &list->recording;
+
+    if (list->pool->batches_commands && (recording->has_builds || recording->ends_in_copy))
+        ID3D12GraphicsCommandList_ResourceBarrier((ID3D12GraphicsCommandList *)list->object.address,
+                                                  recording->has_builds ? 1 : 0, &all_buffers);
+    recording->has_builds = false;
+    recording->ends_in_copy = false;
+}
+
 static uint32_t stamp(struct list *list)
 {
     struct list_recording *recording = &list->recording;
@@ -110,6 +125,7 @@ static uint32_t stamp(struct list *list)
 
     if (recording->out_of_queries)
         return QUERY_NONE;
+    flush_batches(list);
     if (!recording->queries)
         recording->queries = query_set_take(list->pool, list->type == D3D12_COMMAND_LIST_TYPE_COPY);
     if (recording->queries)
@@ -131,10 +147,8 @@ uint32_t list_timestamp(struct list *list)
     return query == QUERY_NONE ? DXP_NO_TIMESTAMP : TIMESTAMP_FIRST_EVENT + query;
 }
 
-static void add_event(void *self, enum dxp_event_kind kind, UINT metadata, const void *data, UINT size)
+static void add_event(struct list *list, enum dxp_event_kind kind, UINT metadata, const void *data, UINT size)
 {
-    struct list *list = list_of_call(self);
-
     if (!is_recorded(list) || recorder_gpu_times() == GPU_TIMES_INFERRED)
         return;
     list_note_command(list);
@@ -146,48 +160,64 @@ static void add_event(void *self, enum dxp_event_kind kind, UINT metadata, const
 
 HOOKED(list_vtable, BeginEvent, void, begin_event, void *self, UINT metadata, const void *data, UINT size)
 {
-    add_event(self, DXP_EVENT_BEGIN, metadata, data, size);
+    struct list *list = list_enter(self);
+
+    add_event(list, DXP_EVENT_BEGIN, metadata, data, size);
     NEXT(begin_event)(self, metadata, data, size);
+    list_leave(list);
 }
 
 HOOKED(list_vtable, EndEvent, void, end_event, void *self)
 {
+    struct list *list = list_enter(self);
+
     NEXT(end_event)(self);
-    add_event(self, DXP_EVENT_END, 0, NULL, 0);
+    add_event(list, DXP_EVENT_END, 0, NULL, 0);
+    list_leave(list);
 }
 
 HOOKED(list_vtable, SetMarker, void, set_marker, void *self, UINT metadata, const void *data, UINT size)
 {
-    add_event(self, DXP_EVENT_MARK, metadata, data, size);
+    struct list *list = list_enter(self);
+
+    add_event(list, DXP_EVENT_MARK, metadata, data, size);
     NEXT(set_marker)(self, metadata, data, size);
+    list_leave(list);
 }
 
 HOOKED(list_vtable, SetPipelineState, void, set_pipeline, void *self, void *pipeline)
 {
-    use_pipeline(list_of_call(self), pipeline);
+    struct list *list = list_enter(self);
+
+    use_pipeline(list, pipeline);
     NEXT(set_pipeline)(self, pipeline);
+    list_leave(list);
 }
 
 HOOKED(list_vtable, SetPipelineState1, void, set_state_object, void *self, void *state_object)
 {
-    use_pipeline(list_of_call(self), state_object);
+    struct list *list = list_enter(self);
+
+    use_pipeline(list, state_object);
     NEXT(set_state_object)(self, state_object);
+    list_leave(list);
 }
 
 HOOKED(list_vtable, ClearState, void, clear_state, void *self, void *pipeline)
 {
-    struct list *list = list_of_call(self);
+    struct list *list = list_enter(self);
 
     if (list)
         stretches_set_targets(list, &(struct target_handles){0});
     use_pipeline(list, pipeline);
     NEXT(clear_state)(self, pipeline);
+    list_leave(list);
 }
 
 /* vkd3d-proton plays a bundle through the list's own vtable. */
 HOOKED(list_vtable, ExecuteBundle, void, execute_bundle, void *self, void *address)
 {
-    struct list *list = list_of_call(self), *bundle = address ? object_at(address, OBJECT_LIST) : NULL;
+    struct list *list = list_enter(self), *bundle = address ? object_at(address, OBJECT_LIST) : NULL;
 
     if (!list) {
         NEXT(execute_bundle)(self, address);
@@ -201,15 +231,14 @@ HOOKED(list_vtable, ExecuteBundle, void, execute_bundle, void *self, void *addre
     if (bundle && bundle->type == D3D12_COMMAND_LIST_TYPE_BUNDLE && list->type != D3D12_COMMAND_LIST_TYPE_BUNDLE)
         stretches_add_bundle(list, &bundle->stretches);
     list_note_work(list);
-    list->inside = true;
     NEXT(execute_bundle)(self, address);
-    list->inside = false;
+    list_leave(list);
 }
 
 HOOKED(list_vtable, OMSetRenderTargets, void, set_targets, void *self, UINT count,
        const D3D12_CPU_DESCRIPTOR_HANDLE *colors, BOOL is_range, const D3D12_CPU_DESCRIPTOR_HANDLE *depth)
 {
-    struct list *list = list_of_call(self);
+    struct list *list = list_enter(self);
 
     if (list) {
         struct target_handles handles = {0};
@@ -221,6 +250,7 @@ HOOKED(list_vtable, OMSetRenderTargets, void, set_targets, void *self, UINT coun
         stretches_set_targets(list, &handles);
     }
     NEXT(set_targets)(self, count, colors, is_range, depth);
+    list_leave(list);
 }
 
 static void add_pass_target(struct list *list, struct target_handles *handles, D3D12_CPU_DESCRIPTOR_HANDLE view,
@@ -247,21 +277,24 @@ static void set_pass_targets(struct list *list, UINT count, const D3D12_RENDER_P
 HOOKED(list_vtable, BeginRenderPass, void, begin_render_pass, void *self, UINT count, const void *targets,
        const void *depth, D3D12_RENDER_PASS_FLAGS flags)
 {
-    struct list *list = list_of_call(self);
+    struct list *list = list_enter(self);
 
     if (list) {
+        if (is_recorded(list) && list->can_time && recorder_times_passes())
+            flush_batches(list); /* the next timestamp may be inside the pass, where no barrier is legal */
         set_pass_targets(list, count, targets, depth, flags & D3D12_RENDER_PASS_FLAG_RESUMING_PASS);
         list_note_work(list);
         list->recording.suspended = false;
         list->recording.will_suspend = flags & D3D12_RENDER_PASS_FLAG_SUSPENDING_PASS;
     }
     NEXT(begin_render_pass)(self, count, targets, depth, flags);
+    list_leave(list);
 }
 
 /* A timestamp is legal inside a pass, so this is the last place for one until the pass is resumed. */
 HOOKED(list_vtable, EndRenderPass, void, end_render_pass, void *self)
 {
-    struct list *list = list_of_call(self);
+    struct list *list = list_enter(self);
 
     if (list && list->recording.will_suspend) {
         bool timed = is_recorded(list) && list->can_time && recorder_gpu_times() != GPU_TIMES_OFF;
@@ -270,63 +303,83 @@ HOOKED(list_vtable, EndRenderPass, void, end_render_pass, void *self)
         list->recording.suspended = true;
     }
     NEXT(end_render_pass)(self);
+    list_leave(list);
 }
 
 HOOKED(list_vtable, Close, HRESULT, close_list, void *self)
 {
-    struct list *list = list_of_call(self);
+    struct list *list = list_enter(self);
 
     if (!list)
         return NEXT(close_list)(self);
     thread_flush(thread_get());
     list_note_command(list);
     stretches_close(list);
+    if (watch_look(&list->watch) && is_recorded(list))
+        watch_note_losses(&list->watch);
     HRESULT result = NEXT(close_list)(self);
+    watch_restore(&list->watch);
+    list->recording.is_closed = true;
     for (unsigned kind = 0; kind < DXP_TALLY_KINDS; kind++)
         list->recording.calls[kind] += list->tallies[kind].calls;
     if (SUCCEEDED(result) && is_recorded(list))
         write_recording(list, list->recording.start, recorder_ticks());
     write_tallies(list);
+    list_leave(list);
     return result;
 }
 
 HOOKED(list_vtable, Reset, HRESULT, reset_list, void *self, void *allocator, void *pipeline)
 {
-    struct list *list = list_of_call(self);
+    struct list *list = list_enter(self);
 
     if (!list)
         return NEXT(reset_list)(self, allocator, pipeline);
     thread_flush(thread_get());
-    list->inside = true;
+    watch_look(&list->watch);
     HRESULT result = NEXT(reset_list)(self, allocator, pipeline);
-    list->inside = false;
+    watch_restore(&list->watch);
     if (SUCCEEDED(result))
         begin_recording(list, pipeline);
-    /* A runtime may give a list another vtable, or rewrite it. */
-    if (hook_install(&close_list_hook, self) != HOOK_PRESENT || commands_were_unhooked(self))
-        install_hooks(self);
+    list_leave(list);
     return result;
 }
 
-static void install_hooks(void *self)
+/* Where Close or Reset itself was taken, only the submission shows it. Then what the list holds is unknown. */
+static bool has_lost_calls(struct list *list)
+{
+    if (!watch_look(&list->watch))
+        return false;
+    bool is_lost = !list->recording.is_closed || !entry_at(*hook_slot(&reset_list_hook, list->object.address));
+    if (is_lost) {
+        watch_note_losses(&list->watch);
+        write_tallies(list);
+        memset(list->recording.calls, 0, sizeof(list->recording.calls));
+    }
+    watch_restore(&list->watch);
+    return is_lost;
+}
+
+static void install_hooks(struct list *list, void *self)
 {
     static const struct hook_entry entries[] = {
-        {&close_list_hook, &IID_ID3D12GraphicsCommandList},
-        {&reset_list_hook, &IID_ID3D12GraphicsCommandList},
-        {&begin_event_hook, &IID_ID3D12GraphicsCommandList},
-        {&end_event_hook, &IID_ID3D12GraphicsCommandList},
-        {&set_marker_hook, &IID_ID3D12GraphicsCommandList},
-        {&set_pipeline_hook, &IID_ID3D12GraphicsCommandList},
-        {&set_targets_hook, &IID_ID3D12GraphicsCommandList},
-        {&clear_state_hook, &IID_ID3D12GraphicsCommandList},
-        {&execute_bundle_hook, &IID_ID3D12GraphicsCommandList},
-        {&set_state_object_hook, &IID_ID3D12GraphicsCommandList4},
-        {&begin_render_pass_hook, &IID_ID3D12GraphicsCommandList4},
-        {&end_render_pass_hook, &IID_ID3D12GraphicsCommandList4},
+        {&close_list_hook, &IID_ID3D12GraphicsCommandList, "lists"},
+        {&reset_list_hook, &IID_ID3D12GraphicsCommandList, "lists"},
+        {&begin_event_hook, &IID_ID3D12GraphicsCommandList, "passes"},
+        {&end_event_hook, &IID_ID3D12GraphicsCommandList, "passes"},
+        {&set_marker_hook, &IID_ID3D12GraphicsCommandList, "markers"},
+        {&set_pipeline_hook, &IID_ID3D12GraphicsCommandList, "passes"},
+        {&set_targets_hook, &IID_ID3D12GraphicsCommandList, "passes"},
+        {&clear_state_hook, &IID_ID3D12GraphicsCommandList, "passes"},
+        {&execute_bundle_hook, &IID_ID3D12GraphicsCommandList, "draws"},
+        {&set_state_object_hook, &IID_ID3D12GraphicsCommandList4, "passes"},
+        {&begin_render_pass_hook, &IID_ID3D12GraphicsCommandList4, "passes"},
+        {&end_render_pass_hook, &IID_ID3D12GraphicsCommandList4, "passes"},
     };
 
-    hooks_install(self, entries, COUNT_OF(entries));
-    commands_install(self);
+    watch_add(&list->watch, self, entries, COUNT_OF(entries));
+    watch_add(&list->watch, self, object_name_hooks, COUNT_OF(object_name_hooks));
+    commands_install(&list->watch, self);
 }
 
 static void list_ended(struct object *object)
@@ -345,7 +398,7 @@ void list_attach(struct query_pool *pool, void *created, UINT node_mask, bool is
     if (list) {
         list->pool = pool;
         list->type = ID3D12GraphicsCommandList_GetType(self);
-        list->can_time = query_can_time(list->type, node_mask);
+        list->node_mask = node_mask;
         list->view_size = ID3D12Device_GetDescriptorHandleIncrementSize(pool->device, D3D12_DESCRIPTOR_HEAP_TYPE_RTV);
         for (unsigned kind = 0; kind < DXP_TALLY_KINDS; kind++)
             list->tallies[kind] = tally_new();
@@ -353,7 +406,7 @@ void list_attach(struct query_pool *pool, void *created, UINT node_mask, bool is
         if (is_open)
             begin_recording(list, first_pipeline);
         if (object_attach(&list->object))
-            install_hooks(self);
+            install_hooks(list, self);
     }
     com_release(self);
 }

@@ -4,6 +4,7 @@
 #include "win/recorder/d3d12/queries.h"
 #include "win/recorder/d3d12/stretch.h"
 #include "win/recorder/d3d12/tally.h"
+#include "win/recorder/d3d12/watch.h"
 
 /* Among the timestamps of an execution. */
 #define TIMESTAMP_START 0
@@ -14,17 +15,19 @@ struct list {
     struct object object;
     struct query_pool *pool;
     D3D12_COMMAND_LIST_TYPE type;
+    UINT node_mask;
     UINT view_size; /* the step from one render target's descriptor to the next */
     bool can_time;
-    bool inside; /* the runtime is at work, and may call the list's methods itself */
+    bool inside; /* a call is under way, so a further one is the runtime's, the recorder's, or the same again */
     struct tally tallies[DXP_TALLY_KINDS];
 
     /* From one Reset to the next. */
     struct list_recording {
         uint32_t session; /* 0 if it is not in a file */
         uint64_t id, start;
-        bool has_work;
-        bool will_suspend, suspended; /* its render pass goes on later, and nothing may come between */
+        bool has_work, is_closed;
+        bool ends_in_copy, has_builds; /* since the last timestamp: what a runtime may be holding back */
+        bool will_suspend, suspended;  /* its render pass goes on later, and nothing may come between */
         bool out_of_queries;
         struct query_set *queries;
         uint32_t query_count;
@@ -33,17 +36,27 @@ struct list {
         uint64_t new_pipeline;           /* a bundle's, until a list executes it */
     } recording;
     struct stretches stretches; /* of that recording */
+    struct vtable_watch watch;
 };
 
 /* `first_pipeline` may be NULL. */
 void list_attach(struct query_pool *pool, void *created, UINT node_mask, bool is_open, void *first_pipeline);
 
-/* The list of a call by the game, or NULL. */
-static inline struct list *list_of_call(const void *self)
+/* The list of a call by the game, or NULL. list_leave() must follow the call, and accepts NULL. */
+static inline struct list *list_enter(const void *self)
 {
     struct list *list = object_at(self, OBJECT_LIST);
 
-    return list && !list->inside ? list : NULL;
+    if (!list || list->inside)
+        return NULL;
+    list->inside = true;
+    return list;
+}
+
+static inline void list_leave(struct list *list)
+{
+    if (list)
+        list->inside = false;
 }
 
 static inline void list_note_command(struct list *list)
@@ -56,6 +69,7 @@ static inline void list_note_work(struct list *list)
 {
     list_note_command(list);
     list->recording.has_work = true;
+    list->recording.ends_in_copy = false;
 }
 
 /* Takes a timestamp here, or finds one that stands for here. May give DXP_NO_TIMESTAMP. */

@@ -152,12 +152,17 @@ HOOKED(ID3D12ObjectVtbl, SetPrivateData, HRESULT, set_data, void *self, REFGUID 
     return result;
 }
 
+const struct hook_entry object_name_hooks[2] = {{&set_name_hook, &IID_ID3D12GraphicsCommandList, "names"},
+                                                {&set_data_hook, &IID_ID3D12GraphicsCommandList, "names"}};
+
 static HRESULT hand_over(struct object *object)
 {
     if (object->kind == OBJECT_SWAP_CHAIN)
         return IDXGIObject_SetPrivateDataInterface((IDXGIObject *)object->address, &tag_guid, &object->tag);
-    hook_install(&set_name_hook, object->address);
-    hook_install(&set_data_hook, object->address);
+    if (object->kind != OBJECT_LIST) {
+        hook_install(&set_name_hook, object->address);
+        hook_install(&set_data_hook, object->address);
+    }
     return ID3D12Object_SetPrivateDataInterface((ID3D12Object *)object->address, &tag_guid, &object->tag);
 }
 

@@ -2,6 +2,7 @@
  * the object and still learns of its end. */
 #pragma once
 
+#include "win/hook/pointer_map.h"
 #include "win/recorder/d3d12/hooks.h"
 
 enum object_kind {
@@ -27,6 +28,9 @@ struct object {
 };
 
 extern struct pointer_map objects_by_address;
+
+/* For a list, which installs them with its other hooks. */
+extern const struct hook_entry object_name_hooks[2];
 
 /* A zeroed struct of `size` bytes, or NULL with a note. Fill it in, then call object_attach(). */
 void *object_new(size_t size, enum object_kind kind, void *address, void (*ended)(struct object *object));

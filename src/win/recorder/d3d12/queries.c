@@ -24,10 +24,10 @@ static unsigned heap_of(uint32_t number)
     return 31 - __builtin_clz(number / FIRST_HEAP_SIZE + 1);
 }
 
-bool query_can_time(D3D12_COMMAND_LIST_TYPE type, UINT node_mask)
+bool query_can_time(const struct query_pool *pool, D3D12_COMMAND_LIST_TYPE type, UINT node_mask)
 {
     return node_mask <= 1 && (type == D3D12_COMMAND_LIST_TYPE_DIRECT || type == D3D12_COMMAND_LIST_TYPE_COMPUTE ||
-                              type == D3D12_COMMAND_LIST_TYPE_COPY);
+                              (type == D3D12_COMMAND_LIST_TYPE_COPY && pool->times_copies));
 }
 
 static ID3D12QueryHeap *heap_of_type(ID3D12Device *device, D3D12_QUERY_HEAP_TYPE type, uint32_t count)
@@ -48,7 +48,8 @@ static ID3D12QueryHeap *heap_for_copy(ID3D12Device *device, uint32_t count)
     if (!options.CopyQueueTimestampQueriesSupported)
         return NULL;
     ID3D12QueryHeap *heap = heap_of_type(device, D3D12_QUERY_HEAP_TYPE_COPY_QUEUE_TIMESTAMP, count);
-    return heap || !runtime_is_wine(device) ? heap : heap_of_type(device, D3D12_QUERY_HEAP_TYPE_TIMESTAMP, count);
+    return heap || runtime_kind(device) != RUNTIME_WINE ? heap
+                                                        : heap_of_type(device, D3D12_QUERY_HEAP_TYPE_TIMESTAMP, count);
 }
 
 ID3D12QueryHeap *query_heap_new(ID3D12Device *device, bool for_copy, uint32_t count)
@@ -60,6 +61,15 @@ ID3D12QueryHeap *query_heap_new(ID3D12Device *device, bool for_copy, uint32_t co
         recorder_note("The device gave no timestamp queries%s, so GPU times are missing.",
                       for_copy ? " for a copy queue" : "");
     return heap;
+}
+
+void query_pool_init(struct query_pool *pool, ID3D12Device *device)
+{
+    enum runtime_kind runtime = runtime_kind(device);
+
+    pool->device = device;
+    pool->batches_commands = runtime == RUNTIME_PROTON;
+    pool->times_copies = runtime == RUNTIME_MICROSOFT;
 }
 
 void query_pool_join(struct query_pool *pool)

@@ -8,6 +8,8 @@
 
 struct query_pool {
     ID3D12Device *device;
+    bool batches_commands;    /* the runtime holds some back, past a timestamp */
+    atomic_bool times_copies; /* on Vulkan, that is known once there is a copy queue */
     SRWLOCK lock;
     uint32_t users; /* the game's lists and queues. Only they keep the heaps, which keep the device */
     _Atomic uint32_t capacity;
@@ -24,11 +26,12 @@ struct query_set {
     struct query_set *next;
 };
 
+void query_pool_init(struct query_pool *pool, ID3D12Device *device);
 void query_pool_join(struct query_pool *pool);
 void query_pool_leave(struct query_pool *pool);
 
 /* False for what cannot hold timestamps at all, such as a bundle. */
-bool query_can_time(D3D12_COMMAND_LIST_TYPE type, UINT node_mask);
+bool query_can_time(const struct query_pool *pool, D3D12_COMMAND_LIST_TYPE type, UINT node_mask);
 
 /* For owned_release(). NULL, with a note, if it cannot be made. */
 ID3D12QueryHeap *query_heap_new(ID3D12Device *device, bool for_copy, uint32_t count);

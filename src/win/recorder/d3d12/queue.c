@@ -2,6 +2,7 @@
 
 #include "win/recorder/d3d12/clock.h"
 #include "win/recorder/d3d12/exit.h"
+#include "win/recorder/d3d12/runtime.h"
 #include "win/recorder/d3d12/thread.h"
 #include "win/recorder/d3d12/timer.h"
 
@@ -142,6 +143,7 @@ HOOKED(queue_vtable, ExecuteCommandLists, void, execute, void *self, UINT count,
     struct dxp_submit record = {{DXP_SUBMIT}, .queue = queue_id(queue)};
 
     recorder_mark_render_thread();
+    main_device_offer(&queue->device->facts, DEVICE_SUBMITS);
     if (recordings) {
         for (UINT i = 0; i < count; i++)
             recordings[i] = list_submitted(lists[i] ? object_at(lists[i], OBJECT_LIST) : NULL);
@@ -244,11 +246,20 @@ static void queue_ended(struct object *object)
 
 static void set_up_timing(struct queue *queue, ID3D12CommandQueue *self, UINT node_mask)
 {
+    struct query_pool *pool = &queue->device->pool;
     struct clock_sample sample;
 
     if (recorder_gpu_times() == GPU_TIMES_OFF)
         return;
-    if (!query_can_time(queue->type, node_mask) ||
+    if (queue->type == D3D12_COMMAND_LIST_TYPE_COPY) {
+        pool->times_copies = !runtime_queue_only_transfers(pool->device, self);
+        if (!pool->times_copies) {
+            recorder_note(
+                "Copy queues run on a Vulkan queue that cannot copy queries, so their GPU times are missing.");
+            return;
+        }
+    }
+    if (!query_can_time(pool, queue->type, node_mask) ||
         FAILED(ID3D12CommandQueue_GetTimestampFrequency(self, &queue->frequency)))
         queue->frequency = 0;
     if (queue->frequency)
@@ -304,6 +315,11 @@ void queue_attach(struct device *device, void *created)
             hooks_install(self, entries, COUNT_OF(entries));
     }
     com_release(self);
+}
+
+struct device *queue_device(const struct object *queue)
+{
+    return ((const struct queue *)queue)->device;
 }
 
 void queues_announce(void)

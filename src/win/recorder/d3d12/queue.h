@@ -4,6 +4,7 @@
 #include "win/recorder/d3d12/device.h"
 
 void queue_attach(struct device *device, void *created);
+struct device *queue_device(const struct object *queue);
 
 /* As struct recorder_client's `started`, `tick` and `stopping`. */
 void queues_announce(void);

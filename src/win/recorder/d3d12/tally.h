@@ -55,16 +55,3 @@ static inline void tally_write(struct tally *tally, enum dxp_tally_kind kind)
     recorder_write(&record.head, sizeof(record), NULL, 0);
     tally_clear(tally);
 }
-
-/* Defines on_METHOD, a hook that counts in the tally which `find_tally` gives, if any. `size` is FEW or MANY.
- * It hands on the result, which the caller of a method that has none ignores. */
-#define DEFINE_TALLIED(vtable_type, method, find_tally, size)            \
-    HOOKED(vtable_type, method, HRESULT, on_##method, size##_PARAMETERS) \
-    {                                                                    \
-        __typeof__(on_##method) *next = NEXT(on_##method);               \
-        struct tally *tally = (find_tally);                              \
-        uint64_t start = tally ? tally_enter(tally) : 0;                 \
-        HRESULT result = next(size##_ARGUMENTS);                         \
-        tally_leave(tally, start);                                       \
-        return result;                                                   \
-    }

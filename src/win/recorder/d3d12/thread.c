@@ -1,5 +1,7 @@
 #include "win/recorder/d3d12/thread.h"
 
+#include "win/hook/pointer_map.h"
+
 #include <stdlib.h>
 
 /* By the address of the thread's TEB. That is quicker than mingw's thread-locals, and leaves the last error alone.

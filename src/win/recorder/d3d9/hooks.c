@@ -16,7 +16,7 @@
     static type WINAPI function(interface *self, ##__VA_ARGS__);                  \
     static struct hook function##_hook = HOOK(interface##Vtbl, method, function); \
     static type WINAPI function(interface *self, ##__VA_ARGS__)
-#define NEXT(function, ...) HOOK_NEXT(&function##_hook, self, function)(self, ##__VA_ARGS__)
+#define NEXT(function, ...) HOOK_NEXT(&function##_hook, function)(self, ##__VA_ARGS__)
 
 static void hook_device(IDirect3DDevice9 *object);
 
@@ -38,14 +38,15 @@ METHOD(ULONG, IDirect3DDevice9, AddRef, add_ref)
 METHOD(ULONG, IDirect3DDevice9, Release, release)
 {
     struct d3d9_device *device = d3d9_device_find(self);
-    ULONG own = d3d9_device_own_references(device), count = NEXT(release);
+    __typeof__(release) *next = HOOK_NEXT(&release_hook, release);
+    ULONG own = d3d9_device_own_references(device), count = next(self);
 
     if (device && !count) {
         d3d9_device_remove(device);
     } else if (device && count == own) {
-        HOOK_NEXT(&add_ref_hook, self, add_ref)(self);
+        IDirect3DDevice9_AddRef(self);
         d3d9_device_remove(device);
-        return NEXT(release);
+        return next(self);
     }
     return count > own ? count - own : count;
 }
@@ -54,7 +55,7 @@ METHOD(ULONG, IDirect3DDevice9, Release, release)
     METHOD(HRESULT, IDirect3DDevice9, method, function, ##__VA_ARGS__) \
     {                                                                  \
         d3d9_device_command(d3d9_device_find(self));                   \
-        return HOOK_NEXT(&function##_hook, self, function) arguments;  \
+        return HOOK_NEXT(&function##_hook, function) arguments;        \
     }
 
 COMMAND(BeginScene, begin_scene, (self))
@@ -70,7 +71,7 @@ COMMAND(StretchRect, stretch, (self, from, from_area, to, to_area, filter), IDir
     {                                                                                       \
         struct d3d9_device *device = d3d9_device_find(self);                                \
         uint64_t start = d3d9_device_before_draw(device);                                   \
-        HRESULT result = HOOK_NEXT(&function##_hook, self, function) arguments;             \
+        HRESULT result = HOOK_NEXT(&function##_hook, function) arguments;                   \
                                                                                             \
         d3d9_device_after_draw(device, start);                                              \
         return result;                                                                      \

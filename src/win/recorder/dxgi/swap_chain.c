@@ -1,8 +1,10 @@
 #include "win/recorder/dxgi/swap_chain.h"
 
-#include "win/recorder/d3d12/object.h"
+#include "win/hook/detour.h"
+#include "win/recorder/d3d12/queue.h"
 #include "win/recorder/d3d12/thread.h"
 #include "win/recorder/dxgi/api.h"
+#include "win/recorder/dxgi/frame_generation.h"
 #include "win/recorder/facts.h"
 
 #define HANDLE_LIMIT 16 /* each request gives another handle; the oldest gives way */
@@ -10,6 +12,8 @@
 struct swap_chain {
     struct object object;
     uint64_t queue;
+    struct device *device; /* held; NULL with the queue 0 */
+    bool has_presented;
     UINT width, height, sync_interval; /* as last put in the settings */
 };
 
@@ -53,6 +57,10 @@ HOOKED(IDXGISwapChain2Vtbl, GetFrameLatencyWaitableObject, HANDLE, get_latency_h
 
 static void swap_chain_ended(struct object *object)
 {
+    struct device *device = ((struct swap_chain *)object)->device;
+
+    if (device)
+        object_drop(&device->object);
     for (size_t i = 0; i < HANDLE_LIMIT; i++) {
         if (latency_handles[i].swap_chain == object->id)
             latency_handles[i].handle = NULL;
@@ -61,6 +69,11 @@ static void swap_chain_ended(struct object *object)
 
 static void update_settings(struct swap_chain *swap_chain, const struct dxp_present *record)
 {
+    if (!swap_chain->has_presented)
+        frame_generation_look();
+    if (swap_chain->device)
+        main_device_offer(&swap_chain->device->facts, DEVICE_PRESENTS);
+    swap_chain->has_presented = true;
     if (swap_chain->width != record->width || swap_chain->height != record->height)
         recorder_setting("resolution", "%ux%u", record->width, record->height);
     if (swap_chain->sync_interval != record->sync_interval)
@@ -113,21 +126,52 @@ HOOKED(IDXGISwapChain1Vtbl, Present1, HRESULT, present1, IDXGISwapChain *self, U
     return present_by(NEXT(present1), self, sync_interval, flags, parameters);
 }
 
-/* A swap chain of Direct3D 11, such as a launcher's or an overlay's, has no frames of the game's. */
-static void swap_chain_attach(void *self, void *source)
+/* Other wrappers than Streamline's are seen through by their private data, which they hand on. */
+static struct object *find_queue(void *address)
+{
+    struct object *queue = object_at(address, OBJECT_QUEUE);
+
+    if (!queue)
+        queue = object_from_private_data(address);
+    return queue && queue->kind == OBJECT_QUEUE ? queue : NULL;
+}
+
+static void hook_swap_chain(void *self)
 {
     static const struct hook_entry entries[] = {{&present_hook, &IID_IDXGISwapChain},
                                                 {&present1_hook, &IID_IDXGISwapChain1},
                                                 {&get_latency_handle_hook, &IID_IDXGISwapChain2}};
-    void *address = com_query(source, &IID_ID3D12CommandQueue);
+    bool is_safe = true;
+
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        void *view = com_query(self, entries[i].iid);
+
+        is_safe &= !view || detour_avoid(entries[i].hook, view);
+        com_release(view);
+    }
+    if (is_safe)
+        hooks_install(self, entries, COUNT_OF(entries));
+    else
+        recorder_note("There was no memory to hook a swap chain beside an overlay, so Present is not recorded.");
+}
+
+/* A swap chain of Direct3D 11, such as a launcher's or an overlay's, has no frames of the game's. */
+static void swap_chain_attach(void *self, void *source)
+{
+    void *address = com_query_base(source, &IID_ID3D12CommandQueue);
     struct swap_chain *swap_chain =
         address ? object_new(sizeof(*swap_chain), OBJECT_SWAP_CHAIN, self, swap_chain_ended) : NULL;
 
     if (swap_chain) {
-        swap_chain->queue = object_id(object_at(address, OBJECT_QUEUE));
+        struct object *queue = find_queue(address);
+
+        swap_chain->queue = object_id(queue);
+        swap_chain->device = queue ? queue_device(queue) : NULL;
         swap_chain->sync_interval = UINT32_MAX;
+        if (swap_chain->device)
+            object_hold(&swap_chain->device->object);
         if (object_attach(&swap_chain->object))
-            hooks_install(self, entries, COUNT_OF(entries));
+            hook_swap_chain(self);
     }
     com_release(address);
 }
