@@ -37,8 +37,9 @@ def test_a_bundle_counts_in_each_execution_and_takes_no_query(scene):
 
 
 @pytest.mark.parametrize("detail", ["passes", "lists"])
-def test_nothing_comes_between_the_lists_of_a_suspended_pass(scene, detail):
-    first, second, third = spans(scene("passes", mock=True, DXPARITY_GPU_TIMES=detail)[1])
+@pytest.mark.parametrize("mode", [{}, {"MOCK_BYPASS": "1"}])
+def test_nothing_comes_between_the_lists_of_a_suspended_pass(scene, detail, mode):
+    first, second, third = spans(scene("passes", mock=True, DXPARITY_GPU_TIMES=detail, **mode)[1])
     assert 0 < first[0] < first[1] == second[0] < second[1] == third[0] < third[1]
 
 

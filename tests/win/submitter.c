@@ -1,7 +1,7 @@
 /* Uses Direct3D 12 in ways that the example does not, for the recorder's tests and benchmark.
  *
  *     submitter.exe odd       lists that run twice, never, on a copy queue, and behind a wait; then timeouts and polls
- *     submitter.exe cost      prints the ticks of an rdtsc, a draw, a pass and a submission
+ *     submitter.exe cost      prints the ticks of an rdtsc, a draw, a pass, a submission and a Reset
  *     submitter.exe cost-own  the same, while it takes the passes' timestamps itself
  *     submitter.exe hour      prints the working set after 216,000 frames */
 #include "lanes.h"
@@ -51,7 +51,7 @@ static void run_cost(const struct lane *lane, BOOL takes_own)
 {
     D3D12_QUERY_HEAP_DESC desc = {D3D12_QUERY_HEAP_TYPE_TIMESTAMP, 2 * CALLS};
     ID3D12QueryHeap *heap;
-    double draw = 0, pass = 0, submission = 0;
+    double draw = 0, pass = 0, submission = 0, reset = 0;
 
     check(ID3D12Device_CreateQueryHeap(device, &desc, &IID_ID3D12QueryHeap, (void **)&heap));
     for (int round = 0; round < ROUNDS; round++) {
@@ -72,9 +72,11 @@ static void run_cost(const struct lane *lane, BOOL takes_own)
         lane_submit(lane, 1);
         keep_best(&submission, start, 1);
         lane_drain(lane);
+        start = __builtin_ia32_rdtsc();
         lane_reset(lane);
+        keep_best(&reset, start, 1);
     }
-    printf("%f %f %f %f\n", rdtsc_cost(), draw, pass, submission);
+    printf("%f %f %f %f %f\n", rdtsc_cost(), draw, pass, submission, reset);
     ID3D12QueryHeap_Release(heap);
 }
 
