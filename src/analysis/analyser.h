@@ -88,8 +88,3 @@ void totals_add_up(struct analyser *analyser);
 
 /* warnings.c */
 void warnings_find(struct analyser *analyser);
-
-static inline int64_t frame_length(const struct frame *frame)
-{
-    return frame->end - frame->start;
-}

@@ -134,7 +134,7 @@ static void estimate_from_load(const struct timeline *timeline, struct process_s
         return;
     summary->gpu_from_load = true;
     ARRAY_EACH (entry, &summary->frames) {
-        double share = fmin(fmax(counter_at(load, entry->end) / 100, 0), 1);
+        double share = fmin(fmax(counter_at(&load->samples, entry->end) / 100, 0), 1);
         entry->gpu_busy = time_from_double(share * (double)frame_length(entry->frame));
     }
 }

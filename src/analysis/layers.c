@@ -13,22 +13,13 @@ static void divide_coarsely(const struct frame_summary *entry, double *layers)
     layers[OWNER_UNKNOWN] += (double)(length - gpu - display);
 }
 
-static void reverse(path_steps *steps)
-{
-    for (size_t i = 0; i < steps->count / 2; i++) {
-        struct path_step first = steps->items[i];
-        steps->items[i] = steps->items[steps->count - 1 - i];
-        steps->items[steps->count - 1 - i] = first;
-    }
-}
-
 static void divide_path(struct analyser *analyser, struct process_summary *summary)
 {
     const struct causes *causes = &analyser->graph->causes;
     path_steps *steps = &summary->critical_path;
 
     graph_walk_frames(analyser->graph, summary, steps);
-    reverse(steps);
+    array_reverse(steps);
     while (analyser->cause_sums.count <= causes->all.count)
         array_add(&analyser->cause_sums, 0);
 

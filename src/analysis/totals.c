@@ -134,7 +134,7 @@ static void measure_memory(const struct analyser *analyser, struct process_summa
     double worst_excess = 0;
 
     ARRAY_EACH (sample, &usage->samples) {
-        double allowed = budget && budget->samples.count ? counter_at(budget, sample->time) : 0;
+        double allowed = budget && budget->samples.count ? counter_at(&budget->samples, sample->time) : 0;
         double excess = allowed > 0 ? sample->value - allowed : 0;
         if (!analyser_in_range(analyser, sample->time))
             continue;

@@ -27,6 +27,13 @@
 /* Stable, so that results do not depend on the C library. */
 #define array_sort(array, compare) sort_stable((array)->items, (array)->count, array_item_size(array), compare)
 
+#define array_reverse(array)                                                                 \
+    for (size_t front_ = 0, back_ = (array)->count; front_ + 1 < back_; front_++, back_--) { \
+        __typeof__(*(array)->items) item_ = (array)->items[front_];                          \
+        (array)->items[front_] = (array)->items[back_ - 1];                                  \
+        (array)->items[back_ - 1] = item_;                                                   \
+    }
+
 /* `item` points at each in turn. The array must not grow meanwhile. */
 #define ARRAY_EACH(item, array)                                                                                    \
     for (__typeof__(*(array)->items) *(item) = (array)->items; (item) && (item) < (array)->items + (array)->count; \

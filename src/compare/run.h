@@ -36,7 +36,7 @@ struct run_setting {
 /* A counter with a unit, such as a load, a clock or a temperature. */
 struct run_sensor {
     char *name, *unit;
-    ARRAY(struct sample) samples;
+    sample_list samples;
 };
 
 enum measure {

@@ -12,13 +12,6 @@
 #define LEAST_STEP 1.25
 #define LEAST_SHARE 0.05
 
-static double reading_at(const struct run_sensor *sensor, int64_t time)
-{
-    size_t after = array_search(&sensor->samples, time, time + 1);
-
-    return sensor->samples.items[after ? after - 1 : 0].value;
-}
-
 /* Over the frames that are compared, within some time. NAN if there are none. */
 static double mean_of(const struct run *run, const struct run_sensor *sensor, struct interval within)
 {
@@ -27,7 +20,7 @@ static double mean_of(const struct run *run, const struct run_sensor *sensor, st
     for (size_t i = 0; i < run->kept.count; i += run->kept.count / 5000 + 1) {
         struct interval time = run->frames.items[run->kept.items[i]].time;
         double weight = (double)interval_length(interval_clip(time, within));
-        sum += weight * reading_at(sensor, time.end);
+        sum += weight * counter_at(&sensor->samples, time.end);
         weights += weight;
     }
     return weights ? sum / weights : NAN;

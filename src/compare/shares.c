@@ -88,15 +88,6 @@ static void take_work(struct sorter *sorter, struct work *work, struct interval 
                   (struct step){time, work->track, causes_map(&sorter->mapping, work->segment->cause)});
 }
 
-static void reverse(step_list *steps)
-{
-    for (size_t i = 0; i < steps->count / 2; i++) {
-        struct step first = steps->items[i];
-        steps->items[i] = steps->items[steps->count - 1 - i];
-        steps->items[steps->count - 1 - i] = first;
-    }
-}
-
 /* Each moment in which the GPU works goes to one piece of work: back along the chain of those that end as the next
  * begins. Work that runs beside the chain gets only the chain's gaps. It counts in the frame that submitted it. */
 static void follow_gpu(struct sorter *sorter, work_list *all)
@@ -120,7 +111,7 @@ static void follow_gpu(struct sorter *sorter, work_list *all)
     }
     if (beside)
         take_work(sorter, beside, (struct interval){-TIME_LIMIT, time});
-    reverse(&run->steps[MEASURE_BUSY]);
+    array_reverse(&run->steps[MEASURE_BUSY]);
 
     ARRAY_EACH (work, all) {
         if (work == all->items || work->segment->since != work[-1].segment->since)

@@ -61,11 +61,11 @@ static unsigned count_more_runs(const struct comparison *comparison, size_t runs
 {
     const struct estimate *percent = &comparison->percent;
     double size = fabs(percent->value), wanted = fmax(fmax(0.7 * size, comparison->options.threshold - size), 0.1);
-    double margin = (percent->high - percent->value) / (runs > 1 ? 1 + 1 / (double)(runs * runs - 2) * 2 : 1);
-    double needed = ceil((double)runs * pow(margin / wanted, 2));
 
     if (runs == 1)
         return USUAL_RUNS - 1;
+    double margin = (percent->high - percent->value) / (1 + 2 / (double)(runs * runs - 2));
+    double needed = ceil((double)runs * pow(margin / wanted, 2));
     return (unsigned)fmin(fmax(needed - (double)runs, 1), RUN_LIMIT);
 }
 

@@ -90,9 +90,9 @@ const struct span *instant_after(const struct timeline *timeline, uint32_t track
     return instant_at(timeline, track, time, 0);
 }
 
-double counter_at(const struct track *counter, int64_t time)
+double counter_at(const sample_list *samples, int64_t time)
 {
-    size_t later = array_search(&counter->samples, time, time + 1);
+    size_t later = array_search(samples, time, time + 1);
 
-    return counter->samples.items[later ? later - 1 : 0].value;
+    return samples->items[later ? later - 1 : 0].value;
 }

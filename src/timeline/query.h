@@ -74,4 +74,4 @@ const struct span *instant_before(const struct timeline *timeline, uint32_t trac
 const struct span *instant_after(const struct timeline *timeline, uint32_t track, int64_t time);
 
 /* The counter's value at `time`: that of its last sample by then, or of its first. It must have a sample. */
-double counter_at(const struct track *counter, int64_t time);
+double counter_at(const sample_list *samples, int64_t time);

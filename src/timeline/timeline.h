@@ -100,6 +100,8 @@ struct sample {
     double value;
 };
 
+typedef ARRAY(struct sample) sample_list;
+
 struct track {
     enum track_kind kind;
     uint32_t process;                   /* 0 for what the system shares */
@@ -107,7 +109,7 @@ struct track {
     uint32_t name;                      /* what it is: "direct queue", "3D engine", "video memory". Threads have none */
     uint32_t label;                     /* what the program calls it; a counter's unit */
     uint32_t linux_tid;                 /* of a thread under Wine; else 0 */
-    ARRAY(struct sample) samples;       /* of a counter */
+    sample_list samples;                /* of a counter */
     ARRAY(span_ids) lanes[LAYER_COUNT]; /* set by timeline_finish() */
 };
 
@@ -142,6 +144,11 @@ struct frame {
     uint32_t present; /* the span that ends it: a SPAN_PRESENT, a SPAN_FRAME_MARK, or 0 */
     uint32_t flags;
 };
+
+static inline int64_t frame_length(const struct frame *frame)
+{
+    return frame->end - frame->start;
+}
 
 /* Calls too frequent for a span each. */
 struct tally {

@@ -95,7 +95,7 @@ static bool is_in_late_frame(const struct process_summary *summary, const struct
     size_t at = min_u64(array_search(&summary->frames, end, wait->end), summary->frames.count - 1);
     const struct frame *frame = summary->frames.items[at].frame;
 
-    return (double)(frame->end - frame->start) > LATE_FRAME * summary->frame_time.median;
+    return (double)frame_length(frame) > LATE_FRAME * summary->frame_time.median;
 }
 
 /* Present waits for no fence that a trace shows, so this link is always a guess. */

@@ -21,7 +21,7 @@ static double measured_time(const struct diff_page *page, size_t side, size_t pl
     return run_of(page, side)->measured[place];
 }
 
-static double frame_length(const struct diff_page *page, size_t side, size_t place)
+static double kept_length(const struct diff_page *page, size_t side, size_t place)
 {
     const struct run *run = run_of(page, side);
     return (double)interval_length(run->frames.items[run->kept.items[place]].time);
@@ -90,7 +90,7 @@ static void choose_sights(struct diff_page *page)
                                                     {place_of_rank(page, 0, measured_time, rank),
                                                      place_of_rank(page, 1, measured_time, rank)}});
         if (comparison->measure == MEASURE_BUSY && !comparison->is_replay)
-            add_quantile(page, "longest", frame_length, 1);
+            add_quantile(page, "longest", kept_length, 1);
         return;
     }
     add_twins(page, "typical", find_typical_twins(page));

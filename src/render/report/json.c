@@ -158,7 +158,7 @@ static void put_phases_and_hitches(struct printer *printer, const struct process
         const struct cause *cause = hitch->cause ? causes_get(causes, hitch->cause) : NULL;
         json_open_object(json, NULL);
         put_moment(printer, "start_ms", frame->start);
-        put_ms(printer, "ms", (double)(frame->end - frame->start));
+        put_ms(printer, "ms", (double)frame_length(frame));
         json_text(json, "cause", cause ? causes_text(causes, cause->name) : NULL);
         json_text(json, "layer", owner_name(cause ? cause->owner : OWNER_UNKNOWN));
         json_close_object(json);

@@ -95,9 +95,8 @@ static void print_hitches(const struct printer *printer, const struct process_su
                   count > 1 ? "hitches" : "hitch");
     ARRAY_EACH (hitch, &summary->hitches) {
         const struct frame *frame = summary->frames.items[hitch->frame].frame;
-        if (frame->end - frame->start >= lengths.items[count - min_u64(count, printer->rows)] &&
-            shown++ < printer->rows)
-            console_print("  %12.3f %10.2f  %s\n", moment_ms(printer, frame->start), time_ms(frame->end - frame->start),
+        if (frame_length(frame) >= lengths.items[count - min_u64(count, printer->rows)] && shown++ < printer->rows)
+            console_print("  %12.3f %10.2f  %s\n", moment_ms(printer, frame->start), time_ms(frame_length(frame)),
                           hitch->cause ? causes_text(causes, causes_get(causes, hitch->cause)->name)
                                        : "not shown by the trace");
     }
