@@ -18,6 +18,11 @@ uint32_t intern_find(const struct intern *intern, const void *data, size_t size)
     return find(intern, data, size, hash_bytes(data, size), &(uint64_t){0});
 }
 
+static struct interned copy_of(struct intern *intern, const void *data, size_t size)
+{
+    return (struct interned){memcpy(arena_alloc(&intern->arena, size + 1), data, size), size};
+}
+
 uint32_t intern_add(struct intern *intern, const void *data, size_t size)
 {
     uint64_t hash = hash_bytes(data, size), twin = 0;
@@ -25,9 +30,14 @@ uint32_t intern_add(struct intern *intern, const void *data, size_t size)
 
     if (id || !size)
         return id;
-    array_add(&intern->strings, (struct interned){memcpy(arena_alloc(&intern->arena, size + 1), data, size), size});
+    array_add(&intern->strings, copy_of(intern, data, size));
     map_put(&intern->ids, hash, twin, intern->strings.count);
     return intern->strings.count;
+}
+
+void intern_replace(struct intern *intern, uint32_t id, const void *data, size_t size)
+{
+    intern->strings.items[id - 1] = copy_of(intern, data, size);
 }
 
 void intern_free(struct intern *intern)

@@ -21,6 +21,9 @@ uint32_t intern_add(struct intern *intern, const void *data, size_t size);
 /* 0 if it was never added. */
 uint32_t intern_find(const struct intern *intern, const void *data, size_t size);
 
+/* The id keeps its number and gets other bytes, by which it cannot be found. */
+void intern_replace(struct intern *intern, uint32_t id, const void *data, size_t size);
+
 static inline const void *intern_get(const struct intern *intern, uint32_t id)
 {
     return id ? intern->strings.items[id - 1].data : "";

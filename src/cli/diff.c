@@ -87,6 +87,7 @@ struct job {
     struct output output;
     enum form form; /* of the output; FORM_TEXT if there is none */
     double limit;   /* NAN without --fail-above */
+    struct intern hidden_texts;
 };
 
 static bool parse_tristate(const struct arguments *arguments, const struct option *option, const char *yes,
@@ -158,6 +159,17 @@ static bool open_output(struct job *job, struct error *err)
     return !path || error_set(err, "the output's name must end with .html, .md or .json, unlike %s", path);
 }
 
+/* One comparison serves all forms, so if one is made to be shared, the others lack the private text too. */
+static bool compare(struct job *job, struct error *err)
+{
+    bool is_shared =
+        job->form == FORM_PAGE || job->form == FORM_MARKDOWN || arguments_get(job->arguments, &markdown_option);
+
+    for (size_t side = 0; is_shared && side < SIDES; side++)
+        arguments_load_shareably(job->arguments, &job->options.sides[side].load, &job->hidden_texts);
+    return diff_run(&job->diff, &job->options, err);
+}
+
 static void write_form(struct job *job, FILE *out, enum form form)
 {
     struct comparison *comparison = &job->diff.comparison;
@@ -213,11 +225,11 @@ static int run(const struct arguments *arguments, struct error *err)
     struct job job = {arguments, .options.comparison = DEFAULT_COMPARISON_OPTIONS, .limit = NAN};
     int status = STATUS_UNABLE;
 
-    if (parse_options(&job, err) && open_output(&job, err) && diff_run(&job.diff, &job.options, err) &&
-        write_results(&job, err))
+    if (parse_options(&job, err) && open_output(&job, err) && compare(&job, err) && write_results(&job, err))
         status = gate(&job);
     output_discard(&job.output);
     diff_free(&job.diff);
+    intern_free(&job.hidden_texts);
     for (size_t side = 0; side < SIDES; side++)
         load_options_free(&job.options.sides[side].load);
     return status;
@@ -227,13 +239,19 @@ const struct command diff_command = {
     .name = "diff",
     .usage = "A B [--json] [-o PAGE.html]",
     .summary = "Say where the time differs between two traces, or two folders of runs.",
-    .options =
-        (const struct option *const[]){
-            &json_option,    &markdown_option,  &output_option,   &all_option,      &threshold_option,
-            &fail_option,    &run_noise_option, &phases_option,   &method_option,   &measure_option,
-            &process_option, TWINS_OF(0),       &pid_option,      TWINS_OF(1),      &swap_chain_option,
-            TWINS_OF(2),     &from_option,      TWINS_OF(3),      &to_option,       TWINS_OF(4),
-            &warm_up_option, TWINS_OF(5),       &manifest_option, &provider_option, NULL},
+    .options = (const struct option *const[]){&json_option,       &markdown_option,
+                                              &output_option,     &all_option,
+                                              &threshold_option,  &fail_option,
+                                              &run_noise_option,  &phases_option,
+                                              &method_option,     &measure_option,
+                                              &process_option,    TWINS_OF(0),
+                                              &pid_option,        TWINS_OF(1),
+                                              &swap_chain_option, TWINS_OF(2),
+                                              &from_option,       TWINS_OF(3),
+                                              &to_option,         TWINS_OF(4),
+                                              &warm_up_option,    TWINS_OF(5),
+                                              &manifest_option,   &provider_option,
+                                              &event_text_option, NULL},
     .least_operands = 2,
     .most_operands = 2,
     .run = run,

@@ -43,7 +43,7 @@ static int run(const struct arguments *arguments, struct error *err)
 
     if (choose_format(arguments, &csv_kinds, err) &&
         traces_open_output(&output, arguments, &output_option, csv_kinds ? &csv : &perfetto, err) &&
-        traces_load_operands(&traces, arguments, err)) {
+        traces_load_operands(&traces, arguments, PATHS_SHAREABLE, err)) {
         if (csv_kinds)
             csv_write(output.stream, &traces.analysis, csv_kinds);
         else
@@ -60,7 +60,7 @@ const struct command export_command = {
     .name = "export",
     .usage = "TRACE... -o FILE",
     .summary = "Write a Perfetto trace (.pftrace), or frames, passes and stalls as CSV.",
-    .options = (const struct option *const[]){&output_option, &table_option, TRACE_OPTIONS, NULL},
+    .options = (const struct option *const[]){&output_option, &table_option, TRACE_OPTIONS, &event_text_option, NULL},
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .run = run,

@@ -20,6 +20,12 @@ const struct option per_pipeline_option = {
     .help = "also time each pipeline on the GPU, with a timestamp at each change of pipeline",
 };
 
+const struct option etw_option = {
+    .name = "--etw",
+    .value = "LIST",
+    .help = "the program's ETW events, as [PROVIDER=]LEVEL,...: auto (the default: within a budget), off, info or all",
+};
+
 const struct option delay_option = {
     .name = "--delay",
     .value = "SECONDS",
@@ -53,6 +59,7 @@ static const struct recording_option {
     {&hotkey_option, "hotkey", "DXPARITY_HOTKEY"},
     {&paused_option, "paused", "DXPARITY_PAUSED"},
     {&per_pipeline_option, "per_pipeline", "DXPARITY_PER_PIPELINE"},
+    {&etw_option, "etw", "DXPARITY_ETW"},
 };
 _Static_assert(COUNT_OF(recording_options) < RECORD_SETTING_LIMIT, "a request holds them all");
 

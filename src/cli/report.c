@@ -45,7 +45,7 @@ static int run(const struct arguments *arguments, struct error *err)
     struct marker_choice markers = {0};
     struct loaded_traces traces = {0};
 
-    if (parse_marker_choice(arguments, &markers, err) && traces_load_operands(&traces, arguments, err) &&
+    if (parse_marker_choice(arguments, &markers, err) && traces_load_operands(&traces, arguments, PATHS_WHOLE, err) &&
         require_frame(&traces.analysis, markers, err)) {
         if (arguments_get(arguments, &json_option))
             report_print_json(&traces.analysis, markers);

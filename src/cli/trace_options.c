@@ -21,6 +21,10 @@ const struct option provider_option = {.name = "--provider",
                                        .help = "only this provider's markers; may be repeated",
                                        .repeats = true};
 
+const struct option event_text_option = {
+    .name = "--event-text",
+    .help = "keep the text and bytes of ETW events in what is made to be shared: they may be private"};
+
 const struct option offset_option = {
     .name = "--offset",
     .value = "TIME",
@@ -94,12 +98,24 @@ bool arguments_load_options(const struct arguments *arguments, struct load_optio
     return parse_offsets(arguments, options, err);
 }
 
-bool traces_load_operands(struct loaded_traces *traces, const struct arguments *arguments, struct error *err)
+void arguments_load_shareably(const struct arguments *arguments, struct load_options *options,
+                              struct intern *hidden_texts)
+{
+    options->hidden_texts = arguments_get(arguments, &event_text_option) ? NULL : hidden_texts;
+    options->clean_texts = redact_timeline;
+}
+
+bool traces_load_operands(struct loaded_traces *traces, const struct arguments *arguments, enum path_form form,
+                          struct error *err)
 {
     struct load_options options;
-    bool ok = arguments_load_options(arguments, &options, err) &&
-              traces_load(traces, arguments->operands.items, arguments->operands.count, &options, err);
+    struct intern hidden_texts = {0};
+    bool ok = arguments_load_options(arguments, &options, err);
 
+    if (form == PATHS_SHAREABLE)
+        arguments_load_shareably(arguments, &options, &hidden_texts);
+    ok = ok && traces_load(traces, arguments->operands.items, arguments->operands.count, &options, err);
+    intern_free(&hidden_texts);
     load_options_free(&options);
     return ok;
 }

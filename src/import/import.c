@@ -76,8 +76,11 @@ static bool identify(struct import *import, struct trace_identity *identity)
 bool import_trace(struct timeline *timeline, const char *path, const struct import_options *options,
                   struct trace_identity *identity, struct error *err)
 {
-    struct import import = {
-        .timeline = timeline, .schemas = options->schemas, .providers = options->providers, .err = err};
+    struct import import = {.timeline = timeline,
+                            .schemas = options->schemas,
+                            .providers = options->providers,
+                            .hidden_texts = options->hidden_texts,
+                            .err = err};
 
     if (!input_open(&import.input, path, err))
         return false;

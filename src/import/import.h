@@ -18,6 +18,7 @@ struct import_options {
     struct etw_schemas *schemas;  /* from manifests. A trace adds its own */
     const char *const *providers; /* the names or GUIDs of those whose markers are kept, up to a NULL; none keeps all */
     struct import_selection selection;
+    struct intern *hidden_texts; /* as `hidden` in struct etw_text */
 };
 
 /* Tells a copy too. Traces that agree in their size and at both ends are one, since times are all over them. */

@@ -12,6 +12,7 @@ struct import {
     struct window window;
     struct etw_schemas *schemas;
     const char *const *providers;      /* as in import_options */
+    struct intern *hidden_texts;       /* likewise */
     struct import_selection selection; /* zeroed unless the file is large */
     struct error *err;
 };

@@ -115,19 +115,19 @@ static void note_unknown_versions(const struct markers *markers)
     }
 }
 
-void markers_add_etw(struct markers *markers, const struct etw_schemas *schemas, const struct etw_event *event,
-                     uint32_t track, int64_t time)
+uint32_t markers_add_etw(struct markers *markers, const struct etw_schemas *schemas, const struct etw_event *event,
+                         uint32_t track, int64_t time)
 {
     struct timeline *timeline = markers->timeline;
     struct etw_text *text = &markers->text;
     uint32_t id = 0;
 
     if (!markers_afford(markers, event->event_metadata.size + event->payload.size))
-        return;
+        return 0;
     etw_decode(schemas, event, text);
     markers_charge(markers, text->cost);
     if (text->role <= ETW_END && !markers_wants(markers, text->provider.items, event->provider))
-        return;
+        return 0;
 
     struct marker_place place = {track, timeline_intern_part(timeline, text->provider.items, text->provider.count),
                                  time};
@@ -150,6 +150,8 @@ void markers_add_etw(struct markers *markers, const struct etw_schemas *schemas,
     if (id)
         timeline_span(timeline, id)->detail =
             text->fields.count ? intern_add(&timeline->strings, text->fields.items, text->fields.count) : 0;
+    markers->has_hidden_text |= text->has_hidden;
+    return place.provider;
 }
 
 void markers_abandon(struct markers *markers, struct marker_place place)
@@ -193,6 +195,8 @@ void markers_finish(struct markers *markers, int64_t time)
     note_unknown_versions(markers);
     if (markers->undecoded)
         import_note(markers->timeline, IMPORT_TOO_MUCH_MARKER_TEXT, field_count(markers->undecoded));
+    if (markers->has_hidden_text)
+        import_note(markers->timeline, IMPORT_HIDDEN_EVENT_TEXT);
     map_free(&markers->unknown_versions);
     map_free(&markers->innermost);
     etw_text_free(&markers->text);

@@ -1,8 +1,7 @@
 /* Turns a program's own events into markers, whichever format brought them. */
 #pragma once
 
-#include "decode/etw/etw.h"
-#include "timeline/timeline.h"
+#include "import/importer.h"
 
 /* A zeroed one with its timeline set is ready. */
 struct markers {
@@ -15,7 +14,13 @@ struct markers {
     unsigned compression; /* how many times the file's events are larger than the file; may be 0 */
     int64_t text_debt;    /* what decoding has made, less what the events have earned */
     uint64_t undecoded;
+    bool has_hidden_text;
 };
+
+static inline struct markers markers_for(const struct import *import)
+{
+    return (struct markers){import->timeline, .text.hidden = import->hidden_texts, .providers = import->providers};
+}
 
 static inline bool markers_filters(const struct markers *markers)
 {
@@ -47,9 +52,10 @@ uint32_t markers_begin(struct markers *markers, struct marker_place place, uint3
 /* Ends the innermost open span. False if there is none. */
 bool markers_end(struct markers *markers, struct marker_place place);
 
-/* Decodes an ETW event of the thread `track`, and adds the marker, counter, frame or thread name that it stands for. */
-void markers_add_etw(struct markers *markers, const struct etw_schemas *schemas, const struct etw_event *event,
-                     uint32_t track, int64_t time);
+/* Decodes an ETW event of the thread `track`, and adds the marker, counter, frame or thread name that it stands for.
+ * Returns its provider's name, or 0 if it is left out. */
+uint32_t markers_add_etw(struct markers *markers, const struct etw_schemas *schemas, const struct etw_event *event,
+                         uint32_t track, int64_t time);
 
 /* Ends the open spans of one thread as incomplete, since their ends may have been lost. */
 void markers_abandon(struct markers *markers, struct marker_place place);

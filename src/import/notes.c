@@ -136,6 +136,13 @@ const struct note_kind import_notes[] = {
                                      "The markers' text would be far larger than the file. Events not decoded: {}."},
     [IMPORT_UNENDED_MARKER] = {"unended-marker", SEVERITY_WARNING,
                                "The marker \"{}\" was begun {} time{s} and never ended, so its time is left out."},
+    [IMPORT_PROVIDER_TURNED_DOWN] =
+        {"provider-turned-down", SEVERITY_WARNING,
+         "The ETW provider {} went over its budget and was turned down ({}) for about {}% of the recording, so some of "
+         "its events are missing. Recording with --etw {}=all keeps them, and slows the game."},
+    [IMPORT_HIDDEN_EVENT_TEXT] = {"hidden-event-text", SEVERITY_NOTE,
+                                  "Text and bytes in ETW events may be private, so each value reads (hidden N). "
+                                  "--event-text shows them."},
     [IMPORT_SHARED_RING_NAME] =
         {"shared-ring-name", SEVERITY_WARNING,
          "Jobs of the ring {} end out of order, as when two GPUs have a ring of that name. Each context's jobs are "

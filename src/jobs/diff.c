@@ -13,20 +13,30 @@ static const struct note_kind stray_file = {"stray-file", SEVERITY_WARNING,
 static const struct note_kind other_program = {"other-program", SEVERITY_WARNING,
                                                "skipping {}: it is of {}, not of {}"};
 
-static bool read_traces(struct side_loader *loader, const struct string_list *paths, struct error *err)
+static bool read_with(struct side_loader *loader, const struct string_list *paths, const struct load_options *options,
+                      struct error *err)
 {
     traces_free(&loader->traces);
     free(loader->loaded);
     loader->loaded = xstrdup(paths->items[0]);
     loader->summary = NULL;
-    return traces_load(&loader->traces, strings_array(paths), paths->count, &loader->options, err);
+    return traces_load(&loader->traces, strings_array(paths), paths->count, options, err);
 }
 
+static bool read_traces(struct side_loader *loader, const struct string_list *paths, struct error *err)
+{
+    return read_with(loader, paths, &loader->options, err);
+}
+
+/* Hidden texts must have the same numbers on both sides, so a side that turns out to have some is read again. */
 static void read_ahead(void *context)
 {
     struct side_loader *loader = context;
+    struct load_options options = loader->options;
 
-    read_traces(loader, &loader->ahead.paths, &loader->ahead.failure);
+    if (options.hidden_texts)
+        options.hidden_texts = &loader->ahead.hidden_texts;
+    read_with(loader, &loader->ahead.paths, &options, &loader->ahead.failure);
 }
 
 /* If the side is one trace, it is read on another thread meanwhile. */
@@ -40,7 +50,7 @@ static void start_reading_ahead(struct side_loader *loader, const char *path)
 
 static bool take_traces(struct side_loader *loader, const struct string_list *paths, struct error *err)
 {
-    if (!loader->ahead.paths.count)
+    if (!loader->ahead.paths.count || loader->ahead.hidden_texts.strings.count)
         return read_traces(loader, paths, err);
     *err = loader->ahead.failure;
     return !error_is_set(err);
@@ -267,6 +277,7 @@ void diff_free(struct diff *diff)
     for (struct side_loader *loader = diff->loaders; loader < diff->loaders + SIDES; loader++) {
         thread_join(&loader->ahead.thread);
         strings_free(&loader->ahead.paths);
+        intern_free(&loader->ahead.hidden_texts);
         traces_free(&loader->traces);
         free(loader->loaded);
         free(loader->folder);

@@ -27,6 +27,7 @@ struct side_loader {
         struct thread thread;
         struct string_list paths;
         struct error failure;
+        struct intern hidden_texts;
     } ahead;
 };
 

@@ -73,7 +73,8 @@ static bool read_sources(struct source *sources, const char *const *paths, size_
 {
     struct trace_identity *identities = xcalloc(count, sizeof(*identities));
     struct etw_schemas schemas = {0};
-    struct import_options import = {&schemas, strings_array(&options->providers)};
+    struct import_options import = {&schemas, strings_array(&options->providers),
+                                    .hidden_texts = options->hidden_texts};
     bool ok = true;
 
     /* Of several traces, it is not known what a time means until all have been read and aligned. */
@@ -122,6 +123,8 @@ bool traces_read(struct timeline *timeline, const char *const *paths, size_t cou
     free(sources);
     if (!ok)
         return false;
+    if (options->clean_texts)
+        options->clean_texts(timeline);
     timeline_finish(timeline);
     if (options->providers.count && !has_markers(timeline))
         notes_add(&timeline->notes, NOTE(&unknown_provider));

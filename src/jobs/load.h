@@ -11,6 +11,10 @@ struct load_options {
     uint64_t pid, swap_chain;
     int64_t from, to; /* from the first record, or TIME_UNKNOWN */
     int64_t min_stall;
+
+    /* For what is to be shared. Both act before analysis, so that no result can hold a copy of a private text. */
+    struct intern *hidden_texts;                    /* NULL, or as `hidden` in struct etw_text */
+    void (*clean_texts)(struct timeline *timeline); /* may be NULL */
 };
 
 struct loaded_traces {

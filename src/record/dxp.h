@@ -89,6 +89,10 @@ struct dxp_linux_thread {
 #define DXP_KEY_GPU_TIMES "gpu_times"       /* "passes", "inferred", "lists" or "off" */
 #define DXP_KEY_PER_PIPELINE "per_pipeline" /* "1", or absent */
 
+/* With a GUID after it, the key of what is recorded of an ETW provider from then on, if its budget has changed that. */
+#define DXP_KEY_ETW_PROVIDER "etw."
+#define DXP_ETW_PROVIDER_WHOLE "all" /* any other value means that events are missing */
+
 /* An object is any number but 0 that no other object of the recording has, ever: an address is reused. */
 struct dxp_object {
     struct dxp_head head;

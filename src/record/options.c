@@ -10,7 +10,8 @@
 #define FUNCTION_KEYS 24
 #define KEY_NAME_LIMIT 16
 
-const char *const record_option_keys[] = {"gpu_times", "delay", "duration", "hotkey", "paused", "per_pipeline", NULL};
+const char *const record_option_keys[] = {"gpu_times", "delay",        "duration", "hotkey",
+                                          "paused",    "per_pipeline", "etw",      NULL};
 
 const char *gpu_times_name(enum gpu_times detail)
 {
@@ -118,5 +119,7 @@ bool record_options_set(struct record_options *options, const char *key, const c
         return parse_seconds(value, &options->duration_ns, err);
     if (!strcmp(key, "hotkey"))
         return parse_hotkey(value, options->keys, err);
+    if (!strcmp(key, "etw"))
+        return etw_choice_parse(&options->etw, value, err);
     return parse_switch(value, !strcmp(key, "paused") ? &options->paused : &options->per_pipeline, err);
 }

@@ -1,7 +1,7 @@
 /* The settings of a recording, read alike from the command line and inside the game. */
 #pragma once
 
-#include "base/error.h"
+#include "record/etw_choice.h"
 
 enum gpu_times {
     GPU_TIMES_OFF,
@@ -18,6 +18,7 @@ struct record_options {
     uint64_t delay_ns, duration_ns; /* 0 for none */
     uint8_t keys[HOTKEY_KEY_LIMIT]; /* Windows' virtual keys, which make the hotkey when all are down */
     bool paused, per_pipeline;
+    struct etw_choice etw;
 };
 
 #define RECORD_OPTIONS_DEFAULT ((struct record_options){.gpu_times = GPU_TIMES_PASSES})

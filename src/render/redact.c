@@ -3,40 +3,59 @@
 #include "base/text.h"
 #include "os/path.h"
 #include "os/platform.h"
+#include "timeline/timeline.h"
 
 #include <string.h>
 
 #define VARIABLE_PREFIX "env."
+#define SEPARATORS "/\\"
 
 const char *redact_path(const char *path, enum path_form form)
 {
     return form == PATHS_WHOLE ? path : path_name(path);
 }
 
-/* The length of "/home/" or "\Users\" if the text starts so, in either system's spelling. */
+/* The length of "/home/" or "\Users\" if the text starts so, in either system's spelling. In a quoted path each
+ * separator may be doubled. */
 static size_t home_prefix(const char *text)
 {
     char folder[8];
 
-    if (!strchr("/\\", *text))
+    if (!strchr(SEPARATORS, *text))
         return 0;
-    size_t length = strcspn(text + 1, "/\\");
+    size_t length = strcspn(text + 1, SEPARATORS), after = strspn(text + 1 + length, SEPARATORS);
     snprintf(folder, sizeof(folder), "%.*s", (int)min_u64(length, sizeof(folder)), text + 1);
-    return text[1 + length] && (text_equal_nocase(folder, "home") || text_equal_nocase(folder, "users")) ? length + 2
-                                                                                                         : 0;
+    return after && (text_equal_nocase(folder, "home") || text_equal_nocase(folder, "users")) ? 1 + length + after : 0;
 }
 
 void redact_text(struct buffer *out, const char *text, enum path_form form)
 {
     while (*text) {
         size_t prefix = form == PATHS_SHAREABLE ? home_prefix(text) : 0;
-        buffer_add(out, text, max_u64(prefix, 1));
-        text += max_u64(prefix, 1);
+        size_t kept = prefix ? prefix : 1 + strcspn(text + 1, SEPARATORS);
+
+        buffer_add(out, text, kept);
+        text += kept;
         if (prefix) {
             buffer_add_text(out, "USER");
-            text += strcspn(text, "/\\,;:\"");
+            text += strcspn(text, SEPARATORS ",;:\"");
         }
     }
+}
+
+void redact_timeline(struct timeline *timeline)
+{
+    struct buffer clean = {0};
+
+    for (uint32_t id = 1; id <= timeline->strings.strings.count; id++) {
+        const char *text = timeline_text(timeline, id);
+
+        clean.count = 0;
+        redact_text(&clean, text, PATHS_SHAREABLE);
+        if (strcmp(buffer_text(&clean), text) != 0)
+            intern_replace(&timeline->strings, id, clean.items, clean.count);
+    }
+    array_free(&clean);
 }
 
 const char *redact_home(const char *text, struct buffer *scratch)

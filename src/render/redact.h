@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "base/variables.h"
 
+struct timeline;
+
 enum path_form {
     PATHS_WHOLE,
     PATHS_SHAREABLE, /* for Markdown, pages and exports */
@@ -15,6 +17,9 @@ const char *redact_path(const char *path, enum path_form form);
 
 /* Appends free text, which may be a program's own. In the shareable form a home folder in it loses its user's name. */
 void redact_text(struct buffer *out, const char *text, enum path_form form);
+
+/* Does that to every name and text of a timeline that is to be shared. */
+void redact_timeline(struct timeline *timeline);
 
 /* A text or command with a variable in place of this user's home folder, and no other user's name. NULL stays NULL. */
 const char *redact_home(const char *text, struct buffer *scratch);

@@ -2,14 +2,17 @@
 
 import base64
 import re
+import struct
+import uuid
 
 import pytest
 
-from support import dxp
+from support import dxp, etl
 from support.ftrace import Trace
 from support.games import Steam, game_exe, write
+from support.paths import DATA
 from support.scenes import Scene
-from support.tool import dxparity
+from support.tool import dxparity, dxparity_json
 
 SECRETS = [b"joanna", b"hunter2"]
 VARIABLES = {
@@ -91,6 +94,104 @@ def test_one_process_is_shared_without_the_others(tmp_path, form):
     assert b"joanna-diary" in shared_output("view", traces, tmp_path)
     data = shared_output(form, traces, tmp_path, "--pid", 10)
     assert b"game" in data and [secret for secret in SECRETS if secret in data] == []
+
+
+GAME = "00000002-1111-2222-0102-030405060708"  # the provider of game.man
+MANIFEST = "--manifest", DATA / "markers/game.man"
+LOGGED = b"Login\0Wide\0\1Narrow\0\2Counted\0\x17Blob\0\x0eBytes\0\x44Session\0\x0fInner\0\x98\1Deep\0\2Tries\0\x08"
+SESSION = uuid.UUID("0badc0de-1111-2222-3333-444444444444")
+
+
+def private_events(frame):
+    """Each way in which a payload can hold text. The ids are those of game.man, which lacks 90 and 91."""
+    counted = struct.pack("<H", 7) + b"hunter2"
+    return [
+        {"flags": 1, "data": etl.wide(f"token=hunter2 in frame {frame}")},
+        {"id": 5, "opcode": 1, "data": etl.wide("GET /?key=hunter2")},
+        {"id": 6, "data": b"/srv/joanna/hunter2.dds\0\2\1"},
+        {"id": 90, "data": b"password hunter2\0"},
+        {"id": 91, "data": b"\xffhunter2"},
+        {"metadata": LOGGED, "data": etl.wide("hunter2") + b"hunter2\0" + counted * 3 + SESSION.bytes_le + b"hunter2\0" +
+         struct.pack("<I", 31337)},
+        {"id": 5, "opcode": 2, "data": etl.wide("GET /?key=hunter2")}]
+
+
+def recording_with_events(path, length):
+    scene = Scene()
+    for frame in range(40):
+        for step, event in enumerate(private_events(frame)):
+            metadata = etl.sized(b"\0" + event.pop("metadata")) if "metadata" in event else b""
+            scene.add("etw", frame * length + 1 + step * (length - 2) / 7, provider=etl.guid(GAME),
+                      event_metadata_size=len(metadata), **event | {"data": metadata + event["data"]})
+        scene.present(0, length * frame, length * frame + 0.5)
+    return scene.save(path)
+
+
+def etl_with_events(path, length):
+    trace, who = etl.Trace(), (42, 7)
+    for frame in range(40):
+        trace.event(1000 * frame * length, etl.DXGI, 42, trace.pack("pII", 1, 0, 0), who=who)
+        trace.event(1000 * frame * length + 500, etl.DXGI, 43, bytes(4), who=who)
+        for step, event in enumerate(private_events(frame)):
+            time = 1000 * (frame * length + 1 + step * (length - 2) / 7)
+            if "metadata" in event:
+                trace.logged(time, GAME, "Game", event["metadata"], event["data"], who=who)
+            else:
+                trace.event(time, GAME, event.get("id", 0), event["data"], who=who, flags=4 * event.get("flags", 0),
+                            opcode=event.get("opcode", 0))
+    trace.save(path)
+    return path
+
+
+@pytest.mark.parametrize("make", [recording_with_events, etl_with_events])
+@pytest.mark.parametrize("form", SHARED)
+def test_the_text_of_events_is_shared_only_if_asked_for(tmp_path, form, make):
+    traces = [make(tmp_path / f"{length}.trace", length) for length in (10, 20)]
+    data = shared_output(form, traces, tmp_path, *MANIFEST)
+    spellings = [*SECRETS, b"hunter2".hex().encode(), b"104, 117, 110", b"0badc0de"]
+    assert [secret for secret in spellings if secret in data] == []
+    asked = shared_output(form, traces, tmp_path, *MANIFEST, "--event-text")
+    if form != "export":
+        assert b"--event-text shows them" in data and b"--event-text shows them" not in asked
+    if form != "export" and make is recording_with_events:  # without waits, `diff` names no marker
+        assert b"hunter2" in asked
+    if form in ("view", "export .pftrace"):
+        assert [secret for secret in spellings if secret not in asked] == []
+        assert b"Login" in data and b"Tries=31337" in data and b'Loaded texture "(hidden ' in data
+
+
+def test_hidden_names_are_paired_between_runs_as_their_texts_are(tmp_path):
+    for side, steps in ("a", {"Cull": 2, "Draw": 4}), ("b", {"Early": 0.1, "Draw": 4, "Cull": 7}):
+        scene, time = Scene(), 0
+        for _ in range(60):
+            for name, length in steps.items():
+                for opcode in 1, 2:
+                    scene.add("etw", time + (opcode - 1) * length, opcode=opcode, data=name.encode() + b"\0")
+                time += length
+            scene.present(0, time, time + 0.1)
+            time += 0.1
+        scene.save(tmp_path / f"{side}.dxp")
+    plain, shared = (dxparity_json("diff", "a.dxp", "b.dxp", *options, cwd=tmp_path)["causes"]
+                     for options in ([], ["-o", "out.md"]))
+    assert (plain[0]["name"], shared[0]["name"]) == ("Cull", "(hidden 1)")
+    assert [cause | {"name": 0, "path": 0} for cause in plain] == [cause | {"name": 0, "path": 0} for cause in shared]
+
+
+@pytest.mark.parametrize("form", SHARED)
+def test_names_are_shared_without_the_user_of_a_home_folder(tmp_path, form):
+    traces = []
+    for length in (10, 20):
+        scene = Scene()
+        queue = scene.queue(name="/home/joanna/queue")
+        scene.add("thread_name", 0, 1, text="C:\\Users\\joanna\\thread")
+        for start in range(0, 40 * length, length):
+            scene.span('Load "C:\\\\Users\\\\joanna\\\\level"', start + 1, start + length - 1)
+            scene.add("etw", start + 2, flags=1, data=etl.wide("saved /home/joanna/game"))
+            scene.run_pass(queue, start + 1, "/home/joanna/pass", start + 2, start + length / 2)
+            scene.present(queue, start, start + 0.5)
+        traces.append(scene.save(tmp_path / f"{length}.dxp"))
+    data = shared_output(form, traces, tmp_path, "--event-text")
+    assert b"joanna" not in data and b"USER" in data
 
 
 @pytest.mark.parametrize("options", [[], ["--json"]])

@@ -121,6 +121,13 @@ def test_a_real_session_comes_and_goes_beside_the_recording(program):
     assert program.events() == [(2, 1), (2, 2)]
 
 
+def test_a_real_session_gets_what_the_recording_does_not_want(program):
+    states = program.run("register state session=15 state session=11 state session=0 state", exe="etw_on_mock.exe",
+                         DXPARITY_ETW="warning")
+    assert [state.split()[1:3] for state in states] == [
+        ["level=3", "enabled=0"], ["level=5", "enabled=1"], ["level=3", "enabled=1"], ["level=3", "enabled=0"]]
+
+
 def test_a_real_session_outlasts_the_recording(program):
     states = program.run("session=11 register write=1 session=14 await=4 write=2 state session=0 state",
                          exe="etw_on_mock.exe", DXPARITY_DURATION="2")

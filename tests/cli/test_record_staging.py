@@ -24,9 +24,11 @@ def built(folder, *names):
 def test_settings_and_the_recorder_are_staged_and_removed(tmp_path):
     folder = game_exe(tmp_path / "game/game.exe").parent
     before = snapshot(folder)
-    install(folder, "--gpu-times", "off", "--delay", "1.5", "--duration", "9", "--hotkey", "Ctrl+F9", "--paused")
+    install(folder, "--gpu-times", "off", "--delay", "1.5", "--duration", "9", "--hotkey", "Ctrl+F9", "--paused",
+            "--etw", "off,Game=5:0x30")
     assert settings(folder) == {"version": "1", "pad": "none", "record": str(tmp_path / "run.dxp"), "gpu_times": "off",
-                                "delay": "1.5", "duration": "9", "hotkey": "Ctrl+F9", "paused": "1"}
+                                "delay": "1.5", "duration": "9", "hotkey": "Ctrl+F9", "paused": "1",
+                                "etw": "off,Game=5:0x30"}
     assert dlls(folder) == built(LIBRARY, "d3d12.dll", "dxparity.dll")
     dxparity("uninstall", folder)
     assert snapshot(folder) == before
@@ -75,6 +77,16 @@ def test_a_run_takes_no_recording_settings_from_an_install(tmp_path):
     ("--record a --duration 0", "more than 0"),
     ("--record a --hotkey F25", "not a key"),
     ("--record a --hotkey Ctrl+", "not a key"),
+    ("--etw off", "--etw needs --record"),
+    ("--record a --etw Game", '--etw: "Game" is not a level'),
+    ("--record a --etw Game=0", "is not a level"),
+    ("--record a --etw 256", "is not a level"),
+    ("--record a --etw info,", '"" is not a level'),
+    ("--record a --etw =info", "a provider's name or GUID"),
+    ("--record a --etw auto:1", "keywords need a level"),
+    ("--record a --etw info:0", "not a mask"),
+    ("--record a --etw " + "a=1," * 16 + "a=1", "at most 16 providers"),
+    ("--record a --etw " + "all," * 256 + "all", "longer than 1023 bytes"),
 ])
 def test_bad_options_touch_nothing(tmp_path, options, message):
     game_exe(tmp_path / "game.exe")

@@ -313,10 +313,11 @@ def test_a_trimmed_capture_needs_the_replayers_own_copies(bench):
 
 
 def test_warnings_and_notes_do_not_stop_it(bench):
-    result = bench.result("--record", "run.dxp", "--runs", 1, "--log", "all.log", "--per-pipeline",
+    result = bench.result("--record", "run.dxp", "--runs", 1, "--log", "all.log", "--per-pipeline", "--etw", "off",
                           does=["--presents", FRAMES, *says(KNOWN_LINES["pipeline"], KNOWN_LINES["now-succeeds"])])
     assert result["verdict"] == "ok" and result["recordings"] == ["run.dxp"]
     assert settings_of(bench.folder / "run.dxp")["per_pipeline"]
+    assert settings_of(bench.folder / "run.dxp")["etw"] == "off"
     assert [(finding["severity"], finding["count"]) for finding in result["diagnosis"]] == [("warning", 1), ("note", 1)]
     assert (bench.folder / "all.log").read_text().count(KNOWN_LINES["pipeline"]) == 2
 

@@ -5,6 +5,7 @@ unit_tests = {
   'text': base_dep,
   'runner': render_dep,
   'etw': decode_dep,
+  'etw_budget': record_dep,
   'pix': decode_dep,
   'format': [layout_dep],
   'model': [layout_dep, declare_dependency(compile_args: '-DSIZES_FOLDER="@0@/tests/data/sizes"'.format(meson.project_source_root()))],

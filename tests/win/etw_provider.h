@@ -11,6 +11,7 @@ struct test_provider {
     GUID guid;
     REGHANDLE handle;
     volatile LONG is_enabled, level, captures;
+    volatile ULONGLONG keywords;
 };
 
 /* The tests know a provider by the first byte of its GUID. */
@@ -24,11 +25,12 @@ static inline void NTAPI test_provider_changed(const GUID *source, ULONG code, U
 {
     struct test_provider *provider = context;
 
-    (void)source, (void)any, (void)all, (void)filter;
+    (void)source, (void)all, (void)filter;
     if (code > 1) {
         provider->captures++;
         return;
     }
+    provider->keywords = any;
     provider->level = level;
     provider->is_enabled = code;
 }

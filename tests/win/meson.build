@@ -28,6 +28,7 @@ shared_module('etw_plugin', 'etw_plugin.c', name_prefix: '', c_args: '-DPROVIDER
 executable('etw_program', 'etw_program.c', link_with: etw_engine, link_args: ['-static', '-ld3d12'])
 executable('etw_on_mock', 'etw_program.c', c_args: '-DMOCK_DLL="@0@.dll"'.format(etw_mock_name), link_with: etw_mock,
            link_args: ['-static', '-ld3d12'])
+executable('etw_flood', 'etw_flood.c', link_args: ['-static', '-ld3d12'])
 executable('marking', 'marking.c', include_directories: public_include, link_args: '-static')
 executable('stand_in_replayer', 'stand_in_replayer.c', d3d12_api_source,
            kwargs: test_options + {'link_args': ['-static', '-ld3d12', '-ldxgi']})

@@ -46,8 +46,7 @@ static void decode_by_schema(const struct etw_schema *schema, const struct etw_e
     const struct etw_layout *layout = schema->layout;
     struct etw_values values;
 
-    text->cost =
-        etw_fields_append(&text->fields, layout ? layout->fields : NULL, layout ? layout->count : 0, event, &values);
+    etw_fields_append(text, layout ? layout->fields : NULL, layout ? layout->count : 0, event, &values);
     text->cost += strlen(schema->message);
     append_message(text, schema->message, &values);
     while (text->name.count && strchr(" \r\n", *array_last(&text->name)))
@@ -100,20 +99,31 @@ static bool append_ascii_string(struct buffer *name, struct cursor payload)
     return length == size - 1;
 }
 
+static void decode_string(const struct etw_event *event, struct etw_text *text)
+{
+    append_string(&text->name, event->payload, UNIT_WIDE);
+    etw_text_hide(text, &text->name, 0);
+}
+
 static void decode_unknown(const struct etw_event *event, struct etw_text *text)
 {
     if (!cursor_left(&event->payload))
         return;
     if (!text->has_unknown_version && (append_ascii_string(&text->name, event->payload) ||
                                        append_plain_string(&text->name, event->payload, UNIT_WIDE) ||
-                                       append_plain_string(&text->name, event->payload, UNIT_NARROW)))
+                                       append_plain_string(&text->name, event->payload, UNIT_NARROW))) {
+        etw_text_hide(text, &text->name, 0);
         return;
+    }
     append_text(&text->fields, "data=");
+    size_t start = text->fields.count;
     append_bytes(&text->fields, event->payload);
+    etw_text_hide(text, &text->fields, start);
 }
 
-/* dxparity.h's events have a name as their first field, and a counter's has its value after that. */
-static void decode_own(struct cursor payload, struct etw_text *text)
+/* dxparity.h's events have a name as their first field, and a counter's has its value after that.
+ * False for any other event. */
+static bool decode_own(struct cursor payload, struct etw_text *text)
 {
     static const char *const kinds[] = {
         [ETW_INSTANT] = "Mark",    [ETW_BEGIN] = "Begin", [ETW_END] = "End",
@@ -127,13 +137,13 @@ static void decode_own(struct cursor payload, struct etw_text *text)
         uint64_t value = cursor_u64(&payload);
         memcpy(&text->value, &value, sizeof(value));
         text->role = role;
-        text->fields.count = 0;
         if (name.size) {
             text->name.count = 0;
             append_string(&text->name, name, UNIT_NARROW);
         }
-        return;
+        return true;
     }
+    return false;
 }
 
 static void decode_tracelogging(const struct etw_event *event, struct etw_text *text)
@@ -142,10 +152,9 @@ static void decode_tracelogging(const struct etw_event *event, struct etw_text *
     struct etw_values values;
 
     tracelogging_parse(&schema, event->event_metadata);
-    text->cost = etw_fields_append(&text->fields, schema.fields, schema.count, event, &values);
     append_string(&text->name, schema.name, UNIT_NARROW);
-    if (!strcmp(buffer_text(&text->provider), OWN_PROVIDER_NAME))
-        decode_own(event->payload, text);
+    if (strcmp(buffer_text(&text->provider), OWN_PROVIDER_NAME) != 0 || !decode_own(event->payload, text))
+        etw_fields_append(text, schema.fields, schema.count, event, &values);
 }
 
 /* A recording has no GUID for a provider that registered before the proxy loaded. A lone manifest is meant for it. */
@@ -178,12 +187,13 @@ void etw_decode(const struct etw_schemas *schemas, const struct etw_event *event
                                                     : ETW_INSTANT;
     text->value = 0;
     text->cost = 0;
+    text->has_hidden = false;
     text->has_unknown_version = provider && !schema && !event->is_string && !cursor_left(&event->event_metadata) &&
                                 etw_schemas_has_event(schemas, provider, event->id);
     name_provider(provider, event, &text->provider);
 
     if (event->is_string)
-        append_string(&text->name, event->payload, UNIT_WIDE);
+        decode_string(event, text);
     else if (cursor_left(&event->event_metadata))
         decode_tracelogging(event, text);
     else if (schema)

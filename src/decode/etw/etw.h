@@ -38,6 +38,11 @@ struct etw_text {
     double value;             /* of a counter */
     uint64_t cost;            /* the work of decoding, counted as bytes of text */
     bool has_unknown_version; /* only other versions of it have a schema, so its payload is left as bytes */
+
+    /* If the caller sets this, no text or bytes of a payload are shown, as a name or as a field. Each such value is
+     * numbered here and reads "(hidden 7)", so that equal ones are still equal. dxparity.h's names are not hidden. */
+    struct intern *hidden;
+    bool has_hidden;
 };
 
 /* A zeroed one is empty. A later schema for an event replaces an earlier one. */
@@ -49,6 +54,9 @@ struct etw_schemas {
     struct intern texts;
     struct arena arena;
 };
+
+/* With or without braces. */
+bool etw_parse_guid(const char *text, uint8_t guid[16]);
 
 /* Reads an instrumentation manifest. After a failure some of its events may have been added. */
 bool etw_schemas_load_manifest(struct etw_schemas *schemas, const char *path, struct error *err);

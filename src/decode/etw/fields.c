@@ -11,12 +11,13 @@
 #define STEPS_PER_BYTE 4 /* arrays of empty structs take no bytes, so the payload's size alone is no bound */
 
 struct walk {
-    struct buffer *text;
+    struct etw_text *result;
+    struct buffer *text; /* its fields */
     struct cursor in;
     const struct etw_field *fields;
     size_t pointer_size, steps_left;
     uint64_t cost;
-    bool is_hidden; /* in an element that is not shown */
+    bool is_cut; /* in an element that is not shown */
     struct etw_values *values;
     uint32_t numbers[ETW_FIELD_LIMIT]; /* what each field held last, for the extents of later ones */
 };
@@ -121,8 +122,8 @@ static void append_integer(struct walk *walk, const struct etw_field *field, siz
 
 static bool pays_for_printf(struct walk *walk)
 {
-    walk->cost += walk->is_hidden ? 0 : PRINTF_COST;
-    return !walk->is_hidden;
+    walk->cost += walk->is_cut ? 0 : PRINTF_COST;
+    return !walk->is_cut;
 }
 
 static void append_real(struct walk *walk, bool is_double)
@@ -290,7 +291,7 @@ static bool append_element(struct walk *walk, const struct etw_field *field)
 static bool append_array(struct walk *walk, const struct etw_field *field)
 {
     uint32_t count = read_extent(walk, field->count);
-    bool was_hidden = walk->is_hidden;
+    bool was_cut = walk->is_cut;
 
     if (is_character(field)) {
         append_characters(walk, field, count);
@@ -299,16 +300,49 @@ static bool append_array(struct walk *walk, const struct etw_field *field)
     append_text(walk->text, "[");
     for (uint32_t i = 0; i < count; i++) {
         size_t before = walk->text->count;
-        walk->is_hidden = was_hidden || i >= ELEMENTS_SHOWN;
+        walk->is_cut = was_cut || i >= ELEMENTS_SHOWN;
         append_text(walk->text, i ? ", " : "");
         if (!append_element(walk, field) || walk->in.overrun)
             return false;
         if (i >= ELEMENTS_SHOWN)
             drop_text(walk, before);
     }
-    walk->is_hidden = was_hidden;
+    walk->is_cut = was_cut;
     append_text(walk->text, count > ELEMENTS_SHOWN ? ", ...]" : "]");
     return true;
+}
+
+/* What may be shown when text is hidden: numbers, times, and structs, whose members answer for themselves. An array of
+ * small integers is a buffer, and a GUID or a SID may be a session's or a user's. */
+static bool is_plain(const struct etw_field *field)
+{
+    switch (field->type) {
+    case ETW_TYPE_I8 ... ETW_TYPE_U16:
+        return !is_character(field) && field->count.kind == ETW_EXTENT_NONE;
+    case ETW_TYPE_I32 ... ETW_TYPE_BOOL:
+    case ETW_TYPE_POINTER:
+    case ETW_TYPE_FILETIME:
+    case ETW_TYPE_SYSTEMTIME:
+    case ETW_TYPE_HEX32:
+    case ETW_TYPE_HEX64:
+    case ETW_TYPE_STRUCT:
+        return true;
+    default:
+        return false;
+    }
+}
+
+void etw_text_hide(struct etw_text *text, struct buffer *part, size_t from)
+{
+    if (!text->hidden || part->count == from)
+        return;
+    uint32_t number = intern_add(text->hidden, part->items + from, part->count - from);
+    text->cost += part->count - from;
+    text->has_hidden = true;
+    part->count = from;
+    append_text(part, "(hidden ");
+    append_decimal(part, number);
+    append_text(part, ")");
 }
 
 static bool append_fields(struct walk *walk, const struct etw_field *first, size_t count, bool is_top)
@@ -327,28 +361,31 @@ static bool append_fields(struct walk *walk, const struct etw_field *first, size
             append_text(text, "?");
             return false;
         }
+        if (!is_plain(field) && !walk->is_cut)
+            etw_text_hide(walk->result, text, start);
         if (is_top)
             walk->values->items[walk->values->count++] = (struct etw_value){start, text->count - start};
     }
     return true;
 }
 
-uint64_t etw_fields_append(struct buffer *text, const struct etw_field *fields, size_t count,
-                           const struct etw_event *event, struct etw_values *values)
+void etw_fields_append(struct etw_text *text, const struct etw_field *fields, size_t count,
+                       const struct etw_event *event, struct etw_values *values)
 {
     struct walk walk; /* mostly `numbers`, of which few are in use */
 
-    walk.text = text;
+    walk.result = text;
+    walk.text = &text->fields;
     walk.in = event->payload;
     walk.fields = fields;
     walk.pointer_size = event->pointer_size == sizeof(uint32_t) ? sizeof(uint32_t) : sizeof(uint64_t);
     walk.steps_left = ETW_FIELD_LIMIT + cursor_left(&walk.in) * STEPS_PER_BYTE;
     walk.cost = 0;
-    walk.is_hidden = false;
+    walk.is_cut = false;
     walk.values = values;
     memset(walk.numbers, 0, count * sizeof(*walk.numbers));
     values->count = 0;
     if (count)
         append_fields(&walk, fields, count, true);
-    return walk.cost;
+    text->cost += walk.cost;
 }

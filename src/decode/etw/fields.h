@@ -86,8 +86,11 @@ struct etw_values {
     } items[ETW_FIELD_LIMIT];
 };
 
-/* Appends "a=1, b=text". Returns the work that the text's size does not show, counted as bytes of text. */
-uint64_t etw_fields_append(struct buffer *text, const struct etw_field *fields, size_t count,
-                           const struct etw_event *event, struct etw_values *values);
+/* Appends "a=1, b=text" to `text->fields`, and adds to its cost the work that the size of that does not show. */
+void etw_fields_append(struct etw_text *text, const struct etw_field *fields, size_t count,
+                       const struct etw_event *event, struct etw_values *values);
+
+/* For the end of `part`, a buffer of `text`, which was copied from the payload. Does what `text->hidden` asks. */
+void etw_text_hide(struct etw_text *text, struct buffer *part, size_t from);
 
 bool etw_field_is_string(const struct etw_field *field);

@@ -257,7 +257,7 @@ static bool load_event(struct loader *loader, const struct etw_provider *provide
     return true;
 }
 
-static bool parse_guid(const char *text, uint8_t guid[GUID_SIZE])
+bool etw_parse_guid(const char *text, uint8_t guid[GUID_SIZE])
 {
     static const uint8_t order[GUID_SIZE] = {3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15};
 
@@ -278,7 +278,7 @@ static bool load_provider(struct loader *loader, const struct xml_element *eleme
     uint8_t guid[GUID_SIZE];
     uint64_t id;
 
-    if (!parse_guid(guid_text, guid))
+    if (!etw_parse_guid(guid_text, guid))
         return fail_at(loader, element, "the provider's guid \"%.100s\" is not a GUID", guid_text);
     const struct etw_provider *provider =
         etw_schemas_add_provider(loader->schemas, guid, xml_attribute(element, "name"));

@@ -19,14 +19,22 @@ static uint32_t tail_text(struct dxp_reader *reader, struct cursor tail)
     return timeline_intern_part(reader->timeline, tail.data, tail.size);
 }
 
-static void read_setting(struct dxp_reader *reader, struct cursor tail)
+static struct dxp_setting take_setting(struct dxp_reader *reader, struct cursor tail)
 {
     struct timeline *timeline = reader->timeline;
     const char *key = timeline_text(timeline, tail_text(reader, tail));
 
     cursor_skip(&tail, strlen(key) + 1);
-    timeline_set(timeline, reader->process, key,
-                 timeline_text(timeline, tail_text(reader, cursor_take(&tail, cursor_left(&tail)))));
+    return (struct dxp_setting){key,
+                                timeline_text(timeline, tail_text(reader, cursor_take(&tail, cursor_left(&tail))))};
+}
+
+static void read_setting(struct dxp_reader *reader, struct cursor tail)
+{
+    struct dxp_setting setting = take_setting(reader, tail);
+
+    if (!dxp_is_etw_change(setting.key))
+        timeline_set(reader->timeline, reader->process, setting.key, setting.value);
 }
 
 static void read_clock(struct dxp_reader *reader, const struct dxp_clock *clock)
@@ -54,29 +62,9 @@ static void read_preliminary(struct dxp_reader *reader, const struct dxp_walk *w
                 timeline_intern_part(reader->timeline, walk->tail.data, min_u64(walk->tail.size, OBJECT_NAME_LIMIT)));
     } else if (record->head.type == DXP_QUEUE) {
         dxp_queue(reader, record->object.object)->kind = record->head.arg;
+    } else if (record->head.type == DXP_SETTING) {
+        dxp_survey_etw_change(reader, take_setting(reader, walk->tail), record->head.ticks);
     }
-}
-
-static void read_etw(struct dxp_reader *reader, const struct dxp_etw *record, struct cursor tail, uint32_t thread,
-                     int64_t time)
-{
-    struct etw_event event = {
-        .id = record->id,
-        .task = record->task,
-        .version = record->version,
-        .channel = record->channel,
-        .level = record->level,
-        .opcode = record->opcode,
-        .keyword = record->keyword,
-        .is_string = record->flags & DXP_ETW_STRING,
-        .pointer_size = record->flags & DXP_ETW_32_BIT ? 4 : 8,
-    };
-
-    memcpy(event.provider, record->provider, sizeof(event.provider));
-    event.provider_metadata = cursor_take(&tail, record->provider_metadata_size);
-    event.event_metadata = cursor_take(&tail, record->event_metadata_size);
-    event.payload = cursor_take(&tail, cursor_left(&tail));
-    markers_add_etw(&reader->markers, reader->import->schemas, &event, thread, time);
 }
 
 static struct marker_place place_of(const struct dxp_reader *reader, uint32_t source, uint32_t thread, int64_t time)
@@ -114,7 +102,7 @@ static bool read_own_event(struct dxp_reader *reader, const struct dxp_walk *wal
                                                   .name = timeline_intern(timeline, "Frame"), .kind = SPAN_FRAME_MARK});
         return true;
     case DXP_ETW:
-        read_etw(reader, &record->etw, walk->tail, thread, time);
+        dxp_read_etw(reader, &record->etw, walk->tail, thread, time);
         return true;
     default:
         return false;
@@ -251,9 +239,11 @@ static bool read_twice(struct dxp_reader *reader)
     if (error_is_set(reader->import->err))
         return false;
     fit_cpu_clock(reader, records);
+    dxp_order_etw_changes(reader);
 
     if (!dxp_walk_open(&walk, reader->import) || !read_records(reader, &walk))
         return false;
+    dxp_finish_etw(reader);
     dxp_estimate_tallies(reader);
     dxp_order_list_events(reader);
     dxp_play_queues(reader);
@@ -264,7 +254,7 @@ static bool read_twice(struct dxp_reader *reader)
 static bool read_recording(struct import *import)
 {
     struct timeline *timeline = import->timeline;
-    struct dxp_reader reader = {import, timeline, .markers = {timeline, .providers = import->providers}};
+    struct dxp_reader reader = {import, timeline, .markers = markers_for(import)};
 
     reader.sources[DXP_SOURCE_DXPARITY] = timeline_intern(timeline, "dxparity");
     reader.sources[DXP_SOURCE_D3DPERF] = timeline_intern(timeline, "D3DPERF");
@@ -272,6 +262,7 @@ static bool read_recording(struct import *import)
 
     markers_finish(&reader.markers, timeline->end);
     dxp_free_inference(&reader);
+    dxp_free_etw(&reader);
     ARRAY_EACH (queue, &reader.queues) {
         array_free(&queue->clock.points);
         array_free(&queue->steps);

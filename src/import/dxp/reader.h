@@ -76,6 +76,29 @@ struct tally_samples {
     double ns;
 };
 
+/* The texts are the timeline's. */
+struct dxp_setting {
+    const char *key, *value;
+};
+
+/* What is recorded of an ETW provider from this moment on. */
+struct etw_change {
+    uint64_t ticks;
+    const char *value;
+};
+
+struct changed_provider {
+    const char *key;
+    uint32_t name; /* 0 until one of its events is read */
+    ARRAY(struct etw_change) changes;
+};
+
+struct etw_changes {
+    ARRAY(struct changed_provider) providers;
+    struct map provider_ids; /* GUID -> in `providers`, from 1 */
+    struct map threads; /* track, and that number -> the provider's name, over how many changes the thread is past */
+};
+
 struct dxp_reader {
     struct import *import;
     struct timeline *timeline;
@@ -96,6 +119,7 @@ struct dxp_reader {
     ARRAY(struct fence_sighting) sightings;
     ARRAY(struct tally_samples) samples; /* one for each of the process's `tallies` */
     struct inference inference;
+    struct etw_changes etw;
     fence_signals signals;
     span_ids queue_waiters; /* spans that wait for a queue as a whole, or for a swap chain (`value`) and so its queue */
     uint32_t sources[2];    /* the names of enum dxp_source */
@@ -124,6 +148,15 @@ bool dxp_read_direct3d(struct dxp_reader *reader, const struct dxp_walk *walk, u
 
 /* After the last record. */
 void dxp_order_list_events(struct dxp_reader *reader);
+
+/* etw.c. Every setting is surveyed and the changes are ordered before the first event is read. */
+bool dxp_is_etw_change(const char *key);
+void dxp_survey_etw_change(struct dxp_reader *reader, struct dxp_setting setting, uint64_t ticks);
+void dxp_order_etw_changes(struct dxp_reader *reader);
+void dxp_read_etw(struct dxp_reader *reader, const struct dxp_etw *record, struct cursor tail, uint32_t thread,
+                  int64_t time);
+void dxp_finish_etw(struct dxp_reader *reader);
+void dxp_free_etw(struct dxp_reader *reader);
 
 /* dxp_queues.c: works out when each step of each queue ended, and links every wait to what it waited for. */
 void dxp_play_queues(struct dxp_reader *reader);

@@ -291,7 +291,7 @@ static bool read_etl(struct import *import)
     struct etl_reader *reader = xcalloc(1, sizeof(*reader));
 
     reader->timeline = import->timeline;
-    reader->markers = (struct markers){.timeline = import->timeline, .providers = import->providers};
+    reader->markers = markers_for(import);
     reader->file = (struct etl_file){import, {reader, survey_record, read_record, check_limits}};
     add_handlers(reader);
 

@@ -13,7 +13,7 @@ void ftrace_init(struct ftrace *ftrace, struct import *import)
         .timeline = import->timeline,
         .complete_from = -TIME_LIMIT,
         .last_loss = -TIME_LIMIT,
-        .markers = {import->timeline, .providers = import->providers},
+        .markers = markers_for(import),
         .marker_provider = timeline_intern(import->timeline, "trace_marker"),
     };
 }

@@ -1,7 +1,7 @@
 /* What a proxy, which intercepts a program's ETW calls, and dxparity.dll, which records them, know of each other. */
 #pragma once
 
-#include "base/util.h"
+#include "base/etw_filter.h"
 
 #include <stdatomic.h>
 #include <windows.h>
@@ -19,14 +19,26 @@ struct etw_call {
     ULONG count;
 };
 
+/* What the recorder keeps for all providers of one GUID. It is never freed. */
+struct etw_source;
+
 struct etw_sink {
     const _Atomic uint32_t *session; /* 0 while nothing is being recorded */
-    bool (*wants)(const GUID *provider);
-    void (*write)(const struct etw_call *call);
+    struct etw_source *unseen;       /* for the providers that registered before the proxy was loaded */
+
+    /* `traits` may be NULL, and else give the source its name. NULL if there is no room. */
+    struct etw_source *(*find)(const GUID *provider, const void *traits);
+
+    /* What a recording wants the provider to write now. */
+    struct etw_filter (*asked)(const struct etw_source *source);
+
+    /* For an event that passes that, and for one that does not, but may have been written for our sake. */
+    void (*write)(struct etw_source *source, const struct etw_call *call);
+    void (*refuse)(struct etw_source *source, const struct etw_call *call);
 };
 
-/* Starts the recorder, whose thread calls `refresh` when a recording may have begun or ended.
- * NULL if no recording is set up. */
+/* Starts the recorder, one of whose threads calls `refresh` when what is asked of a provider may have changed.
+ * NULL if no recording is set up, or none of ETW. */
 typedef const struct etw_sink *etw_attach_function(void (*refresh)(void));
 
 #define ETW_ATTACH_EXPORT "dxparity_etw_attach"

@@ -43,6 +43,11 @@ bool recorder_times_pipelines(void)
     return options.per_pipeline && recorder_times_passes();
 }
 
+const struct etw_choice *recorder_etw_choice(void)
+{
+    return &options.etw;
+}
+
 static bool open_file(struct error *err)
 {
     start_at_ns = next_facts_ns = 0;
@@ -168,6 +173,8 @@ void control_start(const char *path, const struct record_options *chosen)
         recorder_setting(DXP_KEY_PER_PIPELINE, "1");
     else if (options.per_pipeline)
         recorder_note("Pipelines are not timed: that needs gpu_times to be passes or inferred.");
+    if (*options.etw.text)
+        recorder_setting("etw", "%s", options.etw.text);
     trigger_start();
     if (options.delay_ns) {
         start_at_ns = clock_now_ns() + options.delay_ns;

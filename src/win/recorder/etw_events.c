@@ -1,5 +1,5 @@
 /* A program's ETW events as DXP_ETW records. */
-#include "win/hook/etw_link.h"
+#include "win/recorder/etw_sources.h"
 #include "win/recorder/recorder.h"
 
 #include <stdlib.h>
@@ -26,13 +26,6 @@ struct parts {
     struct part provider, event;
     uint64_t payload_size;
 };
-
-static _Atomic(void (*)(void)) refresh_providers;
-
-static bool wants(const GUID *provider)
-{
-    return memcmp(provider, DXP_OWN_PROVIDER, sizeof(*provider)) != 0;
-}
 
 static bool names_own_provider(struct part traits)
 {
@@ -113,16 +106,23 @@ static void note_once(atomic_bool *noted, const char *sentence)
         recorder_note("%s", sentence);
 }
 
-static void write_event(const struct etw_call *call)
+static bool is_well_formed(const struct etw_call *call)
+{
+    return (call->data || !call->count) && call->count <= MAX_EVENT_DATA_DESCRIPTORS;
+}
+
+static void write_event(struct etw_source *source, const struct etw_call *call)
 {
     static atomic_bool noted_unknown, noted_size, noted_memory;
     char small_tail[SMALL_EVENT_SIZE];
 
-    if (!call->descriptor || (call->count && !call->data) || call->count > MAX_EVENT_DATA_DESCRIPTORS)
+    if (!is_well_formed(call))
         return;
     struct parts parts = find_parts(call);
     uint64_t size = parts.payload_size + parts.provider.size + parts.event.size;
     if (!call->provider && names_own_provider(parts.provider))
+        return;
+    if (!etw_source_admit(source, call->descriptor, parts.payload_size))
         return;
     if (!call->provider)
         note_once(&noted_unknown, "an ETW provider registered before the proxy was loaded, so its GUID is not known");
@@ -140,23 +140,36 @@ static void write_event(const struct etw_call *call)
         free(tail);
 }
 
-static void refresh(void)
+static void refuse_event(struct etw_source *source, const struct etw_call *call)
 {
-    void (*function)(void) = atomic_load(&refresh_providers);
+    if (is_well_formed(call))
+        etw_source_refuse(source, call->descriptor, find_parts(call).payload_size);
+}
 
-    function();
+static struct etw_sink sink = {
+    .session = &recorder_current_session,
+    .find = etw_source_find,
+    .asked = etw_source_asked,
+    .write = write_event,
+    .refuse = refuse_event,
+};
+
+static BOOL CALLBACK set_up(INIT_ONCE *once, void *refresh, void **context)
+{
+    (void)once, (void)context;
+    if (!etw_choice_is_off(recorder_etw_choice()) && etw_sources_start(refresh))
+        sink.unseen = etw_source_find(&(GUID){0}, NULL);
+    return TRUE;
 }
 
 __declspec(dllexport) etw_attach_function dxparity_etw_attach;
 
-const struct etw_sink *dxparity_etw_attach(void (*refresh_function)(void))
+const struct etw_sink *dxparity_etw_attach(void (*refresh)(void))
 {
-    static const struct etw_sink sink = {&recorder_current_session, wants, write_event};
-    static struct recorder_client client = {.started = refresh, .tick = refresh};
+    static INIT_ONCE once = INIT_ONCE_STATIC_INIT;
 
     if (!recorder_start())
         return NULL;
-    if (!atomic_exchange(&refresh_providers, refresh_function))
-        recorder_add_client(&client);
-    return &sink;
+    InitOnceExecuteOnce(&once, set_up, refresh, NULL);
+    return sink.unseen ? &sink : NULL;
 }

@@ -8,6 +8,7 @@ recorder_sources = files(
   'd3d9/settings.c',
   'd3d9/timer.c',
   'etw_events.c',
+  'etw_sources.c',
   'facts.c',
   'host.c',
   'kept.c',

@@ -41,6 +41,7 @@ uint64_t recorder_ticks_per_second(void);
 
 enum gpu_times recorder_gpu_times(void);
 bool recorder_times_pipelines(void);
+const struct etw_choice *recorder_etw_choice(void);
 
 static inline bool recorder_times_passes(void)
 {

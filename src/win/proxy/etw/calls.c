@@ -39,41 +39,67 @@ static REGHANDLE real_handle(REGHANDLE handle)
     return handle_is_made_up(handle) ? WINE_HANDLE : handle;
 }
 
-/* The sink if this handle's events are being recorded. `*provider` is NULL for one that registered unseen. */
-static const struct etw_sink *sink_of(REGHANDLE handle, struct provider **provider)
-{
-    const struct etw_sink *sink = handle ? providers_sink() : NULL;
+/* Where a handle's events go. */
+struct route {
+    const struct etw_sink *sink;
+    struct provider *provider; /* NULL for one that registered unseen */
+    struct etw_source *source; /* NULL if they are not being recorded */
+};
 
-    if (!sink || !atomic_load_explicit(sink->session, memory_order_relaxed))
-        return NULL;
-    *provider = provider_find(handle);
-    return (*provider ? sink->wants(&(*provider)->guid) : !handle_is_made_up(handle)) ? sink : NULL;
+static struct route route_of(REGHANDLE handle)
+{
+    struct route route = {handle ? providers_sink() : NULL};
+
+    if (!route.sink)
+        return route;
+    route.provider = provider_find(handle);
+    if (!atomic_load_explicit(route.sink->session, memory_order_relaxed))
+        return route;
+    if (route.provider)
+        route.source = provider_source(route.provider, route.sink);
+    else if (!handle_is_made_up(handle))
+        route.source = route.sink->unseen;
+    return route;
 }
 
-static bool is_recorded(REGHANDLE handle)
+/* Wine would only print a line for each call, and it lacks EventWriteEx. */
+static bool ends_here(REGHANDLE handle, struct route route)
 {
-    struct provider *provider;
-
-    return sink_of(handle, &provider);
+    return handle_is_made_up(handle) || (handle == WINE_HANDLE && route.source);
 }
 
-/* True if nothing is left to do. Wine would only print a line for each event, and it lacks EventWriteEx. */
+/* True if `*is_enabled` is the whole answer. */
+static bool answer(REGHANDLE handle, UCHAR level, ULONGLONG keyword, bool *is_enabled)
+{
+    struct route route = route_of(handle);
+
+    if (route.provider && !atomic_load_explicit(&route.provider->has_asked, memory_order_relaxed))
+        atomic_store(&route.provider->has_asked, true);
+    *is_enabled = route.source && etw_filter_passes(route.sink->asked(route.source), level, keyword);
+    return *is_enabled || ends_here(handle, route);
+}
+
+/* True if nothing is left to do. */
 static bool record(REGHANDLE handle, struct etw_call call)
 {
-    struct provider *provider;
-    const struct etw_sink *sink = sink_of(handle, &provider);
+    const EVENT_DESCRIPTOR *event = call.descriptor;
+    struct route route = route_of(handle);
 
-    if (!sink)
-        return false;
-    if (provider) {
-        call.provider = &provider->guid;
-        call.traits = atomic_load_explicit(&provider->traits, memory_order_acquire);
-        call.has_typed_data = atomic_load_explicit(&provider->has_typed_data, memory_order_relaxed);
+    if (!route.source || !event)
+        return ends_here(handle, route);
+    if (route.provider) {
+        call.provider = &route.provider->guid;
+        call.traits = atomic_load_explicit(&route.provider->traits, memory_order_acquire);
+        call.has_typed_data = atomic_load_explicit(&route.provider->has_typed_data, memory_order_relaxed);
     }
-    DWORD last_error = GetLastError();
-    sink->write(&call);
-    SetLastError(last_error);
-    return real_handle(handle) == WINE_HANDLE;
+    if (etw_filter_passes(route.sink->asked(route.source), event->Level, event->Keyword)) {
+        DWORD last_error = GetLastError();
+        route.sink->write(route.source, &call);
+        SetLastError(last_error);
+    } else if (route.provider && provider_writes_for_us(route.provider, event)) {
+        route.sink->refuse(route.source, &call);
+    }
+    return ends_here(handle, route);
 }
 
 static ULONG WINAPI event_register(const GUID *guid, PENABLECALLBACK callback, void *context, REGHANDLE *handle)
@@ -123,6 +149,7 @@ static ULONG WINAPI event_set_information(REGHANDLE handle, int kind, void *info
     if (provider && kind == INFORMATION_TRAITS) {
         keep_traits(provider, information, size);
         atomic_store(&provider->has_typed_data, true);
+        provider_rename(provider);
     } else if (provider && kind == INFORMATION_USE_DATA_TYPES) {
         atomic_store(&provider->has_typed_data, *(const BOOLEAN *)information != 0);
     }
@@ -131,12 +158,20 @@ static ULONG WINAPI event_set_information(REGHANDLE handle, int kind, void *info
 
 static BOOLEAN WINAPI event_enabled(REGHANDLE handle, const EVENT_DESCRIPTOR *event)
 {
-    return is_recorded(handle) || NEXT(ENABLED, event_enabled)(real_handle(handle), event);
+    bool is_enabled;
+
+    if (event && answer(handle, event->Level, event->Keyword, &is_enabled))
+        return is_enabled;
+    return NEXT(ENABLED, event_enabled)(real_handle(handle), event);
 }
 
 static BOOLEAN WINAPI event_provider_enabled(REGHANDLE handle, UCHAR level, ULONGLONG keyword)
 {
-    return is_recorded(handle) || NEXT(PROVIDER_ENABLED, event_provider_enabled)(real_handle(handle), level, keyword);
+    bool is_enabled;
+
+    if (answer(handle, level, keyword, &is_enabled))
+        return is_enabled;
+    return NEXT(PROVIDER_ENABLED, event_provider_enabled)(real_handle(handle), level, keyword);
 }
 
 static ULONG WINAPI event_write(REGHANDLE handle, const EVENT_DESCRIPTOR *event, ULONG count,
@@ -165,7 +200,7 @@ static ULONG WINAPI event_write_ex(REGHANDLE handle, const EVENT_DESCRIPTOR *eve
 
 static ULONG WINAPI event_write_string(REGHANDLE handle, UCHAR level, ULONGLONG keyword, const wchar_t *text)
 {
-    if (text && is_recorded(handle)) {
+    if (text && route_of(handle).source) {
         EVENT_DESCRIPTOR event = {.Level = level, .Keyword = keyword};
         EVENT_DATA_DESCRIPTOR data = {.Ptr = (uintptr_t)text, .Size = (wcslen(text) + 1) * sizeof(*text)};
         if (record(handle, (struct etw_call){.is_string = true, .descriptor = &event, .data = &data, .count = 1}))

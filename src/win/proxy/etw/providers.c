@@ -10,8 +10,6 @@
 #define CODE_DISABLE 0
 #define CODE_ENABLE 1
 
-static const struct enabling everything = {CODE_ENABLE, UINT8_MAX, UINT64_MAX, 0};
-
 /* Never freed, only taken again, since other threads search them without a lock. The first NULL ends them. */
 static _Atomic(struct provider *) providers[PROVIDER_LIMIT];
 
@@ -31,21 +29,61 @@ static void tell(struct provider *provider, const GUID *source, struct enabling 
         callback(source, state.code, state.level, state.any_keywords, state.all_keywords, filter, provider->context);
 }
 
-static bool should_be_on(struct provider *provider)
+/* In a session's request, a level or a mask of 0 means all. */
+static struct etw_filter filter_of(struct enabling state)
+{
+    if (state.code != CODE_ENABLE)
+        return ETW_FILTER_OFF;
+    return (struct etw_filter){state.level ? state.level : UINT8_MAX,
+                               state.any_keywords ? state.any_keywords : UINT64_MAX};
+}
+
+/* As ETW does for several sessions: the highest level, and the keywords of each. With the provider's lock. */
+static struct enabling combined(const struct provider *provider)
+{
+    struct etw_filter ours = provider->told, theirs = filter_of(provider->real);
+
+    if (!ours.level)
+        return provider->real;
+    return (struct enabling){CODE_ENABLE, max_u64(ours.level, theirs.level), ours.keywords | theirs.keywords, 0};
+}
+
+static struct etw_source *find_source(struct provider *provider, const struct etw_sink *linked)
+{
+    DWORD last_error = GetLastError();
+    struct etw_source *source = linked->find(&provider->guid, atomic_load(&provider->traits));
+
+    atomic_store(&provider->source, source);
+    SetLastError(last_error);
+    return source;
+}
+
+struct etw_source *provider_source(struct provider *provider, const struct etw_sink *linked)
+{
+    struct etw_source *source = atomic_load_explicit(&provider->source, memory_order_acquire);
+
+    return source ? source : find_source(provider, linked);
+}
+
+/* With the provider's lock. */
+static struct etw_filter asked_of(struct provider *provider)
 {
     const struct etw_sink *linked = atomic_load(&sink);
+    struct etw_source *source = linked && atomic_load(&provider->handle) ? provider_source(provider, linked) : NULL;
 
-    return linked && atomic_load(linked->session) && atomic_load(&provider->handle) && linked->wants(&provider->guid);
+    return source && atomic_load(linked->session) ? linked->asked(source) : ETW_FILTER_OFF;
 }
 
 /* With the provider's lock. */
 static void update(struct provider *provider)
 {
     static const GUID no_session;
-    bool on = should_be_on(provider);
+    struct etw_filter asked = asked_of(provider);
 
-    if (atomic_exchange(&provider->is_on, on) != on)
-        tell(provider, &no_session, on ? everything : provider->real, NULL);
+    if (!etw_filter_equals(asked, provider->told)) {
+        provider->told = asked;
+        tell(provider, &no_session, combined(provider), NULL);
+    }
 }
 
 /* A provider that is busy is left to the recorder's next call. */
@@ -135,6 +173,9 @@ struct provider *provider_open(const GUID *guid, PENABLECALLBACK callback, void 
     provider->callback = callback;
     provider->context = context;
     provider->real = (struct enabling){CODE_DISABLE};
+    etw_shared_filter_set(&provider->sessions, ETW_FILTER_OFF);
+    atomic_store(&provider->source, NULL);
+    atomic_store(&provider->has_asked, false);
     atomic_store(&provider->has_typed_data, false);
     free(atomic_exchange(&provider->traits, NULL));
     LeaveCriticalSection(&provider->lock);
@@ -150,9 +191,11 @@ void NTAPI provider_notify(const GUID *source, ULONG code, UCHAR level, ULONGLON
     bool is_switch = code == CODE_DISABLE || code == CODE_ENABLE;
 
     EnterCriticalSection(&provider->lock);
-    if (is_switch)
+    if (is_switch) {
         provider->real = asked;
-    tell(provider, source, is_switch && atomic_load(&provider->is_on) ? everything : asked, filter);
+        etw_shared_filter_set(&provider->sessions, filter_of(asked));
+    }
+    tell(provider, source, is_switch ? combined(provider) : asked, filter);
     LeaveCriticalSection(&provider->lock);
 }
 
@@ -169,11 +212,27 @@ void provider_publish(struct provider *provider, REGHANDLE *handle)
     LeaveCriticalSection(&provider->lock);
 }
 
+void provider_rename(struct provider *provider)
+{
+    EnterCriticalSection(&provider->lock);
+    const struct etw_sink *linked = atomic_load(&sink);
+    if (linked)
+        find_source(provider, linked);
+    update(provider);
+    LeaveCriticalSection(&provider->lock);
+}
+
+bool provider_writes_for_us(const struct provider *provider, const EVENT_DESCRIPTOR *event)
+{
+    return (atomic_load(&provider->callback) || atomic_load(&provider->has_asked)) &&
+           !etw_filter_passes(etw_shared_filter_get(&provider->sessions), event->Level, event->Keyword);
+}
+
 void provider_close(struct provider *provider)
 {
     EnterCriticalSection(&provider->lock);
     atomic_store(&provider->handle, 0);
-    atomic_store(&provider->is_on, false);
+    provider->told = ETW_FILTER_OFF;
     provider->callback = NULL;
     LeaveCriticalSection(&provider->lock);
     atomic_store(&provider->is_taken, false);

@@ -1,4 +1,4 @@
-/* The providers that a game has registered. Each is on while a recording runs, and otherwise as real sessions ask. */
+/* The providers that a game has registered. Each is told what a recording and real sessions ask, together. */
 #pragma once
 
 #include "win/hook/etw_link.h"
@@ -18,11 +18,16 @@ struct provider {
     _Atomic(void *) traits;
     atomic_bool has_typed_data;
 
-    atomic_bool is_taken, is_on; /* `is_on`: the callback was told of our recording */
-    CRITICAL_SECTION lock;       /* held for the callback, and guards what follows */
+    _Atomic(struct etw_source *) source; /* NULL until provider_source() has found it */
+    atomic_bool has_asked;               /* whether it is enabled, as one without a callback would */
+
+    atomic_bool is_taken;
+    CRITICAL_SECTION lock; /* held for the callback, and guards what follows */
     _Atomic(PENABLECALLBACK) callback;
     void *context;
-    struct enabling real; /* what Windows said last */
+    struct enabling real;              /* what Windows said last */
+    struct etw_shared_filter sessions; /* the same, for those without the lock */
+    struct etw_filter told;            /* the recording's part in what the callback was told last */
 };
 
 /* Loads the recorder if that is still undecided and this thread may load a DLL.
@@ -43,6 +48,15 @@ void NTAPI provider_notify(const GUID *source, ULONG code, UCHAR level, ULONGLON
 
 /* Takes the handle that the system gave, makes Wine's a distinct one, and switches the provider on if it should be. */
 void provider_publish(struct provider *provider, REGHANDLE *handle);
+
+/* After its traits are set, since the options may choose it by the name in them. */
+void provider_rename(struct provider *provider);
+
+/* NULL if the recorder has no room for it. */
+struct etw_source *provider_source(struct provider *provider, const struct etw_sink *linked);
+
+/* Whether it may have written an event only because a recording enabled it. */
+bool provider_writes_for_us(const struct provider *provider, const EVENT_DESCRIPTOR *event);
 
 /* When it returns, the callback is not running on another thread, and never will. */
 void provider_close(struct provider *provider);
