@@ -16,7 +16,7 @@ CASES = {"that heeds its level": "keywords 4 5 0", "whose markers are verbose to
 
 def play(folder: Path, case: str, record: str = "", etw: str = "", frames: int = FRAMES) -> list[float]:
     """The median frame, and the processor's time a frame, which counts the first frames and the trials too."""
-    script = f'WINEDLLOVERRIDES="$WINEDLLOVERRIDES;d3d12=n,b" wine etw_flood.exe {case} 1 {frames}'
+    script = f'WINEDLLOVERRIDES="$WINEDLLOVERRIDES;d3d12=n,b" wine etw_flood.exe {case} {frames} {frames}'
     output = subprocess.check_output(["env", f"DXPARITY_RECORD={record}", f"DXPARITY_ETW={etw}", "sh", "-c", script],
                                      cwd=folder, text=True)
     if record:

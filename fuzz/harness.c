@@ -63,12 +63,14 @@ void harness_trace(const uint8_t *data, size_t size)
 {
     const char *path = harness_file(data, size);
     struct timeline timeline = {0};
+    struct intern hidden_texts = {0};
     struct error err = {0};
 
     /* Most inputs are not exported, which would take longer than reading them. */
-    if (traces_read(&timeline, &path, 1, &(struct load_options){0}, &err))
+    if (traces_read(&timeline, &path, 1, &(struct load_options){.hidden_texts = size % 2 ? &hidden_texts : NULL}, &err))
         explain(&timeline, size % 11);
     else if (!error_is_set(&err))
         abort();
     timeline_free(&timeline);
+    intern_free(&hidden_texts);
 }

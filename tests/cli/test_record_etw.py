@@ -128,6 +128,12 @@ def test_a_real_session_gets_what_the_recording_does_not_want(program):
         ["level=3", "enabled=0"], ["level=5", "enabled=1"], ["level=3", "enabled=1"], ["level=3", "enabled=0"]]
 
 
+def test_a_flood_that_a_real_session_wants_costs_the_recording_no_other_event(program):
+    program.run("register session=15 flood=1000 write=1", exe="etw_on_mock.exe")
+    values = {item.text.split("\0")[1] for item in program.recording().of("setting") if item.text.startswith("etw.")}
+    assert values - {"all"} == {"no keyword 0x1"} and program.events()[-1] == (2, 1)
+
+
 def test_a_real_session_outlasts_the_recording(program):
     states = program.run("session=11 register write=1 session=14 await=4 write=2 state session=0 state",
                          exe="etw_on_mock.exe", DXPARITY_DURATION="2")

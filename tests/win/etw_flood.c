@@ -110,13 +110,13 @@ static int compare_times(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void time_frames(uint32_t count, UCHAR marker_level, const EVENT_DESCRIPTOR *line)
+static void time_frames(uint32_t count, UCHAR marker_level, const EVENT_DESCRIPTOR *line, uint32_t log_frames)
 {
     double *times = calloc(count, sizeof(*times)), before = processor_ms();
 
     for (uint32_t frame = 0; frame < count; frame++) {
         double start = now_ms();
-        play_frame(frame, marker_level, line);
+        play_frame(frame, marker_level, frame < log_frames ? line : NULL);
         times[frame] = now_ms() - start;
     }
     double spent = processor_ms() - before;
@@ -147,7 +147,7 @@ int main(int argc, char **argv)
     EventRegister(&provider.guid, heeds < EVENT_ENABLED ? test_provider_changed : NULL, &provider, &provider.handle);
     EventSetInformation(provider.handle, SET_TRAITS, TRAITS, sizeof(TRAITS));
     if (argc > 6) {
-        time_frames(atoi(argv[6]), marker_level, log_frames ? &line : NULL);
+        time_frames(atoi(argv[6]), marker_level, &line, log_frames);
         return 0;
     }
     CloseHandle(CreateThread(NULL, 0, await_end_of_input, NULL, 0, NULL));

@@ -61,6 +61,14 @@ static void write_large(size_t size)
     EventWrite(provider.handle, &(EVENT_DESCRIPTOR){.Id = 8}, 1, &data);
 }
 
+static void flood_for(DWORD ms)
+{
+    for (DWORD start = GetTickCount(); GetTickCount() - start < ms;) {
+        if (provider.is_enabled && provider.level >= 5 && provider.keywords & 1)
+            EventWrite(provider.handle, &(EVENT_DESCRIPTOR){.Id = 10, .Level = 5, .Keyword = 1}, 0, NULL);
+    }
+}
+
 static void write_by_address(const char *module)
 {
     static struct test_provider found = TEST_PROVIDER(3);
@@ -144,6 +152,8 @@ static void step(const char *name, const char *argument)
         EventWriteEx(provider.handle, &(EVENT_DESCRIPTOR){.Id = number}, 0, 0, NULL, NULL, 0, NULL);
     else if (!strcmp(name, "large"))
         write_large(number);
+    else if (!strcmp(name, "flood"))
+        flood_for(number);
     else if (!strcmp(name, "address"))
         write_by_address(argument);
     else if (!strcmp(name, "churn"))
