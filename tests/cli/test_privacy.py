@@ -98,21 +98,22 @@ def test_one_process_is_shared_without_the_others(tmp_path, form):
 
 GAME = "00000002-1111-2222-0102-030405060708"  # the provider of game.man
 MANIFEST = "--manifest", DATA / "markers/game.man"
-LOGGED = b"Login\0Wide\0\1Narrow\0\2Counted\0\x17Blob\0\x0eBytes\0\x44Session\0\x0fInner\0\x98\1Deep\0\2Tries\0\x08"
+LOGGED = (b"Login\0Wide\0\1Narrow\0\2Counted\0\x17Blob\0\x0eBytes\0\x44Session\0\x0f"
+          b"Inner\0\x98\1Deep\0\2Tries\0\x08")
 SESSION = uuid.UUID("0badc0de-1111-2222-3333-444444444444")
 
 
 def private_events(frame):
     """Each way in which a payload can hold text. The ids are those of game.man, which lacks 90 and 91."""
-    counted = struct.pack("<H", 7) + b"hunter2"
+    counted, tries = struct.pack("<H", 7) + b"hunter2", struct.pack("<I", 31337)
     return [
         {"flags": 1, "data": etl.wide(f"token=hunter2 in frame {frame}")},
         {"id": 5, "opcode": 1, "data": etl.wide("GET /?key=hunter2")},
         {"id": 6, "data": b"/srv/joanna/hunter2.dds\0\2\1"},
         {"id": 90, "data": b"password hunter2\0"},
         {"id": 91, "data": b"\xffhunter2"},
-        {"metadata": LOGGED, "data": etl.wide("hunter2") + b"hunter2\0" + counted * 3 + SESSION.bytes_le + b"hunter2\0" +
-         struct.pack("<I", 31337)},
+        {"metadata": LOGGED,
+         "data": etl.wide("hunter2") + b"hunter2\0" + counted * 3 + SESSION.bytes_le + b"hunter2\0" + tries},
         {"id": 5, "opcode": 2, "data": etl.wide("GET /?key=hunter2")}]
 
 

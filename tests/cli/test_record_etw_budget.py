@@ -172,3 +172,16 @@ def test_a_span_is_not_measured_across_a_change(tmp_path):
     assert process["setup"] == {KEY: "level 4"}
     (note,) = report["notes"]
     assert "turned down (level 4) for about 50% of the recording" in note
+
+
+def test_diff_shows_a_provider_that_was_turned_down_on_one_side(tmp_path):
+    for side, values in ("a", ["all"]), ("b", ["off", "all"]):
+        scene = Scene(length=400, dxparity="1")
+        for frame in range(40):
+            scene.present(0, 10 * frame, 10 * frame + 1)
+        for number, value in enumerate(values):
+            scene.add("setting", 100 * number, text=f"{KEY}\0{value}")
+        scene.save(tmp_path / f"{side}.dxp")
+    result = dxparity_json("diff", "a.dxp", "b.dxp", cwd=tmp_path)
+    assert [(item["a"], item["b"]) for item in result["setup"] if item["key"] == KEY] == [(None, "off")]
+    assert any("turned down (off) for about 25%" in note for note in result["notes"])

@@ -38,7 +38,7 @@ def inspect(page, *fragment):
                                                  ("linux/amdgpu.dat.xz", "End Present", "[Compositor]")])
 def test_the_page_of_a_real_trace(shared, tmp_path, name, marker, cause):
     (tmp_path / "trace").write_bytes(lzma.decompress((shared / "traces" / name).read_bytes()))
-    use(make_page(tmp_path, tmp_path / "trace"), marker, cause)
+    use(make_page(tmp_path, tmp_path / "trace", "--event-text"), marker, cause)
 
 
 @pytest.mark.parametrize("program, arguments, marker, cause", [

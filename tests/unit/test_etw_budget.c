@@ -13,8 +13,7 @@
 /* Events of one kind, in each frame. */
 struct stream {
     uint8_t level;
-    uint64_t keyword, size;
-    unsigned count;
+    uint64_t keyword, size, count;
     uint64_t written, recorded;
 };
 
@@ -73,7 +72,7 @@ static void play(double seconds, struct stream *streams, size_t count)
         for (; next_review <= now; next_review += REVIEW_NS)
             etw_budget_review(&budget, next_review);
         for (struct stream *stream = streams; stream < streams + count; stream++) {
-            for (unsigned i = 0; i < stream->count; i++)
+            for (uint64_t i = 0; i < stream->count; i++)
                 write_event(stream);
         }
         slowed_frames += streams[count - 1].written > before;
