@@ -45,10 +45,10 @@ def measure(folder: Path) -> None:
                detail=f"{median:.3f} ms / {plain_median:.3f} ms")
         report("  and its processor time a frame", mean / plain_mean, 1.05,
                detail=f"{mean:.3f} ms / {plain_mean:.3f} ms")
-    whole_median = best(whole)[0]
+    whole_mean = best(whole)[1]
     report("a line's cost with --etw all, against the budget's estimate",
-           (whole_median - plain_median) * 1e6 / LINES / ESTIMATE_NS, 2,
-           detail=f"the median frame is then {whole_median / plain_median:.2f} times as long")
+           (whole_mean - plain_mean) * 1e6 / LINES / ESTIMATE_NS, 2,
+           detail=f"a frame then takes {whole_mean / plain_mean:.2f} times the processor time")
 
 
 def run(folder: Path) -> None:
