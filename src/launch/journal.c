@@ -13,7 +13,6 @@
 #define JOURNAL_LIMIT (64 * KIB)
 #define MOST_STEPS 32 /* undoing each reads a file. A real journal has up to 12 */
 #define SEARCH_DEPTH 16
-#define OWN_PREFIX "dxparity"
 #define SUFFIX ".journal"
 
 /* Each file is written under this name and then renamed, so that no step is ever half done. */
@@ -74,6 +73,19 @@ static bool create_inside(const char *folder, const char *name, const char *data
     return ok;
 }
 
+static bool require_own_step(const struct step *step, struct error *err)
+{
+    if (!name_is_staged(step->name))
+        return error_set(err, "%s is not a name that dxparity stages", step->name);
+    if (step->kind == STEP_MOVED && !name_moves_to(step->name, step->detail))
+        return error_set(err, "dxparity never renames %s to %s", step->name, step->detail);
+    if (step->kind == STEP_OUTPUT && !text_equal_nocase(step->name, STAGE_LOG_NAME))
+        return error_set(err, "%s is not a file that the proxy writes", step->name);
+    if (step->kind == STEP_EDITABLE && !text_equal_nocase(step->name, SETTINGS_NAME))
+        return error_set(err, "%s is not a file of settings", step->name);
+    return true;
+}
+
 static bool save(const struct journal *journal, struct error *err)
 {
     struct buffer text = {0};
@@ -89,8 +101,13 @@ static bool save(const struct journal *journal, struct error *err)
 
 bool journal_apply(struct journal *journal, struct error *err)
 {
-    bool ok = save(journal, err);
+    /* What could not be read back could not be undone. */
+    ARRAY_EACH (step, &journal->steps) {
+        if (!require_own_step(step, err))
+            return false;
+    }
 
+    bool ok = save(journal, err);
     for (size_t i = 0; ok && i < journal->steps.count; i++) {
         const struct step *step = &journal->steps.items[i];
         if (step->kind == STEP_MOVED)
@@ -102,12 +119,6 @@ bool journal_apply(struct journal *journal, struct error *err)
     if (!ok && !journal_undo(journal, &second))
         launch_note(LAUNCH_FAILURE, field_text(second.text));
     return ok || error_prefix(err, "cannot stage the proxy in %s", journal->folder);
-}
-
-/* Windows drops a name's last dots and spaces, so that ".. " is the parent too. */
-static bool is_plain_name(const char *name)
-{
-    return *name && !strpbrk(name, "/\\:\t") && !strchr(". ", name[strlen(name) - 1]) && !path_names_device(name);
 }
 
 static bool parse_step(struct journal *journal, char *line, struct error *err)
@@ -122,14 +133,11 @@ static bool parse_step(struct journal *journal, char *line, struct error *err)
         kind++;
     if (kind == STEP_KIND_COUNT)
         return error_set(err, "there is no step called %s", line);
-    if (!is_plain_name(name) || !is_plain_name(detail))
-        return error_set(err, "%s is not a name inside its folder", is_plain_name(name) ? detail : name);
-    if (kind == STEP_OUTPUT && !text_starts_with(name, OWN_PREFIX))
-        return error_set(err, "%s is not a file that the proxy writes", name);
     if (journal->steps.count == MOST_STEPS)
         return error_set(err, "it has more than %d steps", MOST_STEPS);
     array_add(&journal->steps, (struct step){kind, xstrdup(name), xstrdup(detail), NULL, 0});
-    return true;
+    return require_own_step(array_last(&journal->steps), err) ||
+           error_prefix(err, "dxparity did not write it, so delete it");
 }
 
 static bool parse(struct journal *journal, char *text, struct error *err)
@@ -260,6 +268,12 @@ bool journal_undo(struct journal *journal, struct error *err)
            error_prefix(err, "%s is not yet as it was, and `dxparity uninstall` will try again", journal->folder);
 }
 
+static bool is_journal_name(const char *name)
+{
+    return !strcmp(name, journal_names[JOURNAL_RUN]) || !strcmp(name, journal_names[JOURNAL_INSTALL]) ||
+           !strcmp(name, PARTIAL_NAME);
+}
+
 void journal_search(const char *top, struct string_list *folders)
 {
     struct string_list paths = {0};
@@ -267,7 +281,7 @@ void journal_search(const char *top, struct string_list *folders)
     folder_search(top, SUFFIX, SEARCH_DEPTH, &paths);
     ARRAY_EACH (path, &paths) {
         char *folder = path_folder(*path);
-        if (text_starts_with(path_name(*path), OWN_PREFIX) && !strings_contain(folders, folder))
+        if (is_journal_name(path_name(*path)) && !strings_contain(folders, folder))
             strings_add(folders, folder);
         free(folder);
     }

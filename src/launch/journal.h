@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/string_list.h"
+#include "launch/names.h"
 
-#define STAGE_LOG_NAME "dxparity.log"
 #define STAGED_FILE_LIMIT (512 * MIB) /* GFXReconstruct's library is large in a debug build */
 
 /* A run can lie on top of an install, so each has its own journal. */
@@ -42,7 +42,8 @@ void journal_plan_file(struct journal *journal, enum step_kind kind, const char 
 /* Saves the plan and carries it out. After a failure the folder is as it was. */
 bool journal_apply(struct journal *journal, struct error *err);
 
-/* Reads the steps. A folder without a journal has none. */
+/* Reads the steps. A folder without a journal has none. A journal may have come with a download, so one that has a
+ * step which staging never takes is refused whole. */
 bool journal_load(struct journal *journal, struct error *err);
 
 /* Whether the file at `path` is one that this journal created, and is still unchanged. */

@@ -1,4 +1,4 @@
-launch_sources = files('game.c', 'invocation.c', 'journal.c', 'launch.c', 'notes.c', 'pe.c', 'proxy_log.c', 'runner.c',
+launch_sources = files('game.c', 'invocation.c', 'journal.c', 'launch.c', 'names.c', 'notes.c', 'pe.c', 'proxy_log.c', 'runner.c',
                        'settings.c', 'setup.c', 'stage.c', 'kernel/kernel.c', 'kernel/wpr.c')
 if not for_windows
   launch_sources += files('kernel/ftrace.c')

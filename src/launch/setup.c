@@ -10,18 +10,6 @@
 
 #define X64_FOLDER "lib/dxparity"
 #define X86_FOLDER "lib/dxparity/x86"
-#define RECORDER_NAME "dxparity.dll"
-#define D3D9_NAME "d3d9.dll"
-#define D3D9_CHAIN_NAME "d3d9_real.dll"
-#define PROXY_NAME "d3d12.dll"
-#define CHAIN_NAME "d3d12_real.dll"
-#define PROFILE_NAME "dxparity-profile.tsv"
-
-/* GFXReconstruct's d3d12.dll needs the first of these, and prefers the second to the system's d3d12.dll. */
-#define CAPTURE_NAME "d3d12_capture.dll"
-#define BELOW_CAPTURE_NAME "d3d12_ms.dll"
-#define DXGI_NAME "dxgi.dll"
-#define DXGI_BELOW_CAPTURE_NAME "dxgi_ms.dll"
 #define WRITE_WATCH_VARIABLE "GFXRECON_PAGE_GUARD_EXTERNAL_MEMORY"
 
 static bool add_padding(struct stage *stage, const struct setup_request *request, struct error *err)

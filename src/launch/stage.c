@@ -110,10 +110,10 @@ static bool plan_aside(struct stage *stage, const char *name, struct error *err)
 
     if (!path)
         return true;
-    char *aside = xformat("%s.saved", path_name(path));
+    char *aside = xformat("%s" ASIDE_SUFFIX, path_name(path));
     for (unsigned number = 2; folder_has(stage->folder, aside); number++) {
         free(aside);
-        aside = xformat("%s.saved%u", path_name(path), number);
+        aside = xformat("%s" ASIDE_SUFFIX "%u", path_name(path), number);
     }
     journal_plan_move(&stage->journal, path_name(path), aside);
     bool ok = require_one_spelling(stage, path, err);

@@ -5,7 +5,6 @@
 #include "launch/journal.h"
 #include "os/folder.h"
 
-#define SETTINGS_NAME "dxparity.ini"
 #define SETTINGS_LIMIT MIB
 
 struct staged_file {

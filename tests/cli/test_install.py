@@ -242,13 +242,13 @@ def test_journal_of_version_1(tmp_path):
 @pytest.mark.parametrize("journal, message", [
     ("dxparity journal 2\n", "newer dxparity"),
     ("", "does not start as a journal"),
-    ("dxparity journal 1\nmoved\t../taken\tgame.exe\n", "not a name inside"),
-    ("dxparity journal 1\nmoved\ttaken\t../outside\n", "not a name inside"),
-    ("dxparity journal 1\noutput\t{outside}\t-\n", "not a name inside"),
-    ("dxparity journal 1\noutput\tgame.exe\t-\n", "not a file that the proxy writes"),
-    ("dxparity journal 1\nmoved\t.. \tgame.exe\n", "not a name inside"),
-    ("dxparity journal 1\nmoved\tnul.exe\tgame.exe\n", "not a name inside"),
-    pytest.param("dxparity journal 1\n" + "created\tgame.exe\t0\n" * 33, "more than 32 steps", id="long"),
+    ("dxparity journal 1\nmoved\t../taken\tgame.exe\n", "not a name that dxparity stages"),
+    ("dxparity journal 1\nmoved\td3d12.dll\t../outside\n", "never renames"),
+    ("dxparity journal 1\noutput\t{outside}\t-\n", "not a name that dxparity stages"),
+    ("dxparity journal 1\noutput\tdxparity.ini\t-\n", "not a file that the proxy writes"),
+    ("dxparity journal 1\nmoved\t.. \tgame.exe\n", "not a name that dxparity stages"),
+    ("dxparity journal 1\nmoved\tnul.exe\tgame.exe\n", "not a name that dxparity stages"),
+    pytest.param("dxparity journal 1\n" + "created\td3d12.dll\t0\n" * 33, "more than 32 steps", id="long"),
     ("dxparity journal 1\nburnt\tgame.exe\t-\n", "no step called burnt"),
     ("dxparity journal 1\ncreated\tgame", "not a step"),
 ])
@@ -258,6 +258,37 @@ def test_unusable_journal_changes_nothing(game, tmp_path, journal, message):
     assert message in refusal("uninstall", game)
     assert message in refusal("install", game)
     assert snapshot(tmp_path) == before
+
+
+def digest(data):
+    value = 0xcbf29ce484222325
+    for byte in data:
+        value = (value ^ byte) * 0x100000001b3 % 2**64
+    return f"{value:016x}"
+
+
+@pytest.mark.parametrize("journal", ["dxparity.journal", "dxparity-run.journal"])
+@pytest.mark.parametrize("step", [
+    f"created\tsave.dat\t{digest(b'SAVE')}", f"editable\tnotes.txt\t{digest(b'SAVE')}",
+    f"editable\tdxgi.dll\t{digest(b'SAVE')}", "output\tdxparity-results.dxp\t-", "moved\tgone\tsave.dat",
+    "moved\td3d12.dll\tsave.dat", "moved\td3d12.dll\tsaves", "moved\td3d9.dll\td3d12_real.dll",
+    "moved\td3d12.dll\td3d12.dll.saved-by-me", "moved\tsave\tsave.saved"])
+def test_a_strangers_journal_touches_no_file_of_the_users(game, journal, step):
+    for name in ("save.dat", "dxparity-results.dxp", "saves/1", "d3d12_real.dll", "d3d12.dll.saved-by-me",
+                 "save.saved"):
+        write(game / name, "SAVE")
+    for name in ("notes.txt", "dxgi.dll"):
+        write(game / name, "SAVE\nand more")
+    write(game / journal, f"dxparity journal 1\n{step}\n")
+    before = snapshot(game)
+    for command in (["uninstall"], ["install"], ["run", "--runner", "true"]):
+        assert "dxparity did not write it" in refusal(*command, game / "game.exe")
+        assert snapshot(game) == before
+
+
+def test_a_name_like_a_journals_is_no_install(game):
+    write(game / "dxparity-notes.journal", "mine")
+    assert "nothing to undo" in dxparity("uninstall", game).stdout
 
 
 def test_settings_among_very_many_spaces(game):
