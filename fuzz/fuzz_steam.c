@@ -2,8 +2,10 @@
 #include "harness.h"
 
 #include "os/folder.h"
+#include "system/appinfo.h"
 #include "system/proton.h"
-#include "system/vdf.h"
+#include "system/shortcuts.h"
+#include "system/steam_settings.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -11,6 +13,7 @@
 #include <unistd.h>
 
 static const char *const folders[] = {
+    "appcache",
     "config",
     "compatibilitytools.d",
     "disk",
@@ -21,9 +24,13 @@ static const char *const folders[] = {
     "steamapps/common/Proton 9.0",
     "steamapps/compatdata",
     "steamapps/compatdata/7",
+    "userdata",
+    "userdata/1",
+    "userdata/1/config",
 };
 
 static const char *const files[] = {
+    "appcache/appinfo.vdf",
     "config/config.vdf",
     "compatibilitytools.d/tool.vdf",
     "compatibilitytools.d/proton",
@@ -32,6 +39,8 @@ static const char *const files[] = {
     "steamapps/libraryfolders.vdf",
     "steamapps/common/Proton 9.0/proton",
     "steamapps/compatdata/7/config_info",
+    "userdata/1/config/localconfig.vdf",
+    "userdata/1/config/shortcuts.vdf",
 };
 
 static char *root;
@@ -87,6 +96,27 @@ static void find_game(void)
     steam_app_free(&app);
 }
 
+/* A binary file is no manifest, so the game is given. Its paths are only looked up. */
+static void read_binary_files(const char *path)
+{
+    struct steam_app app = {.id = "7", .name = "Game", .folder = root, .root = root};
+    struct steam_settings settings = {.app = &app};
+    struct steam_launch launch;
+    struct shortcuts shortcuts = {0};
+    struct error err = {0};
+
+    if (appinfo_load(&settings.own, path, 7, &err) == error_is_set(&err))
+        abort();
+    appinfo_load(&settings.steam_play, path, 891390, &err);
+    steam_tool_of_valve(&settings);
+    steam_compat_config(&settings);
+    if (steam_find_launch(&settings, root, &launch))
+        free(launch.folder);
+    steam_settings_free(&settings);
+    shortcuts_read(path, &shortcuts, &err);
+    shortcuts_free(&shortcuts);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *path = harness_file(data, size);
@@ -99,6 +129,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     vdf_free(&file);
     if (!root)
         make_installation(path);
+    read_binary_files(path);
     if (loaded && stays_inside(data, size)) {
         int start = open(".", O_RDONLY | O_DIRECTORY);
         if (chdir(root))

@@ -19,6 +19,13 @@ bool text_starts_with(const char *text, const char *prefix)
     return !strncmp(text, prefix, strlen(prefix));
 }
 
+bool text_starts_with_nocase(const char *text, const char *prefix)
+{
+    while (*prefix && lower(*text) == lower(*prefix))
+        text++, prefix++;
+    return !*prefix;
+}
+
 bool text_contains_nocase(const char *text, const char *part)
 {
     do {

@@ -5,6 +5,7 @@
 
 bool text_equal_nocase(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
+bool text_starts_with_nocase(const char *text, const char *prefix);
 bool text_contains_nocase(const char *text, const char *part);
 bool text_ends_with_nocase(const char *text, const char *suffix);
 

@@ -5,6 +5,7 @@
 #include "os/interrupt.h"
 #include "render/captures/check.h"
 #include "render/console.h"
+#include "system/sandbox.h"
 
 #include <string.h>
 
@@ -53,13 +54,16 @@ static bool take_options(const struct arguments *arguments, struct take_options 
                   .pad_is_profile = target->has_profile,
                   .hides_nothing = arguments_get(arguments, &hide_nothing_option),
                   .log = arguments_get(arguments, &log_option),
-                  .chain = arguments_get(arguments, &chain_option)},
+                  .chain = arguments_get(arguments, &chain_option),
+                  .allows_anti_cheat = arguments_get(arguments, &anti_cheat_option)},
     };
     if (!options->output || !options->gfxr)
         return error_set(err, "capture needs -o FILE, and --gfxr FOLDER: GFXReconstruct's Windows build");
     if (path_exists(options->output))
         return error_set(err, "%s is there already, and capture replaces nothing: name another output",
                          options->output);
+    if (!require_reachable(options->output, "--output", err) || !require_reachable(options->setup.log, "--log", err))
+        return false;
     if (range && key)
         return error_set(err, "give --frames or --hotkey, not both");
     if (key && !options->hotkey)
@@ -107,6 +111,9 @@ static int print_result(const struct taken_captures *taken, const struct take_op
         console_warn("the program ended with status %d", taken->launch.status);
     if (!taken->launch.has_loaded)
         console_warn("so the capture is not padded, and only repaired");
+    if (taken->launch.was_restarted)
+        console_warn(
+            "this is only the game's first start: the second is in a gfxrecon_capture file in its working folder");
     ARRAY_EACH (obstacle, &taken->obstacles)
         note_warn("cannot repair: ", obstacle);
     for (size_t i = 0; i < taken->paths.count && !error_is_set(err); i++)
@@ -117,8 +124,11 @@ static int print_result(const struct taken_captures *taken, const struct take_op
     if (taken->heaps_changed)
         console_print("Repaired %s heap%s that the padding alone did not make fit.\n",
                       text_count(taken->heaps_changed).text, text_plural(taken->heaps_changed));
-    ARRAY_EACH (path, &taken->paths)
-        console_print("Wrote %s\n", *path);
+    ARRAY_EACH (path, &taken->paths) {
+        char *outer = sandbox_outer_path(*path);
+        console_print("Wrote %s\n", outer);
+        free(outer);
+    }
     fflush(stdout);
     return passes ? STATUS_FINE : STATUS_FOUND;
 }
@@ -152,8 +162,8 @@ const struct command capture_command = {
     .usage = "-o FILE --gfxr FOLDER [--target T] [--frames A-B | --hotkey KEY] -- PROGRAM [ARGUMENTS]",
     .summary = "Take a GFXReconstruct capture of a program, made to replay on another driver.",
     .options = (const struct option *const[]){&output_option, &gfxr_option, &pad_target_option, &hide_nothing_option,
-                                              &range_option, &key_option, &exe_option, &chain_option, &log_option,
-                                              &steam_option, &runner_option, NULL},
+                                              &range_option, &key_option, &exe_option, &chain_option,
+                                              &anti_cheat_option, &log_option, &steam_option, &runner_option, NULL},
     .most_operands = SIZE_MAX,
     .operands_end_options = true,
     .run = run,

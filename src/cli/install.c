@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+#define FLATPAK_STEAM "/.var/app/com.valvesoftware.Steam/"
+
 static void print_launch_option(const struct setup *setup)
 {
     console_print("Under Wine or Proton the game needs this launch option (in Steam: Properties, General):\n\n   ");
@@ -18,6 +20,15 @@ static void print_launch_option(const struct setup *setup)
         free(value);
     }
     console_print(" %%command%%\n\n");
+}
+
+/* Flatpak shows Steam ~/.var/app/ID as the home folder, and few other folders at all. */
+static void warn_of_flatpak(const char *record, const struct game *game)
+{
+    if (strstr(game->folder, FLATPAK_STEAM) && !strstr(record, FLATPAK_STEAM))
+        console_warn("Flatpak's Steam may not see the folder of %s. A recording for your home folder then goes to "
+                     "~" FLATPAK_STEAM ", and any other is lost: record into that folder, or the game's",
+                     record);
 }
 
 static void print_result(const struct setup *setup, const struct game *game, const struct setup_request *request)
@@ -41,6 +52,8 @@ static void print_result(const struct setup *setup, const struct game *game, con
     if (!game_shows_use(game, request->record))
         console_warn("%s shows no sign of using Direct3D 12: if the game is another exe, name it with --exe PATH",
                      path_name(game->exe));
+    if (request->record)
+        warn_of_flatpak(stage_setting(&setup->stage, "record"), game);
     if (variable_get_nonempty(PAD_VARIABLE))
         console_warn(PAD_VARIABLE " is set, and overrides the installed padding wherever the game inherits it");
     free(folder);
@@ -76,7 +89,7 @@ const struct command install_command = {
     .usage = "FOLDER [--pad T] [--record FILE] [OPTIONS]",
     .summary = "Leave the proxy beside a game that a launcher starts.",
     .options = (const struct option *const[]){&pad_option, &hide_nothing_option, RECORD_OPTIONS, &exe_option,
-                                              &chain_option, &log_option, &steam_option, NULL},
+                                              &chain_option, &anti_cheat_option, &log_option, &steam_option, NULL},
     .most_operands = 1,
     .run = install,
 };

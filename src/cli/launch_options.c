@@ -2,6 +2,9 @@
 
 #include "cli/record_options.h"
 #include "layout/padding.h"
+#include "system/sandbox.h"
+
+#include <string.h>
 
 const struct option runner_option = {
     .name = "--runner",
@@ -12,7 +15,7 @@ const struct option runner_option = {
 const struct option steam_option = {
     .name = "--steam",
     .value = "APPID",
-    .help = "take the folder and the Proton of this Steam game",
+    .help = "take the folder and the Proton of this Steam game; one added by hand goes by its name too",
 };
 
 const struct option replayer_option = {
@@ -43,6 +46,11 @@ const struct option chain_option = {
     .help = "forward to a d3d12.dll or d3d9.dll that is already there, as NAME_real.dll",
 };
 
+const struct option anti_cheat_option = {
+    .name = "--allow-anti-cheat",
+    .help = "go on although the game has anti-cheat: only for an offline mode that runs without it",
+};
+
 const struct option log_option = {
     .name = "--log",
     .value = "FILE",
@@ -52,6 +60,11 @@ const struct option log_option = {
 struct runner_choice arguments_runner(const struct arguments *arguments)
 {
     return (struct runner_choice){arguments_get(arguments, &runner_option), arguments_get(arguments, &steam_option)};
+}
+
+bool require_reachable(const char *output, const char *option, struct error *err)
+{
+    return !output || sandbox_require_shared(output, err) || error_prefix(err, "%s", option);
 }
 
 bool arguments_setup(const struct arguments *arguments, struct setup_request *request, struct error *err)
@@ -68,17 +81,21 @@ bool arguments_setup(const struct arguments *arguments, struct setup_request *re
         .hides_nothing = arguments_get(arguments, &hide_nothing_option) != NULL,
         .log = arguments_get(arguments, &log_option),
         .chain = arguments_get(arguments, &chain_option) != NULL,
+        .allows_anti_cheat = arguments_get(arguments, &anti_cheat_option) != NULL,
     };
-    return arguments_recording(arguments, request, err);
+    return arguments_recording(arguments, request, err) && require_reachable(request->record, "--record", err) &&
+           require_reachable(request->log, "--log", err);
 }
 
-static char *find_steam_folder(const char *id, struct error *err)
+/* A shortcut's exe is stored after the folder, so that one free() releases both. */
+static char *find_steam_folder(const char *id, const char **program, struct error *err)
 {
     struct steam_app app;
 
     if (!steam_find_app(&app, id, err))
         return NULL;
-    char *folder = xstrdup(app.folder);
+    char *folder = xformat("%s%c%s", app.folder, 0, app.exe ? app.exe : "");
+    *program = app.exe ? folder + strlen(folder) + 1 : NULL;
     steam_app_free(&app);
     return folder;
 }
@@ -101,7 +118,7 @@ char *arguments_game(const struct arguments *arguments, struct game_hints *hints
     if (operand && steam_id) {
         error_write(err, "give the game's folder or --steam APPID, not both");
     } else if (steam_id) {
-        folder = find_steam_folder(steam_id, err);
+        folder = find_steam_folder(steam_id, &program, err);
     } else if (!file) {
         error_write(err, "name the game: give its folder, or --steam APPID");
     } else if (path_is_file(file)) {

@@ -6,9 +6,12 @@
 #include "launch/setup.h"
 
 extern const struct option runner_option, steam_option, replayer_option, exe_option, pad_option, hide_nothing_option,
-    chain_option, log_option;
+    chain_option, anti_cheat_option, log_option;
 
 struct runner_choice arguments_runner(const struct arguments *arguments);
+
+/* Refuses an output, which may be NULL, that would go into a sandbox's private files. */
+bool require_reachable(const char *output, const char *option, struct error *err);
 
 /* Checks --pad as the proxy will, before anything is touched. */
 bool arguments_setup(const struct arguments *arguments, struct setup_request *request, struct error *err);

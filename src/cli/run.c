@@ -54,7 +54,7 @@ static void run_traced(const struct arguments *arguments, struct invocation *inv
     struct kernel_trace trace;
     struct error later = {0};
 
-    if (list_providers(arguments, &providers, err) &&
+    if (setup_check_game(&invocation->game, request, err) && list_providers(arguments, &providers, err) &&
         kernel_trace_start(&trace,
                            &(struct kernel_request){request->record, arguments_get(arguments, &program_only_option),
                                                     strings_array(&providers)},
@@ -83,7 +83,7 @@ static int run(const struct arguments *arguments, struct error *err)
     }
     invocation_close(&invocation);
     strings_free(&result.vendor_libraries);
-    return result.status;
+    return result.has_lost_recording ? STATUS_UNABLE : result.status;
 }
 
 const struct command run_command = {
@@ -92,8 +92,8 @@ const struct command run_command = {
     .summary = "Start a program under the proxy, and put its folder back afterwards.",
     .options =
         (const struct option *const[]){&pad_option, &hide_nothing_option, RECORD_OPTIONS, &exe_option, &chain_option,
-                                       &log_option, &steam_option, &runner_option, &kernel_option, &program_only_option,
-                                       &trace_provider_option, &trace_manifest_option, NULL},
+                                       &anti_cheat_option, &log_option, &steam_option, &runner_option, &kernel_option,
+                                       &program_only_option, &trace_provider_option, &trace_manifest_option, NULL},
     .most_operands = SIZE_MAX,
     .operands_end_options = true,
     .run = run,

@@ -145,6 +145,12 @@ static bool explain_absence(const struct session *session, struct error *err)
 
     if (!session->taken->launch.has_loaded)
         return error_set(err, "no capture was made: the program did not use Direct3D 12 through GFXReconstruct");
+    if (session->taken->launch.was_restarted)
+        return error_set(err,
+                         "no capture was collected: Steam started the game again without GFXReconstruct's settings, so "
+                         "that wrote all frames to a gfxrecon_capture file in the game's working folder. Use `dxparity "
+                         "fix` on it, or "
+                         "make `dxparity capture ... -- %%command%%` the game's launch option");
     if (options->first_frame)
         return error_set(err, "no capture was made: the program ended before frame %" PRIu32, options->first_frame);
     if (options->hotkey)
@@ -173,7 +179,7 @@ static bool save_captures(struct session *session, const struct string_list *fil
         }
         capture_free(&capture);
     }
-    if (ok && !session->taken->paths.count && frameless.file_size)
+    if (ok && !session->taken->paths.count && frameless.file_size && !session->taken->launch.was_restarted)
         ok = save_capture(session, &frameless, err);
     capture_free(&frameless);
     return ok;
@@ -203,7 +209,8 @@ bool take_capture(struct taken_captures *taken, struct invocation *invocation, c
     *taken = (struct taken_captures){0};
     if (!gfxr)
         return error_prefix(err, "--gfxr");
-    bool ok = open_scratch(&session, err) && run_program(&session, invocation, gfxr, err) && collect(&session, err);
+    bool ok = setup_check_game(&invocation->game, &options->setup, err) && open_scratch(&session, err) &&
+              run_program(&session, invocation, gfxr, err) && collect(&session, err);
     scratch_close(&session.scratch);
     free(session.sizes_path);
     free(gfxr);

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "os/folder.h"
+#include "system/steam.h"
 
 #include <string.h>
 
@@ -67,8 +68,7 @@ static bool game_read(struct game *game, const char *exe, struct error *err)
     return ok;
 }
 
-/* Crash reporters and embedded browsers use Direct3D too. */
-static bool is_helper(const char *exe)
+bool game_is_helper(const char *exe)
 {
     static const char *const starts[] = {
         "crashreport",        "crashpad", "unitycrashhandler", "epicwebhelper", "unrealcefsubprocess",
@@ -77,11 +77,8 @@ static bool is_helper(const char *exe)
     };
     bool found = false;
 
-    for (size_t i = 0; i < COUNT_OF(starts) && !found; i++) {
-        char *start = xformat("%.*s", (int)strlen(starts[i]), path_name(exe));
-        found = text_equal_nocase(start, starts[i]);
-        free(start);
-    }
+    for (size_t i = 0; i < COUNT_OF(starts) && !found; i++)
+        found = text_starts_with_nocase(path_name(exe), starts[i]);
     return found;
 }
 
@@ -90,7 +87,7 @@ static enum rank game_rank(const struct game *game, bool records)
     enum pe_use use = game->uses[PE_D3D12];
     bool is_x64 = game->machine == PE_MACHINE_X64;
 
-    if (is_helper(game->exe))
+    if (game_is_helper(game->exe))
         return RANK_HELPER;
     if (is_x64 && text_ends_with_nocase(game->exe, UNREAL_SUFFIX))
         return use ? RANK_UNREAL : RANK_UNREAL_BY_NAME;
@@ -165,9 +162,10 @@ static bool take_leader(struct game *game, struct leaders *leaders, const char *
     if (game->folder && !strcmp(chosen->folder, game->folder) && chosen->machine == game->machine &&
         !chosen->uses[PE_D3D9])
         chosen->uses[PE_D3D9] = game->uses[PE_D3D9];
-    game_free(game);
+
+    struct game replaced = *game;
     *game = *chosen;
-    *chosen = (struct game){0};
+    *chosen = replaced; /* to be freed with the other leaders */
     return true;
 }
 
@@ -222,17 +220,52 @@ static bool find_chosen(struct game *game, const struct game_hints *hints, struc
     return ok;
 }
 
+static char *find_top(const struct game *game, const struct game_hints *hints, const char *program)
+{
+    char *top = steam_folder_around(game->exe);
+
+    if (top)
+        return top;
+    if (hints->folder && path_below(game->exe, hints->folder))
+        return xstrdup(hints->folder);
+    top = program ? path_folder(program) : NULL;
+    if (top && path_below(game->exe, top))
+        return top;
+    free(top);
+    return xstrdup(game->folder);
+}
+
+/* The launcher may lie outside the folder of the exe. */
+static void survey(struct game *game, const struct game_hints *hints)
+{
+    char *program = hints->program ? path_absolute(hints->program, &(struct error){0}) : NULL;
+
+    game->top = find_top(game, hints, program);
+    anti_cheat_find(&game->anti_cheat, game->exe, game->top);
+    if (program && !path_below(program, game->top))
+        anti_cheat_find(&game->anti_cheat, program, hints->folder);
+    free(program);
+}
+
 bool game_find(struct game *game, const struct game_hints *hints, struct error *err)
 {
+    bool ok;
+
     *game = (struct game){0};
     if (hints->chosen_exe)
-        return find_chosen(game, hints, err);
-    return hints->program ? find_from_program(game, hints, err) : find_in_folder(game, hints, err);
+        ok = find_chosen(game, hints, err);
+    else
+        ok = hints->program ? find_from_program(game, hints, err) : find_in_folder(game, hints, err);
+    if (ok)
+        survey(game, hints);
+    return ok;
 }
 
 void game_free(struct game *game)
 {
     free(game->exe);
     free(game->folder);
+    free(game->top);
+    free(game->anti_cheat.path);
     *game = (struct game){0};
 }

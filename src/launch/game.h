@@ -2,13 +2,16 @@
 #pragma once
 
 #include "base/error.h"
+#include "launch/anti_cheat.h"
 #include "launch/pe.h"
 
 struct game {
     char *exe;    /* absolute */
     char *folder; /* the exe's, resolved */
+    char *top;    /* the whole game's, as far as that can be told. It holds `folder` */
     uint16_t machine;
     enum pe_use uses[PE_API_COUNT]; /* a use by an engine's DLL beside the exe counts as PE_NAMED */
+    struct anti_cheat anti_cheat;
 };
 
 /* What is known. At least one is not NULL. */
@@ -27,5 +30,8 @@ static inline bool game_shows_use(const struct game *game, bool records)
 {
     return game->uses[PE_D3D12] || (records && (game->uses[PE_D3D9] || game->uses[PE_MARKERS]));
 }
+
+/* Whether it is a crash reporter, an embedded browser or an installer. Those use Direct3D too. */
+bool game_is_helper(const char *exe);
 
 void game_free(struct game *game);

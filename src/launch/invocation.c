@@ -1,8 +1,12 @@
 #include "launch/invocation.h"
 
 #include "base/text.h"
+#include "launch/notes.h"
+#include "launch/steam_variables.h"
 #include "os/folder.h"
 #include "os/platform.h"
+#include "os/shell.h"
+#include "system/steam_settings.h"
 #include "system/wine.h"
 
 static bool has_windows_suffix(const char *word)
@@ -71,6 +75,38 @@ static bool find_game(struct invocation *invocation, const char *chosen_exe, boo
     return ok;
 }
 
+/* Takes the working folder, and unless the user gave a command the arguments, with which Steam starts this exe. */
+static bool follow_steam(struct invocation *invocation, struct error *err)
+{
+    struct steam_settings settings;
+    struct steam_launch launch;
+    bool ok = true;
+
+    steam_settings_load(&settings, &invocation->app, &(struct error){0}); /* config.vdf has no part in this */
+    if (steam_find_launch(&settings, invocation->program, &launch)) {
+        free(invocation->folder);
+        invocation->folder = launch.folder;
+        if (!invocation->words[0] && launch.arguments)
+            ok = shell_split(&invocation->arguments, launch.arguments, err) ||
+                 error_prefix(err, "Steam's arguments for the game, which you can replace by a command after --");
+    }
+    steam_settings_free(&settings);
+    return ok;
+}
+
+static bool take_shortcut_program(struct invocation *invocation, struct error *err)
+{
+    const struct steam_app *app = &invocation->app;
+
+    if (!is_windows_program(app->exe))
+        return error_set(err,
+                         "Steam's shortcut %s starts %s, which is not a Windows program: name the game's after --, or "
+                         "use `dxparity install` on its folder",
+                         app->name, app->exe);
+    invocation->program = xstrdup(app->exe);
+    return true;
+}
+
 bool invocation_open(struct invocation *invocation, const char *const *words, const char *chosen_exe, bool records,
                      const struct runner_choice *choice, struct error *err)
 {
@@ -84,37 +120,81 @@ bool invocation_open(struct invocation *invocation, const char *const *words, co
     if (words[0] &&
         !(is_wrapped ? find_wrapped_program(invocation, choice->command, err) : find_first_program(invocation, err)))
         return false;
+    if (!words[0] && invocation->app.exe && !take_shortcut_program(invocation, err))
+        return false;
     if (!find_game(invocation, chosen_exe, records, err))
         return false;
     if (!words[0]) {
-        invocation->program = xstrdup(invocation->game.exe);
-        invocation->folder = xstrdup(invocation->game.folder);
+        if (!invocation->program)
+            invocation->program = xstrdup(invocation->game.exe);
+        invocation->folder = path_folder(invocation->program);
     }
+    if (invocation->folder && !follow_steam(invocation, err))
+        return false;
     invocation->is_wrapped = is_wrapped;
     return (is_wrapped && !choice->command) || runner_open(&invocation->runner, choice, err);
 }
 
-bool invocation_run(struct invocation *invocation, const char *const *environment, struct process_result *result,
+/* A game on Windows starts Steam if that is not running, and Steam then outlives it. */
+static bool is_service(const char *name)
+{
+    static const char *const steam[] = {"steam.exe", "steamwebhelper.exe", "steamservice.exe", "gameoverlayui.exe",
+                                        "gameoverlayui64.exe"};
+    bool is = wine_is_service(name);
+
+    for (size_t i = 0; ON_WINDOWS && i < COUNT_OF(steam); i++)
+        is |= text_equal_nocase(name, steam[i]);
+    return is;
+}
+
+/* Without them a Steam game quits, and has Steam start it again. A game in a library needs no --steam for this. */
+static void add_ids(struct string_list *environment, struct invocation *invocation, const struct steam_app *app)
+{
+    char *id = app || invocation_is_from_steam() ? NULL : steam_id_of_folder(invocation->game.top);
+
+    if (app || id)
+        steam_add_ids(environment, app ? app->id : id, app && app->exe);
+    invocation->has_steam_id = id || (app && !app->exe);
+    free(id);
+}
+
+static void remark_on_launch_options(const struct steam_app *app)
+{
+    struct string_list lines = {0};
+
+    steam_list_launch_options(app, &lines);
+    if (lines.count)
+        launch_note(LAUNCH_OPTIONS_UNUSED);
+    strings_free(&lines);
+}
+
+bool invocation_run(struct invocation *invocation, struct process process, struct process_result *result,
                     struct error *err)
 {
-    struct string_list words = {0};
+    struct string_list words = {0}, environment = {0};
 
     if (!invocation->is_wrapped)
         strings_add(&words, invocation->program);
     if (invocation->words[0])
         strings_add_all(&words, invocation->words + !invocation->is_wrapped);
+    strings_add_all(&words, strings_array(&invocation->arguments));
 
-    const struct process process = {
-        .words = strings_array(&words),
-        .environment = environment,
-        .folder = invocation->folder,
-        .awaits_leftovers = true,
-        .is_service = wine_is_service,
-    };
     /* A program from elsewhere borrows the game's Proton, but not its prefix. */
     const char *started = invocation->program ? invocation->program : invocation->game.exe;
-    bool is_app = invocation->app.folder && path_below(started, invocation->app.folder);
-    bool ok = runner_run_game(&invocation->runner, &process, started, is_app ? &invocation->app : NULL, result, err);
+    const struct steam_app *app =
+        invocation->app.folder && path_below(started, invocation->app.folder) ? &invocation->app : NULL;
+    if (app && !invocation_is_from_steam())
+        remark_on_launch_options(app);
+    add_ids(&environment, invocation, app);
+    strings_add_all(&environment, process.environment);
+
+    process.words = strings_array(&words);
+    process.environment = strings_array(&environment);
+    process.folder = invocation->folder;
+    process.awaits_leftovers = true;
+    process.is_service = is_service;
+    bool ok = runner_run_game(&invocation->runner, &process, started, app, result, err);
+    strings_free(&environment);
     strings_free(&words);
     return ok;
 }
@@ -123,6 +203,7 @@ void invocation_close(struct invocation *invocation)
 {
     free(invocation->program);
     free(invocation->folder);
+    strings_free(&invocation->arguments);
     game_free(&invocation->game);
     steam_app_free(&invocation->app);
     runner_close(&invocation->runner);

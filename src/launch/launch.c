@@ -3,6 +3,8 @@
 #include "base/ini.h"
 #include "launch/notes.h"
 #include "launch/proxy_log.h"
+#include "launch/recordings.h"
+#include "launch/watch.h"
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "os/platform.h"
@@ -79,16 +81,27 @@ static void announce(const struct invocation *invocation, const struct setup *se
         launch_note(LAUNCH_BELOW_CAPTURE, field_text(setup->proxy_name));
 }
 
-static bool has_anti_cheat(const struct invocation *invocation, const struct setup *setup)
+/* What the game's processes showed beats any guess. False if they showed nothing. */
+static bool explain_from_sight(const struct watch *watch, bool lacks_log, int status)
 {
-    static const char *const names[] = {"EasyAntiCheat", "BattlEye"};
-    char *top = path_folder(invocation->program ? invocation->program : invocation->game.exe);
-    bool found = false;
+    struct field name = field_text(path_name(watch->game->exe)), dll = field_text(watch->dll);
 
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        found |= folder_has(top, names[i]) || folder_has(setup->stage.folder, names[i]);
-    free(top);
-    return found;
+    /* Inside Wine, its own DLL goes by the path of the file that it was preferred to. */
+    if (watch->lacks_override && ON_WINDOWS)
+        return false;
+    if (watch->has_staged_dll && lacks_log)
+        launch_note(LAUNCH_LOADED_WITHOUT_LOG);
+    else if (watch->foreign_dll && !watch->lacks_override)
+        launch_note(LAUNCH_SYSTEM_DLL, name, field_path(watch->foreign_dll), dll);
+    else if (watch->foreign_dll)
+        launch_note(LAUNCH_OVERRIDE_LOST, name, field_path(watch->foreign_dll));
+    else if (watch->other_exe)
+        launch_note(LAUNCH_OTHER_EXE, field_path(watch->other_exe), dll);
+    else if (watch->has_staged_dll && !status && !interrupt_pending())
+        launch_note(LAUNCH_NEVER_CALLED, name, dll);
+    else
+        return false;
+    return true;
 }
 
 static void explain_never_loaded(const struct invocation *invocation, const struct setup *setup, int status)
@@ -108,7 +121,7 @@ static void explain_never_loaded(const struct invocation *invocation, const stru
         launch_note(game->uses[PE_D3D9] ? LAUNCH_USES_D3D9 : LAUNCH_USES_NO_D3D12, name);
     else if (platform_is_wine())
         launch_note(LAUNCH_NO_OVERRIDES, field_text(setup->under_capture ? "dxgi" : "d3d9"));
-    else if (has_anti_cheat(invocation, setup))
+    else if (game->anti_cheat.product)
         launch_note(LAUNCH_ANTI_CHEAT);
     else if (status)
         launch_note(LAUNCH_FAILED_EARLY, field_number(status, 0), api);
@@ -118,30 +131,60 @@ static void explain_never_loaded(const struct invocation *invocation, const stru
         launch_note(invocation->is_wrapped && !ON_WINDOWS ? LAUNCH_OTHER_API_OR_WRAPPER : LAUNCH_OTHER_API_OR_LAUNCHER);
 }
 
+/* Runs the game, and waits for it again if Steam starts it anew. */
+static bool run_watched(struct invocation *invocation, const char *const *environment, struct watch *watch,
+                        struct launch_result *out, struct error *err)
+{
+    const struct process process = {.environment = environment, .observe = watch_observe, .context = watch};
+    struct process_result result;
+
+    if (!invocation_run(invocation, process, &result, err))
+        return false;
+    *out = (struct launch_result){.status = result.status};
+    if (!invocation_is_from_steam() && watch_expects_restart(watch, invocation->has_steam_id) &&
+        watch_await_restart(watch))
+        *out = (struct launch_result){.was_restarted = true};
+    return true;
+}
+
 static bool run_staged(struct invocation *invocation, const struct setup *setup, const struct setup_request *request,
                        const char *const *further, struct launch_result *out, struct error *err)
 {
-    struct string_list environment = {0};
-    struct process_result result;
+    const struct game *game = &invocation->game;
     const char *chosen = chosen_log(setup, request);
     char *log = find_log(setup, chosen);
-    uint64_t log_start = file_size(log);
+    struct string_list environment = {0};
+    struct recordings recordings;
+    struct watch watch = {
+        .game = game,
+        .dll = setup->has_d3d9 && !(setup->has_d3d12 && game->uses[PE_D3D12]) ? D3D9_NAME : PROXY_NAME,
+        .log = log,
+        .log_start = file_size(log),
+    };
 
     announce(invocation, setup, request);
     list_environment(&environment, setup, request);
     strings_add_all(&environment, further);
-    bool ok = invocation_run(invocation, strings_array(&environment), &result, err);
-    struct proxy_log_totals totals =
-        ok ? proxy_log_report(log, log_start, request->record) : (struct proxy_log_totals){0};
-    if (ok && !totals.processes) {
-        if (chosen && !path_is_file(log))
+    recordings_begin(&recordings, stage_setting(&setup->stage, "record"));
+    watch_begin(&watch);
+    bool ok = run_watched(invocation, strings_array(&environment), &watch, out, err);
+    if (ok) {
+        struct proxy_log_totals totals = proxy_log_report(log, watch.log_start, request->record);
+        bool lacks_log = chosen && !path_is_file(log);
+
+        if (!totals.processes && lacks_log)
             launch_note(LAUNCH_NO_LOG, field_path(log));
-        explain_never_loaded(invocation, setup, result.status);
+        if (!totals.processes && !explain_from_sight(&watch, lacks_log, out->status))
+            explain_never_loaded(invocation, setup, out->status);
+        if (request->record && !totals.recordings.count)
+            launch_note(totals.has_waited ? LAUNCH_NEVER_TRIGGERED : LAUNCH_NO_RECORDING);
+        out->has_loaded = totals.processes > 0;
+        out->has_lost_recording = !recordings_report(&recordings, &totals.recordings);
+        out->vendor_libraries = totals.vendor_libraries;
+        strings_free(&totals.recordings);
     }
-    if (ok && request->record && !totals.recordings)
-        launch_note(totals.has_waited ? LAUNCH_NEVER_TRIGGERED : LAUNCH_NO_RECORDING);
-    if (ok)
-        *out = (struct launch_result){result.status, totals.processes > 0, totals.vendor_libraries};
+    watch_end(&watch);
+    recordings_end(&recordings);
     strings_free(&environment);
     free(log);
     return ok;

@@ -5,8 +5,10 @@
 #include "launch/setup.h"
 
 struct launch_result {
-    int status;                          /* the program's */
+    int status;                          /* the program's, or 0 after a restart */
     bool has_loaded;                     /* the proxy */
+    bool was_restarted;                  /* by Steam, and so without our environment */
+    bool has_lost_recording;             /* the game wrote one that is not to be found here */
     struct string_list vendor_libraries; /* for strings_free(): those that it saw under the setting `sizes` */
 };
 

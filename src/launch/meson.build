@@ -1,5 +1,6 @@
-launch_sources = files('game.c', 'invocation.c', 'journal.c', 'launch.c', 'names.c', 'notes.c', 'pe.c', 'proxy_log.c', 'runner.c',
-                       'settings.c', 'setup.c', 'stage.c', 'kernel/kernel.c', 'kernel/wpr.c')
+launch_sources = files('anti_cheat.c', 'game.c', 'invocation.c', 'journal.c', 'launch.c', 'names.c', 'notes.c', 'pe.c',
+                       'proxy_log.c', 'recordings.c', 'runner.c', 'settings.c', 'setup.c', 'stage.c',
+                       'steam_variables.c', 'watch.c', 'kernel/kernel.c', 'kernel/wpr.c')
 if not for_windows
   launch_sources += files('kernel/ftrace.c')
 endif

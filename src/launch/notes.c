@@ -27,13 +27,51 @@ const struct note_kind launch_notes[] = {
     [LAUNCH_API_UNUSED_IN_WINE] =
         {"api-unused-in-wine", SEVERITY_WARNING,
          "the proxy never loaded: the program did not use {} this time, or Wine did not get WINEDLLOVERRIDES"},
-    [LAUNCH_OTHER_API_OR_WRAPPER] = {"other-api-or-wrapper", SEVERITY_WARNING,
-                                     "the proxy never loaded: the game probably chose another API (try its -dx12 "
-                                     "option), or the command does not pass WINEDLLOVERRIDES on to Wine"},
-    [LAUNCH_OTHER_API_OR_LAUNCHER] =
-        {"other-api-or-launcher", SEVERITY_WARNING,
-         "the proxy never loaded: the game probably chose another API (try its -dx12 option), or had a launcher that "
-         "was already running start it (use `dxparity install`)"},
+    [LAUNCH_OTHER_API_OR_WRAPPER] =
+        {"other-api-or-wrapper", SEVERITY_WARNING,
+         "the proxy never loaded: the game may have chosen another API (try its -dx12 option), or loaded System32's "
+         "d3d12.dll too briefly to be seen, or the command does not pass WINEDLLOVERRIDES on to Wine"},
+    [LAUNCH_OTHER_API_OR_LAUNCHER] = {"other-api-or-launcher", SEVERITY_WARNING,
+                                      "the proxy never loaded: the game may have chosen another API (try its -dx12 "
+                                      "option), or loaded System32's d3d12.dll too briefly to be seen, or had a "
+                                      "launcher that was already running start it (use `dxparity install`)"},
+    [LAUNCH_SYSTEM_DLL] =
+        {"system-dll", SEVERITY_WARNING,
+         "the proxy was passed over: {} loaded {}. If the game drew with that, it asks for System32's {} by path or by "
+         "flag, and cannot be padded or recorded, since dxparity injects nothing. `dxparity report` also reads traces "
+         "that need no proxy: vkd3d-proton's VKD3D_QUEUE_PROFILE, and ETW's on Windows"},
+    [LAUNCH_OVERRIDE_LOST] =
+        {"override-lost", SEVERITY_WARNING,
+         "the proxy never loaded: {} loaded {}, and its Wine did not get dxparity's WINEDLLOVERRIDES. Make the command "
+         "pass that on, or use `dxparity install` and the launch option that it prints"},
+    [LAUNCH_OTHER_EXE] = {"other-exe", SEVERITY_WARNING,
+                          "the proxy was not used, but {} loaded {}: if that is the game, name it with --exe PATH"},
+    [LAUNCH_NEVER_CALLED] = {"never-called", SEVERITY_WARNING,
+                             "{} loaded the proxy's {} but never called it: it chose another API (try its -dx12 "
+                             "option), or ended before it drew"},
+    [LAUNCH_LOADED_WITHOUT_LOG] = {"loaded-without-log", SEVERITY_WARNING,
+                                   "the game loaded the proxy, but without a log there is no telling what that did"},
+    [LAUNCH_AWAITS_RESTART] = {"awaits-restart", SEVERITY_NOTE,
+                               "the game ended early, and may have asked Steam to start it again: waiting {} seconds "
+                               "for that, or until Ctrl-C"},
+    [LAUNCH_RESTARTED] = {"restarted", SEVERITY_NOTE,
+                          "the game is running again, and the proxy stays until it ends. It has Steam's arguments and "
+                          "environment, and its exit status will not be known"},
+    [LAUNCH_ANTI_CHEAT_ALLOWED] =
+        {"anti-cheat-allowed", SEVERITY_WARNING,
+         "the game has {}, and dxparity does not hide from it: stay offline until the proxy is removed"},
+    [LAUNCH_NO_SHADER_CACHE] = {"no-shader-cache", SEVERITY_WARNING,
+                                "Steam has no shader cache for this game yet, so this run may have compile stalls that "
+                                "players do not. Start it from Steam once before you measure"},
+    [LAUNCH_NO_APPINFO] = {"no-appinfo", SEVERITY_WARNING,
+                           "the game starts without any Proton switches that Valve has set for it: {}"},
+    [LAUNCH_OPTIONS_UNUSED] = {"launch-options-unused", SEVERITY_NOTE,
+                               "the launch options that you set in Steam do not apply to this run. To keep them, put "
+                               "`dxparity run ... --` before their %command%, and start the game from Steam"},
+    [LAUNCH_RECORDING_LOST] =
+        {"recording-lost", SEVERITY_ERROR,
+         "the game wrote {}, but no such new file is here. It probably runs in a sandbox, such as Flatpak's, that has "
+         "a folder of its own by that name: record into a folder that both see, such as the game's"},
     [LAUNCH_NO_RECORDING] = {"no-recording", SEVERITY_WARNING, "no recording was made"},
     [LAUNCH_NEVER_TRIGGERED] =
         {"never-triggered", SEVERITY_WARNING,

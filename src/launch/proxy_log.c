@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "launch/notes.h"
 #include "os/file.h"
-#include "system/wine.h"
 
 #include <string.h>
 
@@ -28,8 +27,7 @@ struct logged_process {
 struct log_reader {
     ARRAY(struct logged_process) processes;
     struct map newest; /* by pid: the number of its process, from 1 */
-    ARRAY(const char *) recordings;
-    struct string_list hidden, vendor_libraries;
+    struct string_list recordings, hidden, vendor_libraries;
     uint64_t problems;
     bool has_waited;
 };
@@ -92,7 +90,7 @@ static void read_line(struct log_reader *reader, char *line)
     else if (text_starts_with(text, VENDOR_LIBRARY))
         add_once(&reader->vendor_libraries, text + strlen(VENDOR_LIBRARY));
     else if (text_starts_with(text, RECORDING))
-        array_add(&reader->recordings, text + strlen(RECORDING));
+        strings_add(&reader->recordings, text + strlen(RECORDING));
     else if (text_starts_with(text, WAITING))
         reader->has_waited = true;
     else if ((text_starts_with(text, "warning: ") || text_starts_with(text, "error: ")) &&
@@ -130,15 +128,9 @@ struct proxy_log_totals proxy_log_report(const char *path, uint64_t offset, bool
         report_process(&reader.processes.items[i], records);
     ARRAY_EACH (line, &reader.hidden)
         launch_note(LAUNCH_LOG_LINE, field_text(*line));
-    ARRAY_EACH (recording, &reader.recordings) {
-        char *name = wine_unix_path(*recording);
-        launch_note(LAUNCH_RECORDED, field_text(name));
-        free(name);
-    }
 
-    struct proxy_log_totals totals = {count, reader.recordings.count, reader.vendor_libraries, reader.has_waited};
+    struct proxy_log_totals totals = {count, reader.recordings, reader.vendor_libraries, reader.has_waited};
     strings_free(&reader.hidden);
-    array_free(&reader.recordings);
     map_free(&reader.newest);
     array_free(&reader.processes);
     free(text);

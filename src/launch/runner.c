@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/utf.h"
 #include "launch/notes.h"
+#include "launch/steam_variables.h"
 #include "os/folder.h"
 #include "os/interrupt.h"
 #include "os/platform.h"
@@ -14,7 +15,9 @@
 
 #define EXE_NAME_LIMIT 120
 #define PROTON_SCRIPT "proton"
-#define PROTON_VERB "run" /* `runinprefix` would leave a new prefix without vkd3d-proton */
+#define VERB "%verb%"                 /* stands for one of the next two, as in a tool's manifest */
+#define TOOL_VERB "run"               /* `runinprefix` would leave a new prefix without vkd3d-proton */
+#define GAME_VERB "waitforexitandrun" /* GE-Proton applies its fixes only under this one */
 #define PREFIX_VARIABLE "STEAM_COMPAT_DATA_PATH"
 #define STEAM_VARIABLE "STEAM_COMPAT_CLIENT_INSTALL_PATH"
 
@@ -48,7 +51,7 @@ static bool open_command(struct runner *runner, const char *command, struct erro
     ARRAY_EACH (word, &runner->words)
         runner->is_proton |= !strcmp(path_name(*word), PROTON_SCRIPT);
     if (!strcmp(path_name(*array_last(&runner->words)), PROTON_SCRIPT))
-        strings_add(&runner->words, PROTON_VERB);
+        strings_add(&runner->words, VERB);
     return true;
 }
 
@@ -60,11 +63,13 @@ static void enter_runtime(struct runner *runner, const char *proton)
 
     if (runtime) {
         strings_take(&runner->words, path_join(runtime, "_v2-entry-point"));
-        strings_add_all(&runner->words, (const char *[]){"--verb=" PROTON_VERB, "--", NULL});
-        strings_take(&runner->environment, xformat("STEAM_COMPAT_TOOL_PATHS=%s:%s", proton, runtime));
+        strings_add_all(&runner->words, (const char *[]){"--verb=" VERB, "--", NULL});
+        strings_add(&runner->tools, runtime);
     } else if (error_is_set(&problem)) {
         launch_note(LAUNCH_NO_STEAM_RUNTIME, field_text(runner->name), field_text(problem.text));
     }
+    strings_take(&runner->environment,
+                 xformat("STEAM_COMPAT_TOOL_PATHS=%s%s%s", proton, runtime ? ":" : "", runtime ? runtime : ""));
     free(runtime);
 }
 
@@ -78,9 +83,10 @@ static bool open_proton(struct runner *runner, const char *steam_id, struct erro
     if (proton) {
         runner->is_proton = runner->is_from_steam = true;
         runner->name = xstrdup(path_name(proton));
+        strings_add(&runner->tools, proton);
         enter_runtime(runner, proton);
         strings_take(&runner->words, path_join(proton, PROTON_SCRIPT));
-        strings_add(&runner->words, PROTON_VERB);
+        strings_add(&runner->words, VERB);
         strings_take(&runner->environment, xformat(STEAM_VARIABLE "=%s", app.root));
     }
     free(proton);
@@ -101,14 +107,15 @@ bool runner_open(struct runner *runner, const struct runner_choice *choice, stru
 }
 
 /* Proton's container sees few folders unless it is told. */
-static bool add_mounts(struct string_list *environment, const char *exe, const char *folder, struct error *err)
+static bool add_mounts(struct string_list *environment, const char *exe, const char *folder,
+                       const struct steam_app *app, struct error *err)
 {
     const char *mounts = variable_get_nonempty("STEAM_COMPAT_MOUNTS");
     char *working = path_resolve(folder ? folder : ".", err);
 
     if (!working)
         return false;
-    char *exe_folder = path_folder(exe);
+    char *exe_folder = app ? xstrdup(app->folder) : path_folder(exe);
     strings_take(environment, xformat("STEAM_COMPAT_MOUNTS=%s:%s%s%s", exe_folder, working, mounts ? ":" : "",
                                       mounts ? mounts : ""));
     free(exe_folder);
@@ -129,31 +136,27 @@ static bool use_scratch_prefix(struct runner *runner, struct string_list *enviro
     return true;
 }
 
-/* What Steam would set. Proton picks its fixes for a game by the id. */
-static bool use_app_prefix(const struct steam_app *app, struct string_list *environment, struct error *err)
+static void add_words(struct string_list *words, const struct runner *runner, const char *verb)
 {
-    static const char *const id_variables[] = {"SteamAppId", "SteamGameId", "STEAM_COMPAT_APP_ID"};
-    char *parent = path_folder(app->compat_data);
-    bool ok = folder_create(parent, err) && folder_create(app->compat_data, err);
-
-    for (size_t i = 0; i < COUNT_OF(id_variables); i++)
-        strings_take(environment, xformat("%s=%s", id_variables[i], app->id));
-    strings_take(environment, xformat(PREFIX_VARIABLE "=%s", app->compat_data));
-    strings_take(environment, xformat(STEAM_VARIABLE "=%s", app->root));
-    strings_take(environment, xformat("STEAM_COMPAT_INSTALL_PATH=%s", app->folder));
-    free(parent);
-    return ok;
+    ARRAY_EACH (word, &runner->words) {
+        const char *mark = runner->is_proton ? strstr(*word, VERB) : NULL;
+        if (mark)
+            strings_take(words, xformat("%.*s%s%s", (int)(mark - *word), *word, verb, mark + strlen(VERB)));
+        else
+            strings_add(words, *word);
+    }
 }
 
-/* Adds to `environment`, which already chooses the prefix. */
+/* Adds to `environment`, which already chooses the prefix. `app` is the game whose prefix that is, or NULL. */
 static bool run_process(const struct runner *runner, struct process process, const char *exe,
-                        struct string_list *environment, struct process_result *result, struct error *err)
+                        const struct steam_app *app, struct string_list *environment, struct process_result *result,
+                        struct error *err)
 {
     struct string_list words = {0};
 
-    if (runner->is_proton && !add_mounts(environment, exe, process.folder, err))
+    if (runner->is_proton && !add_mounts(environment, exe, process.folder, app, err))
         return false;
-    strings_add_all(&words, strings_array(&runner->words));
+    add_words(&words, runner, app ? GAME_VERB : TOOL_VERB);
     strings_add_all(&words, process.words);
     strings_add_all(environment, strings_array(&runner->environment));
     strings_add_all(environment, process.environment);
@@ -184,7 +187,7 @@ bool runner_run_tool(struct runner *runner, const struct tool_run *tool, struct 
         .is_service = wine_is_service,
     };
     bool ok = (!runner->is_proton || use_scratch_prefix(runner, &environment, err)) &&
-              run_process(runner, process, exe, &environment, result, err) &&
+              run_process(runner, process, exe, NULL, &environment, result, err) &&
               (!interrupt_pending() || error_set(err, "interrupted"));
     strings_free(&environment);
     strings_free(&words);
@@ -195,13 +198,13 @@ bool runner_run_game(struct runner *runner, const struct process *process, const
                      struct process_result *result, struct error *err)
 {
     struct string_list environment = {0};
-    bool ok = true;
+    bool needs_prefix = runner->is_proton && (runner->is_from_steam || !variable_get(PREFIX_VARIABLE)), ok = true;
 
-    if (runner->is_proton && (runner->is_from_steam || !variable_get(PREFIX_VARIABLE)))
-        ok = app ? use_app_prefix(app, &environment, err) : use_scratch_prefix(runner, &environment, err);
-    if (ON_WINDOWS && app) /* or the game would have Steam start it anew */
-        strings_take(&environment, xformat("SteamAppId=%s", app->id));
-    ok = ok && run_process(runner, *process, exe, &environment, result, err);
+    if (needs_prefix && app)
+        ok = steam_add_proton_variables(&environment, app, &runner->tools, err);
+    else if (needs_prefix)
+        ok = use_scratch_prefix(runner, &environment, err);
+    ok = ok && run_process(runner, *process, exe, needs_prefix ? app : NULL, &environment, result, err);
     strings_free(&environment);
     return ok;
 }
@@ -244,6 +247,7 @@ void runner_close(struct runner *runner)
     free(runner->name);
     strings_free(&runner->words);
     strings_free(&runner->environment);
+    strings_free(&runner->tools);
     if (runner->prefix.path)
         process_end_leftovers(); /* or its wineserver would write the registry back */
     scratch_close(&runner->prefix);

@@ -14,8 +14,9 @@ struct runner_choice {
 
 struct runner {
     char *name;                     /* for messages: "wine", "Proton 9.0" */
-    struct string_list words;       /* what goes before the exe */
+    struct string_list words;       /* what goes before the exe, with %verb% for Proton's verb */
     struct string_list environment; /* as in struct process */
+    struct string_list tools;       /* the folders of Steam's Proton and of its runtime */
     bool is_proton, is_from_steam;
     struct scratch prefix; /* Proton's, from the first tool until runner_close() */
 };
@@ -38,8 +39,8 @@ struct tool_run {
 bool runner_run_tool(struct runner *runner, const struct tool_run *tool, struct process_result *result,
                      struct error *err);
 
-/* Runs `process`, whose words lack the runner's own. Proton gets the prefix of `app`, or without one the prefix that
- * the environment names for --runner, or else a scratch prefix. A zeroed runner adds nothing. */
+/* Runs `process`, whose words lack the runner's own. Proton gets the prefix that the environment names for --runner,
+ * or else that of `app` with Steam's verb and variables, or else a scratch prefix. A zeroed runner adds nothing. */
 bool runner_run_game(struct runner *runner, const struct process *process, const char *exe, const struct steam_app *app,
                      struct process_result *result, struct error *err);
 

@@ -1,6 +1,7 @@
 #include "launch/setup.h"
 
 #include "base/text.h"
+#include "launch/notes.h"
 #include "os/interrupt.h"
 #include "os/output.h"
 #include "os/platform.h"
@@ -148,14 +149,26 @@ static void add_variables(struct setup *setup)
     strings_free(&dlls);
 }
 
+bool setup_check_game(const struct game *game, const struct setup_request *request, struct error *err)
+{
+    if (!game->anti_cheat.product || request->allows_anti_cheat)
+        return true;
+    return error_set(err,
+                     "the game has anti-cheat: %s shows %s. It may take dxparity's DLLs for a cheat and ban your "
+                     "account, so nothing was changed. For an offline mode that runs without it, add "
+                     "--allow-anti-cheat",
+                     game->anti_cheat.path, game->anti_cheat.product);
+}
+
 bool setup_apply(struct setup *setup, const struct game *game, const struct setup_request *request,
                  enum journal_owner owner, struct error *err)
 {
     struct stage *stage = &setup->stage;
 
     *setup = (struct setup){.stage.chain = request->chain};
-    if (!add_padding(stage, request, err) || (request->log && !add_log(stage, request->log, err)) ||
-        !add_recording(stage, request, err) || !add_dlls(setup, game, request, err))
+    if (!setup_check_game(game, request, err) || !add_padding(stage, request, err) ||
+        (request->log && !add_log(stage, request->log, err)) || !add_recording(stage, request, err) ||
+        !add_dlls(setup, game, request, err))
         return false;
     struct staged_file *proxy = array_last(&stage->files);
     if (!stage_open(stage, game->folder, owner, err))
@@ -173,6 +186,8 @@ bool setup_apply(struct setup *setup, const struct game *game, const struct setu
     }
     setup->chained_name = stage_has_foreign(stage, chain_name) ? chain_name : NULL;
     add_variables(setup);
+    if (game->anti_cheat.product)
+        launch_note(LAUNCH_ANTI_CHEAT_ALLOWED, field_text(game->anti_cheat.product));
     return true;
 }
 

@@ -24,6 +24,7 @@ struct setup_request {
     const char *sizes; /* with that: the file in which the proxy notes sizes */
     const char *log;
     bool chain;
+    bool allows_anti_cheat;
     const char *record;
     struct record_setting record_settings[RECORD_SETTING_LIMIT]; /* ends with a NULL key */
 };
@@ -40,6 +41,9 @@ struct setup {
 /* The folder that has GFXReconstruct's three capture DLLs: `folder` itself, or as in its releases the one called
  * d3d12_capture in there. For free(), or NULL. */
 char *setup_find_capture_dlls(const char *folder, struct error *err);
+
+/* Refuses a game with anti-cheat. setup_apply() does too: this is for callers that have other work to do first. */
+bool setup_check_game(const struct game *game, const struct setup_request *request, struct error *err);
 
 /* `setup` is for setup_close() whatever the result. After a failure nothing of it is in the game's folder. */
 bool setup_apply(struct setup *setup, const struct game *game, const struct setup_request *request,

@@ -11,7 +11,7 @@ if not has_tool
 endif
 
 tool_base_sources += files('folder.c', 'output.c', 'scratch.c', 'shell.c', 'thread.c', 'window.c')
-foreach name : ['folder', 'interrupt', 'output', 'platform', 'process']
+foreach name : ['folder', 'interrupt', 'output', 'platform', 'process', 'running']
   tool_base_sources += files(name + (for_windows ? '_win32.c' : '_posix.c'))
 endforeach
 tool_base_deps = [base_dep, codec_deps, for_windows ? [] : dependency('threads')]

@@ -13,6 +13,8 @@ struct process {
     bool awaits_leftovers;                /* also wait for the processes that it started and left behind */
     bool outlasts_interrupt;              /* it cleans up, so Ctrl-C does not end it */
     bool (*is_service)(const char *name); /* picks processes that are never awaited or ended. May be NULL */
+    bool (*observe)(void *context);       /* called several times a second, until it gives false. May be NULL */
+    void *context;
 };
 
 static const struct note_kind process_awaits_leftover = {

@@ -33,6 +33,7 @@ struct watch {
     const struct process *process;
     pid_t child; /* 0 once it has ended */
     int status;
+    bool is_observed;
 };
 
 static bool read_relative(const char *number, struct relative *relative)
@@ -136,6 +137,12 @@ static void doze(struct watch *watch, int64_t ns)
     collect_ended(watch);
 }
 
+static void observe_and_doze(struct watch *watch, int64_t ns)
+{
+    watch->is_observed = watch->is_observed && watch->process->observe(watch->process->context);
+    doze(watch, watch->is_observed ? POLL_NS : ns);
+}
+
 static void end_family(struct watch *watch, int first_signal)
 {
     uint64_t start = clock_now_ns(), waited = 0;
@@ -169,17 +176,17 @@ static int interruption_of(const struct process *process)
 
 static struct process_result watch_child(const struct process *process, pid_t child)
 {
-    struct watch watch = {process, child, SIGNAL_STATUS + SIGKILL};
+    struct watch watch = {process, child, SIGNAL_STATUS + SIGKILL, process->observe != NULL};
     uint64_t deadline = process->limit_ns ? clock_now_ns() + process->limit_ns : UINT64_MAX;
 
     while (watch.child && !interruption_of(process) && clock_now_ns() < deadline)
-        doze(&watch, process->limit_ns ? POLL_NS : IDLE_NS);
+        observe_and_doze(&watch, process->limit_ns ? POLL_NS : IDLE_NS);
     bool timed_out = watch.child && !interruption_of(process);
 
     uint64_t announce_ns = clock_now_ns() + GRACE_NS;
     while (process->awaits_leftovers && !interruption_of(process) && clock_now_ns() < deadline &&
            leftovers_live(process, &announce_ns))
-        doze(&watch, IDLE_NS);
+        observe_and_doze(&watch, IDLE_NS);
 
     if (interruption_of(process))
         end_family(&watch, interruption_of(process));

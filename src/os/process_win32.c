@@ -174,7 +174,7 @@ static bool is_interrupted(const struct process *process)
     return !process->outlasts_interrupt && interrupt_pending();
 }
 
-static void await_leftovers(const struct process *process, uint64_t deadline)
+static void await_leftovers(const struct process *process, uint64_t deadline, bool is_observed)
 {
     uint64_t announce_ns = clock_now_ns() + GRACE_NS;
 
@@ -184,6 +184,7 @@ static void await_leftovers(const struct process *process, uint64_t deadline)
             announce_ns = UINT64_MAX;
         }
         free(name);
+        is_observed = is_observed && process->observe(process->context);
         Sleep(4 * POLL_MS);
     }
 }
@@ -192,13 +193,15 @@ static struct process_result watch_child(const struct process *process, HANDLE c
 {
     uint64_t deadline = process->limit_ns ? clock_now_ns() + process->limit_ns : UINT64_MAX;
     DWORD status = KILLED_STATUS;
-    bool runs = true;
+    bool runs = true, is_observed = process->observe != NULL;
 
-    while (runs && !is_interrupted(process) && clock_now_ns() < deadline)
+    while (runs && !is_interrupted(process) && clock_now_ns() < deadline) {
+        is_observed = is_observed && process->observe(process->context);
         runs = WaitForSingleObject(child, POLL_MS) == WAIT_TIMEOUT;
+    }
     bool timed_out = runs && !is_interrupted(process);
     if (process->awaits_leftovers)
-        await_leftovers(process, deadline);
+        await_leftovers(process, deadline, is_observed);
     if (is_interrupted(process))
         WaitForSingleObject(child, GRACE_NS / NS_PER_MS);
     if (is_interrupted(process) || timed_out) {

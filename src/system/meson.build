@@ -1,4 +1,5 @@
-system_sources = files('dll.c', 'proton.c', 'steam.c', 'sysfs.c', 'vdf.c', 'wine.c', 'wine_order.c')
+system_sources = files('appinfo.c', 'dll.c', 'proton.c', 'sandbox.c', 'shortcuts.c', 'steam.c', 'steam_settings.c',
+                       'sysfs.c', 'vdf.c', 'vdf_binary.c', 'wine.c', 'wine_order.c')
 if not for_windows
   system_sources += files('tracefs.c')
 endif

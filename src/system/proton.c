@@ -1,23 +1,39 @@
 #include "system/proton.h"
 
+#include "base/progress.h"
 #include "base/text.h"
 #include "os/folder.h"
 #include "os/text_file.h"
-#include "system/vdf.h"
+#include "system/steam_settings.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#define MAPPING_KEYS "InstallConfigStore/Software/Valve/Steam/CompatToolMapping"
-#define DEFAULT_MAPPING "0"
 #define CONFIG_INFO_LIMIT MIB
 #define FONTS_PATH_LIMIT (4 * KIB)
 #define MANIFEST_TOOL_LIMIT 256
+#define STABLE_ALIAS "proton-stable"
 #define DIGITS "0123456789"
 
-/* The installed Protons: `folders.items[i]` holds the one that Steam's settings call `names.items[i]`. */
+static const struct note_kind stable_guessed = {"proton-guessed", SEVERITY_WARNING,
+                                                "Steam's cache of apps does not say which Proton is " STABLE_ALIAS
+                                                ", so the newest release is taken: {}"};
+static const struct note_kind not_installed = {
+    "proton-not-installed", SEVERITY_WARNING,
+    "Steam would run the game with {}, which is not installed, so {} is taken"};
+static const struct note_kind not_last_used = {"proton-changed", SEVERITY_NOTE,
+                                               "Steam's settings choose {}, though {} last ran the game"};
+
+/* An installed Proton. */
+struct tool {
+    char *folder;
+    char *names;    /* all that Steam's settings may call it, with a comma before and after each */
+    double release; /* 9.0 for Valve's "Proton 9.0". 0 for any without a number */
+};
+
 struct tools {
-    struct string_list names, folders;
+    struct tool *items;
+    size_t count, capacity;
 };
 
 static bool holds_proton(const char *folder)
@@ -29,26 +45,55 @@ static bool holds_proton(const char *folder)
     return holds;
 }
 
-static void add_tool(struct tools *tools, const char *name, const char *folder)
+/* `names` has commas between them. A folder that is listed already gains the names. NULL if it holds no Proton. */
+static struct tool *add_tool(struct tools *tools, const char *names, const char *folder)
 {
-    struct error absent = {0};
-    char *resolved = holds_proton(folder) ? path_resolve(folder, &absent) : NULL;
+    char *resolved = holds_proton(folder) ? path_resolve(folder, &(struct error){0}) : NULL;
 
-    if (resolved) {
-        strings_add(&tools->names, name);
-        strings_take(&tools->folders, resolved);
+    if (!resolved)
+        return NULL;
+    ARRAY_EACH (tool, tools) {
+        if (strcmp(tool->folder, resolved) != 0)
+            continue;
+        char *more = xformat("%s%s,", tool->names, names);
+        free(tool->names);
+        tool->names = more;
+        free(resolved);
+        return tool;
     }
+    array_add(tools, (struct tool){.folder = resolved, .names = xformat(",%s,", names)});
+    return array_last(tools);
 }
 
-/* Steam keeps these names only in a binary cache, but they follow from the folders': "Proton 9.0 (Beta)" is proton_9,
- * "Proton 6.3" proton_63 and "Proton - Experimental" proton_experimental. */
+/* `entry` is a tool's block, in a manifest or in Valve's table. */
+static void add_tool_of_entry(struct tools *tools, const struct vdf *entry, const char *folder)
+{
+    const char *aliases = vdf_text(entry, "aliases");
+
+    add_tool(tools, entry->key, folder);
+    if (aliases)
+        add_tool(tools, aliases, folder);
+}
+
+static void tools_free(struct tools *tools)
+{
+    ARRAY_EACH (tool, tools) {
+        free(tool->folder);
+        free(tool->names);
+    }
+    array_free(tools);
+}
+
+/* Without Valve's table the names follow from the folders': "Proton 9.0 (Beta)" is proton_9, "Proton 6.3" proton_63,
+ * and "Proton - Experimental" both proton_experimental and proton-experimental. */
 static char *official_name(const char *folder_name)
 {
     const char *word = folder_name + strlen("Proton");
 
     word += strspn(word, " -");
+    int length = (int)strcspn(word, " ");
     if (!isdigit((unsigned char)*word))
-        return xformat("proton_%.*s", (int)strcspn(word, " "), word);
+        return xformat("proton_%.*s,proton-%.*s", length, word, length, word);
     int major_length = (int)strspn(word, DIGITS);
     const char *minor = word + major_length + (word[major_length] == '.');
     return xformat("proton_%.*s%.*s", major_length, word, *minor == '0' ? 0 : (int)strspn(minor, DIGITS), minor);
@@ -64,7 +109,9 @@ static void add_official_tools(struct tools *tools, const char *library)
         if (!text_starts_with(*name, "Proton"))
             continue;
         char *folder = path_join(common, *name), *official = official_name(*name);
-        add_tool(tools, official, folder);
+        struct tool *tool = add_tool(tools, official, folder);
+        if (tool)
+            tool->release = strtod(*name + strlen("Proton"), NULL);
         free(official);
         free(folder);
     }
@@ -84,7 +131,7 @@ static bool add_declared_tools(struct tools *tools, const char *manifest)
     for (size_t i = 0; list && i < min_u64(list->children.count, MANIFEST_TOOL_LIMIT); i++) {
         const char *installed = vdf_text(&list->children.items[i], "install_path");
         char *path = path_join(folder, installed ? installed : ".");
-        add_tool(tools, list->children.items[i].key, path);
+        add_tool_of_entry(tools, &list->children.items[i], path);
         free(path);
     }
     bool declared = list != NULL;
@@ -93,9 +140,8 @@ static bool add_declared_tools(struct tools *tools, const char *manifest)
     return declared;
 }
 
-static void add_custom_tools(struct tools *tools, const char *steam_folder)
+static void add_custom_tools(struct tools *tools, const char *folder)
 {
-    char *folder = path_join(steam_folder, "compatibilitytools.d");
     struct string_list names = {0};
 
     folder_list(folder, &names);
@@ -107,35 +153,76 @@ static void add_custom_tools(struct tools *tools, const char *steam_folder)
         free(path);
     }
     strings_free(&names);
-    free(folder);
 }
 
-static void list_tools(struct tools *tools, const struct steam_app *app)
+static void add_extra_tools(struct tools *tools)
 {
-    add_custom_tools(tools, app->root);
-    add_custom_tools(tools, "/usr/local/share/steam");
-    add_custom_tools(tools, "/usr/share/steam");
+    for (const char *at = variable_get("STEAM_EXTRA_COMPAT_TOOLS_PATHS"); at && *at; at += *at == ':') {
+        char *folder = xstrndup(at, strcspn(at, ":"));
+        if (*folder)
+            add_custom_tools(tools, folder);
+        at += strlen(folder);
+        free(folder);
+    }
+}
+
+/* Of two with one name the first counts. `official` may be NULL. */
+static void list_tools(struct tools *tools, const struct steam_app *app, const struct vdf *official)
+{
+    char *own = path_join(app->root, "compatibilitytools.d");
+
+    add_custom_tools(tools, own);
+    add_extra_tools(tools);
+    add_custom_tools(tools, "/usr/local/share/steam/compatibilitytools.d");
+    add_custom_tools(tools, "/usr/share/steam/compatibilitytools.d");
+    for (size_t i = 0; official && i < min_u64(official->children.count, MANIFEST_TOOL_LIMIT); i++) {
+        const char *id = vdf_text(&official->children.items[i], "appid");
+        char *folder = id ? steam_find_sibling(app, id) : NULL;
+        if (folder)
+            add_tool_of_entry(tools, &official->children.items[i], folder);
+        free(folder);
+    }
     ARRAY_EACH (library, &app->libraries)
         add_official_tools(tools, *library);
+    free(own);
 }
 
 void proton_list(const struct steam_app *app, struct string_list *folders)
 {
     struct tools tools = {0};
 
-    list_tools(&tools, app);
-    strings_add_all(folders, strings_array(&tools.folders));
-    strings_free(&tools.names);
-    strings_free(&tools.folders);
+    list_tools(&tools, app, NULL);
+    ARRAY_EACH (tool, &tools)
+        strings_add(folders, tool->folder);
+    tools_free(&tools);
 }
 
-static char *find_tool(const struct tools *tools, const char *name)
+static const struct tool *guess_stable(const struct tools *tools)
 {
-    for (size_t i = 0; name && i < tools->names.count; i++) {
-        if (text_equal_nocase(tools->names.items[i], name))
-            return xstrdup(tools->folders.items[i]);
+    const struct tool *newest = NULL;
+
+    ARRAY_EACH (tool, tools) {
+        if (tool->release > (newest ? newest->release : 0))
+            newest = tool;
     }
-    return NULL;
+    if (newest)
+        progress_note(NOTE(&stable_guessed, field_text(path_name(newest->folder))));
+    return newest;
+}
+
+static char *find_tool(const struct tools *tools, const struct steam_settings *settings, const char *name)
+{
+    char *listed = xformat(",%s,", name);
+    const struct tool *found = NULL;
+
+    for (size_t i = 0; i < tools->count && !found; i++) {
+        if (text_contains_nocase(tools->items[i].names, listed))
+            found = &tools->items[i];
+    }
+    if (!found && text_equal_nocase(name, STABLE_ALIAS) && !steam_official_tools(settings))
+        found = guess_stable(tools);
+    free(listed);
+    return found ? xstrdup(found->folder) : NULL;
 }
 
 /* The Proton that `path` lies in. Under Flatpak the path is the sandbox's, so a folder of the same name counts too. */
@@ -145,9 +232,9 @@ static char *find_tool_around(const struct tools *tools, char *path)
         *slash = 0;
         if (holds_proton(path))
             return xstrdup(path);
-        ARRAY_EACH (folder, &tools->folders) {
-            if (!strcmp(path_name(*folder), path_name(path)))
-                return xstrdup(*folder);
+        ARRAY_EACH (tool, tools) {
+            if (!strcmp(path_name(tool->folder), path_name(path)))
+                return xstrdup(tool->folder);
         }
     }
     return NULL;
@@ -167,40 +254,57 @@ static char *find_last_used(const struct tools *tools, const struct steam_app *a
     return folder;
 }
 
-static char *choose_tool(const struct tools *tools, const struct vdf *mapping, const struct steam_app *app,
-                         struct error *err)
+/* The name of the tool that Steam would take, or NULL. Without Valve's tables the default is no answer for a game that
+ * has run before, since Valve's choice for it would beat the default. */
+static const char *name_tool(const struct steam_settings *settings, bool has_run)
 {
-    const char *chosen = vdf_text(vdf_find(mapping, app->id), "name");
-    char *folder = chosen ? find_tool(tools, chosen) : find_last_used(tools, app);
+    const char *name = steam_tool_of_user(settings);
 
-    /* The default comes after the last used, because Valve's choice for a game beats it and is in no text file. */
-    if (!folder && !chosen)
-        folder = find_tool(tools, vdf_text(mapping, DEFAULT_MAPPING "/name"));
-    if (!folder && !chosen && tools->folders.count == 1)
-        folder = xstrdup(tools->folders.items[0]);
-    if (!folder && chosen)
+    if (!name)
+        name = steam_tool_of_valve(settings);
+    if (!name && (steam_official_tools(settings) || !has_run))
+        name = steam_tool_by_default(settings);
+    return name;
+}
+
+static char *choose_tool(const struct tools *tools, const struct steam_settings *settings, struct error *err)
+{
+    const struct steam_app *app = settings->app;
+    char *last_used = find_last_used(tools, app);
+    const char *name = name_tool(settings, last_used != NULL);
+    char *folder = name ? find_tool(tools, settings, name) : NULL;
+    const char *other = !last_used && tools->count == 1 ? tools->items[0].folder : last_used;
+
+    if (folder) {
+        if (last_used && strcmp(path_name(last_used), path_name(folder)) != 0)
+            progress_note(NOTE(&not_last_used, field_text(path_name(folder)), field_text(path_name(last_used))));
+    } else if (other && !steam_tool_of_user(settings)) {
+        folder = xstrdup(other);
+        if (name)
+            progress_note(NOTE(&not_installed, field_text(name), field_text(path_name(folder))));
+    } else if (name) {
         error_write(err, "Steam runs %s with %s, which is not an installed Proton: install it, or use --runner",
-                    app->name, chosen);
-    else if (!folder)
+                    app->name, name);
+    } else {
         error_write(err, "cannot tell which Proton runs %s: start the game from Steam once, or use --runner",
                     app->name);
+    }
+    free(last_used);
     return folder;
 }
 
 char *proton_find(const struct steam_app *app, struct error *err)
 {
-    char *path = path_join(app->root, "config/config.vdf"), *folder = NULL;
-    struct vdf config = {0};
+    struct steam_settings settings;
     struct tools tools = {0};
+    char *folder = NULL;
 
-    if (!path_exists(path) || vdf_load(&config, path, err)) {
-        list_tools(&tools, app);
-        folder = choose_tool(&tools, vdf_find(&config, MAPPING_KEYS), app, err);
+    if (steam_settings_load(&settings, app, err)) {
+        list_tools(&tools, app, steam_official_tools(&settings));
+        folder = choose_tool(&tools, &settings, err);
     }
-    strings_free(&tools.names);
-    strings_free(&tools.folders);
-    vdf_free(&config);
-    free(path);
+    tools_free(&tools);
+    steam_settings_free(&settings);
     return folder;
 }
 

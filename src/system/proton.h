@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "system/steam.h"
 
-/* The folder that holds the `proton` script. */
+/* The folder that holds the `proton` script. Whatever makes the choice doubtful is told as progress. */
 char *proton_find(const struct steam_app *app, struct error *err);
 
 /* Appends the folder of each Proton that the app's installation has. Only its `root` and `libraries` are read. */

@@ -7,7 +7,6 @@
 
 #include <string.h>
 
-#define FILE_LIMIT (16 * MIB)
 #define SPACES " \t\r\n"
 
 /* Steps over white space, comments and conditions such as [$LINUX], and returns the next character. */
@@ -65,7 +64,7 @@ static bool read_children(const char **at, struct vdf *parent, int depth, struct
 
 bool vdf_load(struct vdf *root, const char *path, struct error *err)
 {
-    char *text = file_read_text(path, FILE_LIMIT, err);
+    char *text = file_read_text(path, VDF_SIZE_LIMIT, err);
     const char *at = text;
 
     if (!text)

@@ -89,8 +89,6 @@ def test_says_why_the_proxy_never_loaded(program):
     write(program.parent / "dxparity.log", "[1] loaded in an earlier run\n")
     assert "-dx12" in reason()
     assert "failed with status 53" in reason(53)
-    (program.parent / "EasyAntiCheat").mkdir()
-    assert "anti-cheat" in reason()
     exe(program, imports=["d3d9.dll"], bits=32)
     assert "but of Direct3D 9" in reason()
 

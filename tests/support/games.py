@@ -84,6 +84,35 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
+def binary_vdf(block, keys=None):
+    """KeyValues in their binary form. With the list `keys`, which grows, each key is stored as its number."""
+    data = b""
+    for key, value in block.items():
+        if keys is not None and str(key) not in keys:
+            keys.append(str(key))
+        name = f"{key}\0".encode() if keys is None else struct.pack("<I", keys.index(str(key)))
+        if isinstance(value, dict):
+            data += b"\0" + name + binary_vdf(value, keys)
+        elif isinstance(value, int):
+            data += b"\2" + name + struct.pack("<I", value)
+        else:
+            data += b"\1" + name + f"{value}\0".encode()
+    return data + b"\x08"
+
+
+def appinfo(apps, version=0x29):
+    """Steam's cache of apps, from each one's id and contents."""
+    keys, sections = [] if version >= 0x29 else None, b""
+    for app_id, contents in apps.items():
+        section = bytes(60 if version >= 0x28 else 40) + binary_vdf({"appinfo": {"appid": app_id, **contents}}, keys)
+        sections += struct.pack("<II", app_id, len(section)) + section
+    header, sections = struct.pack("<II", 0x07564400 + version, 1), sections + bytes(4)
+    if keys is None:
+        return header + sections
+    table = struct.pack("<I", len(keys)) + "".join(f"{key}\0" for key in keys).encode()
+    return header + struct.pack("<Q", 16 + len(sections)) + sections + table
+
+
 class Steam:
     """An installation with its libraries. Each Proton notes how it was called, and then runs $PROTON_DOES."""
 
@@ -118,6 +147,15 @@ class Steam:
         write(self.root / "config/config.vdf",
               '"InstallConfigStore" { "Software" { "valve" { "Steam" {\n"Note" "a \\"quoted\\" {brace} \\\\"\n'
               f'// a comment\n"CompatToolMapping" {{\n{entries}}} }} }} }} }}\n')
+
+    def set_appinfo(self, tables, apps=(), version=0x29):
+        """`tables` are Valve's: compat_tools, app_mappings and app_compat_configs."""
+        return write(self.root / "appcache/appinfo.vdf",
+                     appinfo({5: {}, **dict(apps), 891390: {"extended": tables}}, version))
+
+    def set_shortcuts(self, *shortcuts, account=1):
+        return write(self.root / f"userdata/{account}/config/shortcuts.vdf",
+                     binary_vdf({"shortcuts": dict(enumerate(shortcuts))}))
 
     def last_call(self):
         """The words and the environment that Proton last got."""

@@ -9,8 +9,8 @@
 #include "os/shell.h"
 #include "system/dll.h"
 #include "system/proton.h"
+#include "system/steam_settings.h"
 #include "system/sysfs.h"
-#include "system/vdf.h"
 
 #include <string.h>
 
@@ -144,29 +144,10 @@ static void describe_launch_options(struct doctor *doctor, size_t first)
     array_free(&text);
 }
 
-/* Each account has its own. */
-static void read_launch_options(struct doctor *doctor, const char *account)
-{
-    char *path = xformat("%s/userdata/%s/config/localconfig.vdf", doctor->app.root, account);
-    char *keys = xformat("UserLocalConfigStore/Software/Valve/Steam/apps/%s/LaunchOptions", doctor->app.id);
-    struct vdf file = {0};
-    struct error ignored = {0};
-    const char *options = vdf_load(&file, path, &ignored) ? vdf_text(&file, keys) : NULL;
-
-    if (options) {
-        size_t first = doctor->launch_options.count;
-        shell_split(&doctor->launch_options, options, &ignored);
-        describe_launch_options(doctor, first);
-    }
-    vdf_free(&file);
-    free(keys);
-    free(path);
-}
-
 static void describe_game(struct doctor *doctor, const char *id)
 {
     struct error err = {0};
-    struct string_list accounts = {0};
+    struct string_list lines = {0};
 
     if (!steam_find_app(&doctor->app, id, &err)) {
         doctor_say(doctor, FINDING_PROBLEM, "game", "%s", err.text);
@@ -174,12 +155,13 @@ static void describe_game(struct doctor *doctor, const char *id)
         return;
     }
     doctor_say(doctor, FINDING_OK, "game", "%s, in %s", doctor->app.name, doctor->app.folder);
-    char *userdata = path_join(doctor->app.root, "userdata");
-    folder_list(userdata, &accounts);
-    ARRAY_EACH (account, &accounts)
-        read_launch_options(doctor, *account);
-    strings_free(&accounts);
-    free(userdata);
+    steam_list_launch_options(&doctor->app, &lines);
+    ARRAY_EACH (line, &lines) {
+        size_t first = doctor->launch_options.count;
+        shell_split(&doctor->launch_options, *line, &err);
+        describe_launch_options(doctor, first);
+    }
+    strings_free(&lines);
 }
 
 void doctor_check_steam(struct doctor *doctor)
