@@ -1,6 +1,7 @@
 #include "launch/setup.h"
 
 #include "base/text.h"
+#include "launch/notes.h"
 #include "os/interrupt.h"
 #include "os/output.h"
 #include "os/platform.h"
@@ -10,18 +11,6 @@
 
 #define X64_FOLDER "lib/dxparity"
 #define X86_FOLDER "lib/dxparity/x86"
-#define RECORDER_NAME "dxparity.dll"
-#define D3D9_NAME "d3d9.dll"
-#define D3D9_CHAIN_NAME "d3d9_real.dll"
-#define PROXY_NAME "d3d12.dll"
-#define CHAIN_NAME "d3d12_real.dll"
-#define PROFILE_NAME "dxparity-profile.tsv"
-
-/* GFXReconstruct's d3d12.dll needs the first of these, and prefers the second to the system's d3d12.dll. */
-#define CAPTURE_NAME "d3d12_capture.dll"
-#define BELOW_CAPTURE_NAME "d3d12_ms.dll"
-#define DXGI_NAME "dxgi.dll"
-#define DXGI_BELOW_CAPTURE_NAME "dxgi_ms.dll"
 #define WRITE_WATCH_VARIABLE "GFXRECON_PAGE_GUARD_EXTERNAL_MEMORY"
 
 static bool add_padding(struct stage *stage, const struct setup_request *request, struct error *err)
@@ -160,14 +149,26 @@ static void add_variables(struct setup *setup)
     strings_free(&dlls);
 }
 
+bool setup_check_game(const struct game *game, const struct setup_request *request, struct error *err)
+{
+    if (!game->anti_cheat.product || request->allows_anti_cheat)
+        return true;
+    return error_set(err,
+                     "the game has anti-cheat: %s shows %s. It may take dxparity's DLLs for a cheat and ban your "
+                     "account, so nothing was changed. For an offline mode that runs without it, add "
+                     "--allow-anti-cheat",
+                     game->anti_cheat.path, game->anti_cheat.product);
+}
+
 bool setup_apply(struct setup *setup, const struct game *game, const struct setup_request *request,
                  enum journal_owner owner, struct error *err)
 {
     struct stage *stage = &setup->stage;
 
     *setup = (struct setup){.stage.chain = request->chain};
-    if (!add_padding(stage, request, err) || (request->log && !add_log(stage, request->log, err)) ||
-        !add_recording(stage, request, err) || !add_dlls(setup, game, request, err))
+    if (!setup_check_game(game, request, err) || !add_padding(stage, request, err) ||
+        (request->log && !add_log(stage, request->log, err)) || !add_recording(stage, request, err) ||
+        !add_dlls(setup, game, request, err))
         return false;
     struct staged_file *proxy = array_last(&stage->files);
     if (!stage_open(stage, game->folder, owner, err))
@@ -185,6 +186,8 @@ bool setup_apply(struct setup *setup, const struct game *game, const struct setu
     }
     setup->chained_name = stage_has_foreign(stage, chain_name) ? chain_name : NULL;
     add_variables(setup);
+    if (game->anti_cheat.product)
+        launch_note(LAUNCH_ANTI_CHEAT_ALLOWED, field_text(game->anti_cheat.product));
     return true;
 }
 
