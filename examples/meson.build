@@ -6,13 +6,14 @@ if not for_windows
   subdir_done()
 endif
 
-executable('triangle9', 'triangle9.c', dependencies: cc.find_library('d3d9'), link_args: '-static', install: true,
-           install_dir: private_dir / 'examples')
+truth_source = files('truth.c')
+executable('triangle9', 'triangle9.c', truth_source, dependencies: cc.find_library('d3d9'), link_args: '-static',
+           install: true, install_dir: private_dir / 'examples')
 install_data('triangle9.man', install_dir: private_dir / 'examples')
 if for_win32
   subdir_done()
 endif
 
-executable('sizes', 'sizes.c', dependencies: [d3d12_headers_dep, cc.find_library('d3d12')], link_args: '-static',
-           install: true, install_dir: private_dir / 'examples')
+executable('sizes', 'sizes.c', truth_source, dependencies: [d3d12_headers_dep, cc.find_library('d3d12')],
+           link_args: '-static', install: true, install_dir: private_dir / 'examples')
 subdir('frames')

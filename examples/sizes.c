@@ -3,6 +3,8 @@
  *
  *     dxparity run --pad any -- sizes.exe
  */
+#include "truth.h"
+
 #define COBJMACROS
 #define INITGUID
 #include <windows.h>
@@ -10,6 +12,7 @@
 #include <d3d12.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 
 #define TARGET D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET
 #define DEPTH D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL
@@ -61,6 +64,8 @@ static UINT64 lay_out(ID3D12Device *device, UINT64 *offsets)
         end = offsets[i] + info.SizeInBytes;
         printf("%-14s %4u x %4u %10llu %10llu\n", textures[i].name, textures[i].width, textures[i].height, offsets[i],
                info.SizeInBytes);
+        truth_write("texture.%s = %llu %u %u %d %d %llu %llu", textures[i].name, desc.Width, desc.Height,
+                    desc.MipLevels, desc.Format, desc.Flags, info.SizeInBytes, info.Alignment);
     }
     return end;
 }
@@ -90,23 +95,29 @@ static HRESULT place(ID3D12Device *device, UINT64 heap_size, const UINT64 *offse
     return result;
 }
 
-int main(void)
+int main(int count, char **words)
 {
     ID3D12Device *device;
     UINT64 offsets[TEXTURE_COUNT];
-    HRESULT result = D3D12CreateDevice(NULL, D3D_FEATURE_LEVEL_11_0, &IID_ID3D12Device, (void **)&device);
 
+    if (count == 3 && !strcmp(words[1], "--truth"))
+        truth_open(words[2]);
+    HRESULT result = D3D12CreateDevice(NULL, D3D_FEATURE_LEVEL_11_0, &IID_ID3D12Device, (void **)&device);
     if (FAILED(result)) {
         fprintf(stderr, "sizes: there is no Direct3D 12 device (0x%08lx)\n", result);
+        truth_write("failure = error 0x%08lx from D3D12CreateDevice", result);
         return 1;
     }
+    truth_write("device = 1");
     UINT64 heap_size = lay_out(device, offsets);
     result = heap_size ? place(device, heap_size, offsets) : E_INVALIDARG;
     ID3D12Device_Release(device);
     if (FAILED(result)) {
         fprintf(stderr, "sizes: the textures cannot be placed (0x%08lx)\n", result);
+        truth_write("failure = error 0x%08lx from placing the textures", result);
         return 1;
     }
     printf("placed %zu textures in a heap of %llu bytes\n", TEXTURE_COUNT, heap_size);
+    truth_finish();
     return 0;
 }

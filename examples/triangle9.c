@@ -5,6 +5,7 @@
  *     dxparity report triangle.dxp --manifest triangle9.man --markers
  */
 #include "checksum.h"
+#include "truth.h"
 
 #include <windows.h>
 
@@ -55,6 +56,7 @@ static void check(HRESULT result, const char *call)
 {
     if (FAILED(result)) {
         fprintf(stderr, "triangle9: error 0x%08lx from %s\n", result, call);
+        truth_write("failure = error 0x%08lx from %s", result, call);
         exit(1);
     }
 }
@@ -69,7 +71,8 @@ static _Noreturn void show_usage(FILE *out, int status)
           "  --layers N           that work, in invisible layers over the window (200 with --block-present)\n"
           "  --vsync              present at the vertical blank\n"
           "  --d3dperf            also write D3DPERF markers\n"
-          "  --checksum           read each frame back, and print a checksum of them all\n",
+          "  --checksum           read each frame back, and print a checksum of them all\n"
+          "  --truth FILE         write down the program's own counts and times\n",
           out);
     exit(status);
 }
@@ -108,6 +111,8 @@ static void parse_options(char **words)
             options.d3dperf = true;
         else if (!strcmp(word, "--checksum"))
             options.checksum = true;
+        else if (!strcmp(word, "--truth") && words[1])
+            truth_open(*++words);
         else if (!strcmp(word, "--help"))
             show_usage(stdout, 0);
         else
@@ -131,8 +136,13 @@ static void mark(enum marker marker, UINT32 frame)
 
         EventWrite(provider, &event, 1, &data);
     }
-    if (options.sleeps[marker])
+    truth_count(COUNT_MARKERS);
+    if (options.sleeps[marker]) {
+        uint64_t start = truth_now();
+
         Sleep(options.sleeps[marker]);
+        truth_write("sleep = %llu %llu", start, truth_now());
+    }
 }
 
 static HWND open_window(void)
@@ -160,8 +170,10 @@ static IDirect3DDevice9 *create_device(HWND window)
     IDirect3DDevice9 *device;
 
     check(direct3d && window ? S_OK : E_FAIL, "Direct3DCreate9: is there a display?");
-    CHECK(IDirect3D9_CreateDevice(direct3d, D3DADAPTER_DEFAULT, D3DDEVTYPE_HAL, window,
-                                  D3DCREATE_HARDWARE_VERTEXPROCESSING, &parameters, &device));
+    check(IDirect3D9_CreateDevice(direct3d, D3DADAPTER_DEFAULT, D3DDEVTYPE_HAL, window,
+                                  D3DCREATE_HARDWARE_VERTEXPROCESSING, &parameters, &device),
+          "IDirect3D9_CreateDevice");
+    truth_write("device = 1");
     IDirect3D9_Release(direct3d);
     IDirect3DDevice9_SetFVF(device, D3DFVF_XYZRHW | D3DFVF_DIFFUSE);
     IDirect3DDevice9_SetRenderState(device, D3DRS_LIGHTING, FALSE);
@@ -225,11 +237,22 @@ static void draw_scene(IDirect3DDevice9 *device, const struct vertex *vertices, 
         D3DPERF_SetMarker(0, L"Triangle");
     CHECK(
         IDirect3DDevice9_DrawPrimitiveUP(device, D3DPT_TRIANGLELIST, 1 + options.layers, vertices, sizeof(*vertices)));
+    truth_count(COUNT_DRAWS);
     mark(AFTER_DRAW, frame);
     CHECK(IDirect3DDevice9_EndScene(device));
     if (options.d3dperf)
         D3DPERF_EndEvent();
     mark(END_SCENE, frame);
+}
+
+static void present(IDirect3DDevice9 *device, unsigned frame)
+{
+    mark(BEFORE_PRESENT, frame);
+    uint64_t before = truth_now();
+    CHECK(IDirect3DDevice9_Present(device, NULL, NULL, NULL, NULL));
+    truth_write("present = %llu %llu", before, truth_now());
+    truth_count(COUNT_PRESENTS);
+    mark(AFTER_PRESENT, frame);
 }
 
 static bool pump_messages(HWND window)
@@ -243,7 +266,7 @@ static bool pump_messages(HWND window)
 
 int main(int count, char **words)
 {
-    uint64_t sum = CHECKSUM_START;
+    uint64_t sum = CHECKSUM_START, last_began = 0;
     unsigned frame = 0;
 
     (void)count;
@@ -255,19 +278,26 @@ int main(int count, char **words)
 
     DWORD start = GetTickCount();
     while (frame < options.frames && pump_messages(window)) {
+        uint64_t began = truth_now();
+
         turn_triangle(vertices, ++frame);
         draw_scene(device, vertices, frame);
         if (options.checksum)
             sum = add_back_buffer(device, sum);
-        mark(BEFORE_PRESENT, frame);
-        CHECK(IDirect3DDevice9_Present(device, NULL, NULL, NULL, NULL));
-        mark(AFTER_PRESENT, frame);
+        /* Reading this frame back shows that the GPU is done with all of the one before, its Present too. */
+        if (options.checksum && last_began)
+            truth_write("in_flight = %llu %llu", last_began, truth_now());
+        last_began = began;
+        present(device, frame);
     }
     printf("drew %u frames in %lu ms\n", frame, GetTickCount() - start);
-    if (options.checksum)
+    if (options.checksum) {
         printf("checksum %016llx\n", sum);
+        truth_write("checksum = 0x%016llx", sum);
+    }
     free(vertices);
     EventUnregister(provider);
     check(IDirect3DDevice9_Release(device) ? E_FAIL : S_OK, "Release, which left the device alive");
+    truth_finish();
     return 0;
 }

@@ -1,6 +1,8 @@
 #define INITGUID
 #include "gpu.h"
 
+#include "../truth.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,6 +10,7 @@ void gpu_check(HRESULT result, const char *call)
 {
     if (FAILED(result)) {
         fprintf(stderr, "frames: error 0x%08lx from %s\n", result, call);
+        truth_write("failure = error 0x%08lx from %s", result, call);
         exit(1);
     }
 }
@@ -68,7 +71,9 @@ void gpu_open(struct gpu *gpu, PFN_D3D12_CREATE_DEVICE create_device)
 
     gpu->window = open_window();
     CHECK(CreateDXGIFactory1(&IID_IDXGIFactory2, (void **)&factory));
-    CHECK(create_device(NULL, D3D_FEATURE_LEVEL_11_0, &IID_ID3D12Device, (void **)&gpu->device));
+    gpu_check(create_device(NULL, D3D_FEATURE_LEVEL_11_0, &IID_ID3D12Device, (void **)&gpu->device),
+              "D3D12CreateDevice");
+    truth_write("device = 1");
     gpu->direct = create_queue(gpu, D3D12_COMMAND_LIST_TYPE_DIRECT, L"Direct queue");
     gpu->compute = create_queue(gpu, D3D12_COMMAND_LIST_TYPE_COMPUTE, L"Compute queue");
     create_swap_chain(gpu, factory);
@@ -124,6 +129,7 @@ void gpu_transition(ID3D12GraphicsCommandList *list, ID3D12Resource *resource, D
     D3D12_RESOURCE_BARRIER barrier = {.Transition = {resource, D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES, before, after}};
 
     ID3D12GraphicsCommandList_ResourceBarrier(list, 1, &barrier);
+    truth_count(COUNT_BARRIERS);
 }
 
 struct fence fence_create(const struct gpu *gpu, const wchar_t *name)
@@ -133,6 +139,18 @@ struct fence fence_create(const struct gpu *gpu, const wchar_t *name)
     CHECK(ID3D12Device_CreateFence(gpu->device, 0, D3D12_FENCE_FLAG_NONE, &IID_ID3D12Fence, (void **)&fence.object));
     gpu_name(fence.object, name);
     return fence;
+}
+
+void fence_queue_signal(const struct fence *fence, ID3D12CommandQueue *queue, UINT64 value)
+{
+    CHECK(ID3D12CommandQueue_Signal(queue, fence->object, value));
+    truth_count(COUNT_QUEUE_SIGNALS);
+}
+
+void fence_queue_wait(const struct fence *fence, ID3D12CommandQueue *queue, UINT64 value)
+{
+    CHECK(ID3D12CommandQueue_Wait(queue, fence->object, value));
+    truth_count(COUNT_QUEUE_WAITS);
 }
 
 void fence_wait(const struct fence *fence, UINT64 value)

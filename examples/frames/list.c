@@ -1,5 +1,7 @@
 #include "list.h"
 
+#include "../truth.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -63,6 +65,7 @@ void list_submit(struct list *list)
     }
     CHECK(ID3D12GraphicsCommandList_Close(list->commands));
     ID3D12CommandQueue_ExecuteCommandLists(list->queue, 1, (ID3D12CommandList **)&list->commands);
+    truth_count(COUNT_LISTS);
 }
 
 void list_begin_pass(struct list *list, enum pass pass)
@@ -72,6 +75,7 @@ void list_begin_pass(struct list *list, enum pass pass)
     if (list->names_passes) {
         ID3D12GraphicsCommandList_BeginEvent(list->commands, EVENT_IS_ANSI_TEXT, name, strlen(name) + 1);
         stamp(list, pass, false);
+        truth_count(COUNT_PASSES);
     }
 }
 
@@ -90,20 +94,38 @@ void list_collect_times(struct list *list, unsigned slot)
     const UINT64 *times = list->timestamps + slot * TIMESTAMPS_A_SLOT;
     for (int span = 0; span < LIST_SPANS; span++)
         list->total_ticks[span] += times[list->places[span][1]] - times[list->places[span][0]];
+    for (int pass = 0; pass < PASS_COUNT; pass++) {
+        if (list->places[pass][1])
+            list->outer_ticks[pass] += times[list->places[pass][1] + 1] - times[list->places[pass][0] - 1];
+    }
     list->timed_frames++;
+}
+
+static UINT64 ticks_to_ns(const struct list *list, UINT64 ticks)
+{
+    UINT64 frequency = 0;
+
+    CHECK(ID3D12CommandQueue_GetTimestampFrequency(list->queue, &frequency));
+    gpu_check(frequency ? S_OK : E_FAIL, "GetTimestampFrequency, which gave 0");
+    return (UINT64)((double)ticks * 1e9 / (double)frequency);
+}
+
+UINT64 list_gpu_time(const struct list *list, unsigned slot, bool is_end)
+{
+    return ticks_to_ns(list, list->timestamps[slot * TIMESTAMPS_A_SLOT + list->places[LIST_WHOLE][is_end]]);
 }
 
 void list_print_times(const struct list *list)
 {
-    UINT64 frequency;
-
     if (!list->timed_frames)
         return;
-    CHECK(ID3D12CommandQueue_GetTimestampFrequency(list->queue, &frequency));
-    double scale = 1000.0 / (double)frequency / list->timed_frames;
-    printf("list %ls: %.3f ms\n", list->name, (double)list->total_ticks[LIST_WHOLE] * scale);
+    double scale = 1e-6 / list->timed_frames;
+    printf("list %ls: %.3f ms\n", list->name, (double)ticks_to_ns(list, list->total_ticks[LIST_WHOLE]) * scale);
     for (int pass = 0; pass < PASS_COUNT; pass++) {
-        if (list->places[pass][1])
-            printf("pass %s: %.3f ms\n", pass_names[pass], (double)list->total_ticks[pass] * scale);
+        if (!list->places[pass][1])
+            continue;
+        UINT64 total = ticks_to_ns(list, list->total_ticks[pass]);
+        printf("pass %s: %.3f ms\n", pass_names[pass], (double)total * scale);
+        truth_write("pass.%s = %llu %llu", pass_names[pass], total, ticks_to_ns(list, list->outer_ticks[pass]));
     }
 }

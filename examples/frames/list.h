@@ -21,6 +21,7 @@ struct list {
     unsigned used;                  /* timestamps in this recording */
     unsigned places[LIST_SPANS][2]; /* of each span's start and end among those. An end of 0 means no such span */
     UINT64 total_ticks[LIST_SPANS];
+    UINT64 outer_ticks[PASS_COUNT]; /* from the timestamp before a pass's BeginEvent to the one after its EndEvent */
     unsigned timed_frames;
 };
 
@@ -37,3 +38,6 @@ void list_end_pass(struct list *list, enum pass pass);
 /* Adds up the timestamps of a frame that the GPU has finished. */
 void list_collect_times(struct list *list, unsigned slot);
 void list_print_times(const struct list *list);
+
+/* When that frame's list began or ended, in nanoseconds on the GPU's clock. It needs own timestamps. */
+UINT64 list_gpu_time(const struct list *list, unsigned slot, bool is_end);

@@ -3,6 +3,8 @@
  *     dxparity run --record frames.dxp -- frames.exe --scene queue-wait
  */
 #include "../checksum.h"
+#include "../truth.h"
+#include "reference.h"
 #include "renderer.h"
 #include "spin.h"
 
@@ -18,27 +20,40 @@ struct game {
     struct renderer renderer;
     unsigned retired; /* the last frame whose results were collected */
     uint64_t checksum;
+    struct pixel_counts pixels;
+    uint64_t runnable_at[SLOTS]; /* by truth_now(): the GPU cannot have begun a frame earlier */
 
     HANDLE stream_request; /* a semaphore that starts the worker on the next frame's textures */
     struct fence streamed;
+    _Atomic uint64_t stream_start, stream_end; /* of the worker's last work */
 };
+
+static void mark(const struct game *game, void (*write)(const char *name), const char *name)
+{
+    if (game->options.markers) {
+        write(name);
+        truth_count(COUNT_MARKERS);
+    }
+}
 
 static void work_for(const struct game *game, const char *name, double ms)
 {
     if (ms <= 0)
         return;
-    MARKER(game, dxparity_begin(name));
+    mark(game, dxparity_begin, name);
     spin_for(ms);
     MARKER(game, dxparity_end());
 }
 
 static DWORD WINAPI stream_textures(void *parameter)
 {
-    const struct game *game = parameter;
+    struct game *game = parameter;
 
     MARKER(game, dxparity_thread_name("Streaming"));
     for (unsigned frame = 1; WaitForSingleObject(game->stream_request, INFINITE) == WAIT_OBJECT_0; frame++) {
+        game->stream_start = truth_now();
         work_for(game, "Stream textures", game->options.scene.stream_ms);
+        game->stream_end = truth_now();
         CHECK(ID3D12Fence_Signal(game->streamed.object, frame));
     }
     return 0;
@@ -49,6 +64,25 @@ static void start_streaming(struct game *game)
     game->streamed = fence_create(&game->gpu, L"Textures streamed");
     game->stream_request = CreateSemaphoreA(NULL, 0, 1, NULL);
     gpu_check(CreateThread(NULL, 0, stream_textures, game, 0, NULL) ? S_OK : E_FAIL, "CreateThread");
+}
+
+static void write_stall(const struct game *game, const char *key, uint64_t start, uint64_t end)
+{
+    truth_write("%s = %llu %llu %llu %llu", key, start, end, (uint64_t)game->stream_start, (uint64_t)game->stream_end);
+}
+
+/* `seen_at` is when the frame's fence was seen to be reached. */
+static void write_frame(struct game *game, unsigned frame, uint64_t seen_at)
+{
+    const struct renderer *renderer = &game->renderer;
+    unsigned slot = frame % SLOTS;
+
+    truth_write("in_flight = %llu %llu", game->runnable_at[slot], seen_at);
+    if (game->options.own_timestamps)
+        truth_write("gpu_time = %llu %llu", list_gpu_time(&renderer->lists[LIST_GEOMETRY], slot, false),
+                    list_gpu_time(&renderer->lists[LIST_SHADING], slot, true));
+    if (renderer->pixels[slot])
+        reference_compare(renderer->pixels[slot], frame, game->options.draws, &game->pixels);
 }
 
 /* Waits for the frames up to `frame`, and collects what the GPU wrote for them. */
@@ -62,6 +96,7 @@ static void retire(struct game *game, unsigned frame)
         fence_poll(&renderer->frame_done, frame);
     else
         fence_wait(&renderer->frame_done, frame);
+    uint64_t seen_at = truth_now();
 
     while (game->retired < frame) {
         unsigned slot = ++game->retired % SLOTS;
@@ -70,21 +105,47 @@ static void retire(struct game *game, unsigned frame)
             list_collect_times(&renderer->lists[i], slot);
         if (game->options.checksum)
             game->checksum = checksum_add(game->checksum, renderer->pixels[slot], WIDTH * HEIGHT * PIXEL_SIZE);
+        if (truth_is_open())
+            write_frame(game, game->retired, seen_at);
     }
+}
+
+/* Starts the worker, and has this thread or both queues wait for it. Returns when that wait began. */
+static uint64_t await_textures(struct game *game, unsigned frame, bool on_queues)
+{
+    ReleaseSemaphore(game->stream_request, 1, NULL);
+    uint64_t start = truth_now();
+
+    if (on_queues) {
+        fence_queue_wait(&game->streamed, game->gpu.direct, frame);
+        fence_queue_wait(&game->streamed, game->gpu.compute, frame);
+    } else {
+        fence_wait(&game->streamed, frame);
+        write_stall(game, "thread_stall", start, truth_now());
+    }
+    return start;
+}
+
+/* The queues' wait ended when the worker did, which is known only once the frame is done. */
+static void follow_queues(struct game *game, unsigned frame, uint64_t wait_start)
+{
+    fence_wait(&game->renderer.frame_done, frame);
+    gpu_check(game->stream_end > game->runnable_at[(frame - 1) % SLOTS] ? S_OK : E_FAIL,
+              "ID3D12CommandQueue_Wait, which did not hold its queue");
+    game->runnable_at[frame % SLOTS] = max(game->runnable_at[frame % SLOTS], game->stream_end);
+    write_stall(game, "queue_stall", wait_start, game->stream_end);
 }
 
 static void play_frame(struct game *game, unsigned frame)
 {
     const struct scene *scene = &game->options.scene;
+    bool queues_wait = game->options.queues_wait && frame % 2 == 0;
 
     if (game->options.sleep_ms)
         Sleep(game->options.sleep_ms);
     if (frame > SLOTS)
         retire(game, frame - SLOTS);
-    if (scene->stream_ms > 0) {
-        ReleaseSemaphore(game->stream_request, 1, NULL);
-        fence_wait(&game->streamed, frame);
-    }
+    uint64_t wait_start = scene->stream_ms > 0 ? await_textures(game, frame, queues_wait) : 0;
     if (scene->compile_interval && frame % scene->compile_interval == 0)
         pipelines_replace_shadows(&game->renderer.pipelines, &game->gpu);
     for (unsigned i = 0; i < game->options.buffers; i++) {
@@ -92,17 +153,23 @@ static void play_frame(struct game *game, unsigned frame)
         ID3D12Resource_Release(buffer);
     }
     MARKER(game, dxparity_counter("Spheres", game->options.draws));
-    MARKER(game, dxparity_begin("Record"));
+    mark(game, dxparity_begin, "Record");
+    game->runnable_at[frame % SLOTS] = truth_now();
     renderer_draw(&game->renderer, frame);
     MARKER(game, dxparity_end());
     work_for(game, "Simulate", scene->simulate_ms);
+    if (queues_wait)
+        follow_queues(game, frame, wait_start);
 
     /* Some runtimes' Present waits for the GPU. Waiting first keeps that out of the scenes that are not about it. */
     if (scene->wait != WAIT_IN_PRESENT)
         retire(game, frame);
-    MARKER(game, dxparity_mark("Before Present"));
+    mark(game, dxparity_mark, "Before Present");
+    uint64_t before = truth_now();
     CHECK(IDXGISwapChain3_Present(game->gpu.swap_chain, 0, 0));
-    MARKER(game, dxparity_mark("After Present"));
+    truth_write("present = %llu %llu", before, truth_now());
+    truth_count(COUNT_PRESENTS);
+    mark(game, dxparity_mark, "After Present");
 }
 
 static bool save_picture(const char *path, const unsigned char *pixels)
@@ -124,6 +191,8 @@ int main(int count, char **words)
     unsigned frames = 0;
 
     game.options = options_parse(count, words);
+    if (game.options.truth)
+        truth_open(game.options.truth);
     MARKER(&game, dxparity_thread_name("Render"));
     slow_calls_install(game.options.call_microseconds);
     gpu_open(&game.gpu, D3D12CreateDevice);
@@ -140,12 +209,16 @@ int main(int count, char **words)
 
     for (int i = 0; i < LIST_COUNT; i++)
         list_print_times(&game.renderer.lists[i]);
-    if (game.options.checksum)
+    if (game.options.checksum) {
         printf("checksum %016llx\n", game.checksum);
+        truth_write("checksum = 0x%016llx", game.checksum);
+        truth_write("pixels = %u %u", game.pixels.compared, game.pixels.wrong);
+    }
     if (game.options.picture && !save_picture(game.options.picture, game.renderer.pixels[frames % SLOTS])) {
         perror(game.options.picture);
         return 1;
     }
     IDXGISwapChain3_Release(game.gpu.swap_chain);
+    truth_finish();
     return slow_calls_report() ? 0 : 1;
 }

@@ -1,5 +1,5 @@
-executable('frames', 'gpu.c', 'list.c', 'main.c', 'options.c', 'pipelines.c', 'renderer.c', 'shadow_shader.c',
-           'slow_calls.c',
+executable('frames', 'gpu.c', 'list.c', 'main.c', 'options.c', 'pipelines.c', 'reference.c', 'renderer.c',
+           'shadow_shader.c', 'slow_calls.c', truth_source,
            include_directories: public_include,
            c_args: '-fno-optimize-sibling-calls', # a tail call in slow_calls.c would write to its caller's variables
            dependencies: [d3d12_headers_dep, cc.find_library('d3d12'), cc.find_library('dxgi'),

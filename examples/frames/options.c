@@ -46,6 +46,8 @@ static _Noreturn void show_help(void)
          "  --buffers N          calls of CreateCommittedResource in a frame (0)\n"
          "  --checksum           read each frame back, and print a checksum of them all\n"
          "  --picture FILE       save the last frame as a PPM image\n"
+         "  --truth FILE         write down the program's own counts and times\n"
+         "  --queues-wait        in thread-wait, the queues wait for the worker in every second frame\n"
          "  --no-markers         write nothing through dxparity.h\n"
          "  --no-passes          do not call BeginEvent and EndEvent\n"
          "  --own-timestamps     time the lists and passes without the recorder, and print their means\n\n"
@@ -160,6 +162,8 @@ static bool parse_switch(struct options *options, const char *word)
         options->passes = false;
     else if (!strcmp(word, "--own-timestamps"))
         options->own_timestamps = true;
+    else if (!strcmp(word, "--queues-wait"))
+        options->queues_wait = true;
     else
         return false;
     return true;
@@ -196,9 +200,13 @@ struct options options_parse(int count, char **words)
             options.buffers = parse_count(value);
         else if (value && !strcmp(word, "--picture"))
             options.picture = value;
+        else if (value && !strcmp(word, "--truth"))
+            options.truth = value;
         else
             refuse(word, "is no option, or lacks its value");
     }
     change_scene(&options.scene, &changes);
+    if (options.queues_wait && options.scene.stream_ms == 0)
+        refuse(options.scene.name, "has no worker for the queues to wait for");
     return options;
 }

@@ -35,8 +35,8 @@ struct options {
     struct scene scene;
     unsigned frames, draws, descriptors, buffers, sleep_ms;
     unsigned call_microseconds[CALL_COUNT];
-    bool checksum, markers, passes, own_timestamps;
-    const char *picture;
+    bool checksum, markers, passes, own_timestamps, queues_wait;
+    const char *picture, *truth;
 };
 
 /* Exits after --help or a mistake. */

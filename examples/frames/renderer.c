@@ -1,5 +1,6 @@
 #include "renderer.h"
 
+#include "../truth.h"
 #include "shadow_shader.h"
 
 #include <math.h>
@@ -14,6 +15,8 @@
 #define SHADER_INPUT D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER
 #define SHADER_OUTPUT D3D12_RESOURCE_STATE_UNORDERED_ACCESS
 #define SHADOW_BUFFER_SIZE 65536
+
+const float renderer_background[4] = {0.15f, 0.2f, 0.3f, 1};
 
 static D3D12_CPU_DESCRIPTOR_HANDLE create_target_descriptor(const struct gpu *gpu)
 {
@@ -76,18 +79,28 @@ void renderer_create(struct renderer *renderer, const struct gpu *gpu, const str
     create_vertices(renderer);
 }
 
-static struct constants whole_screen(unsigned frame)
+struct constants renderer_whole_screen(unsigned frame)
 {
     float angle = TURN * (frame % FRAMES_A_TURN) / FRAMES_A_TURN;
 
     return (struct constants){{0, 0, 1, 1}, {cosf(angle), sinf(angle)}};
 }
 
+struct constants renderer_sphere(const struct constants *screen, unsigned index, unsigned draws)
+{
+    unsigned columns = (unsigned)ceil(sqrt(draws * 1.5)), row = index / columns, column = index % columns;
+    float step = 2.0f / (float)columns, aspect = (float)WIDTH / HEIGHT, radius = 0.45f * step;
+    float x = step * (column + 0.5f) - 1, y = 0.9f - step * aspect * (row + 0.5f);
+
+    return (struct constants){{x, y, radius, radius * aspect},
+                              {screen->value[0], screen->value[1], (float)index / draws}};
+}
+
 static void draw_shadows(struct renderer *renderer, unsigned frame)
 {
     struct list *list = &renderer->lists[LIST_SHADOWS];
     ID3D12GraphicsCommandList *commands = list->commands;
-    struct constants constants = whole_screen(frame);
+    struct constants constants = renderer_whole_screen(frame);
     unsigned slot = frame % SLOTS;
     ID3D12Resource *shadows = renderer->shadows[slot];
 
@@ -102,6 +115,7 @@ static void draw_shadows(struct renderer *renderer, unsigned frame)
                                                                 ID3D12Resource_GetGPUVirtualAddress(shadows));
     ID3D12GraphicsCommandList_Dispatch(commands, WIDTH / SHADOW_GROUP_SIZE, HEIGHT / SHADOW_GROUP_SIZE,
                                        renderer->options->scene.repeats[PASS_SHADOWS]);
+    truth_count(COUNT_DISPATCHES);
     gpu_transition(commands, shadows, SHADER_OUTPUT, COMMON);
     list_end_pass(list, PASS_SHADOWS);
     list_submit(list);
@@ -128,25 +142,20 @@ static void set_constants(const struct list *list, struct constants constants)
 
 static void draw_geometry(struct renderer *renderer, unsigned frame)
 {
-    static const float background[4] = {0.15f, 0.2f, 0.3f, 1};
     struct list *list = &renderer->lists[LIST_GEOMETRY];
-    struct constants light = whole_screen(frame);
-    unsigned draws = renderer->options->draws, columns = (unsigned)ceil(sqrt(draws * 1.5));
-    float step = 2.0f / (float)max(columns, 1), aspect = (float)WIDTH / HEIGHT, radius = 0.45f * step;
+    struct constants screen = renderer_whole_screen(frame);
+    unsigned draws = renderer->options->draws;
 
     open_graphics(renderer, list, frame);
     list_begin_pass(list, PASS_GBUFFER);
     gpu_transition(list->commands, renderer->back_buffer, COMMON, RENDER_TARGET);
-    ID3D12GraphicsCommandList_ClearRenderTargetView(list->commands, renderer->target, background, 0, NULL);
+    ID3D12GraphicsCommandList_ClearRenderTargetView(list->commands, renderer->target, renderer_background, 0, NULL);
     ID3D12GraphicsCommandList_SetPipelineState(list->commands, renderer->pipelines.gbuffer);
     for (unsigned i = 0; i < draws; i++) {
-        unsigned row = i / columns, column = i % columns;
-        float x = step * (column + 0.5f) - 1, y = 0.9f - step * aspect * (row + 0.5f);
-
-        set_constants(list, (struct constants){{x, y, radius, radius * aspect},
-                                               {light.value[0], light.value[1], (float)i / draws}});
+        set_constants(list, renderer_sphere(&screen, i, draws));
         ID3D12GraphicsCommandList_DrawInstanced(list->commands, DISC_VERTICES,
                                                 renderer->options->scene.repeats[PASS_GBUFFER], SCREEN_VERTICES, 0);
+        truth_count(COUNT_DRAWS);
     }
     list_end_pass(list, PASS_GBUFFER);
     list_submit(list);
@@ -158,6 +167,7 @@ static void cover_screen(const struct renderer *renderer, const struct list *lis
     ID3D12GraphicsCommandList_SetPipelineState(list->commands, pipeline);
     ID3D12GraphicsCommandList_DrawInstanced(list->commands, SCREEN_VERTICES, renderer->options->scene.repeats[pass], 0,
                                             0);
+    truth_count(COUNT_DRAWS);
 }
 
 static void draw_lighting(const struct renderer *renderer, struct list *list)
@@ -195,7 +205,7 @@ static void draw_shading(struct renderer *renderer, unsigned frame)
     ID3D12Resource *back = renderer->back_buffer;
 
     open_graphics(renderer, list, frame);
-    set_constants(list, whole_screen(frame));
+    set_constants(list, renderer_whole_screen(frame));
     draw_lighting(renderer, list);
 
     list_begin_pass(list, PASS_POST);
@@ -212,12 +222,14 @@ void renderer_draw(struct renderer *renderer, unsigned frame)
     const struct gpu *gpu = renderer->gpu;
 
     renderer->back_buffer = gpu->back_buffers[IDXGISwapChain3_GetCurrentBackBufferIndex(gpu->swap_chain)];
-    for (unsigned i = 0; i < max(renderer->options->descriptors, 1); i++)
+    for (unsigned i = 0; i < max(renderer->options->descriptors, 1); i++) {
         ID3D12Device_CreateRenderTargetView(gpu->device, renderer->back_buffer, NULL, renderer->target);
+        truth_count(COUNT_DESCRIPTORS);
+    }
     draw_geometry(renderer, frame);
     draw_shadows(renderer, frame);
-    CHECK(ID3D12CommandQueue_Signal(gpu->compute, renderer->shadows_done.object, frame));
-    CHECK(ID3D12CommandQueue_Wait(gpu->direct, renderer->shadows_done.object, frame));
+    fence_queue_signal(&renderer->shadows_done, gpu->compute, frame);
+    fence_queue_wait(&renderer->shadows_done, gpu->direct, frame);
     draw_shading(renderer, frame);
-    CHECK(ID3D12CommandQueue_Signal(gpu->direct, renderer->frame_done.object, frame));
+    fence_queue_signal(&renderer->frame_done, gpu->direct, frame);
 }

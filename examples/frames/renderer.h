@@ -26,6 +26,12 @@ struct renderer {
     unsigned char *pixels[SLOTS];
 };
 
+extern const float renderer_background[4];
+
+/* The constants of a frame's passes over the whole screen, and from those the constants of one of its spheres. */
+struct constants renderer_whole_screen(unsigned frame);
+struct constants renderer_sphere(const struct constants *screen, unsigned index, unsigned draws);
+
 void renderer_create(struct renderer *renderer, const struct gpu *gpu, const struct options *options);
 
 /* Records and submits all but Present. The GPU must be done with frame `frame - SLOTS`. */

@@ -6,6 +6,7 @@ render_sources = files(
   'perfetto/packets.c', 'perfetto/perfetto.c', 'perfetto/protobuf.c', 'perfetto/rows.c', 'perfetto/spans.c',
   'perfetto/tracks.c',
   'report/json.c', 'report/marker_choice.c', 'report/text.c',
+  'self_test.c',
 )
 render_deps = [jobs_dep]
 render_dep = declare_dependency(link_with: static_library('render', render_sources, viewer_source, dependencies: render_deps),

@@ -12,6 +12,7 @@ shared_module('mock_gpu', 'mock_gpu.c', d3d12_api_source, name_prefix: '', c_arg
               kwargs: test_options)
 shared_module('mock_runtime', 'mock_runtime.c', d3d12_api_source, name_prefix: '', kwargs: test_options)
 shared_module('layer', 'layer.c', name_prefix: '', kwargs: test_options)
+shared_module('faulty_runtime', 'faulty_runtime.c', name_prefix: '', kwargs: test_options)
 
 executable('hook_test', 'hook_test.c', kwargs: test_options)
 foreach digit : ['1', '2']

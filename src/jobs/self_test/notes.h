@@ -1,0 +1,82 @@
+/* Every finding of a check. Its severity is the check's status: a note is ok, an error has failed, and a warning says
+ * why the check could not be made. */
+#pragma once
+
+#include "base/note.h"
+
+enum self_test_note {
+    SELF_NO_WINE,
+    SELF_NOT_INSTALLED,
+    SELF_CANNOT_START,
+    SELF_NOT_STARTED,
+    SELF_START_TIMED_OUT,
+    SELF_MISSING_DLL,
+    SELF_NO_DEVICE,
+    SELF_NO_OVERRIDES,
+    SELF_DEPENDS,
+    SELF_NEEDS_WINDOWS,
+    SELF_NEEDS_RIGHTS,
+    SELF_NO_WPR,
+
+    SELF_FINISHED,
+    SELF_STOPS_START,
+    SELF_CRASHED,
+    SELF_HUNG,
+    SELF_CALL_FAILED,
+    SELF_ENDED_EARLY,
+    SELF_BAD_EXIT,
+    SELF_NO_PROXY,
+    SELF_WPR_FAILED,
+    SELF_WINDOW_CLOSED,
+    SELF_NO_TRUTH,
+
+    SELF_READ,
+    SELF_UNREADABLE,
+    SELF_LOST,
+    SELF_UNCLOSED,
+
+    SELF_PADDED,
+    SELF_MISPADDED,
+    SELF_NOTHING_TO_PAD,
+    SELF_AS_REFERENCE,
+    SELF_NOT_AS_REFERENCE,
+    SELF_SAME_IMAGES,
+    SELF_OTHER_IMAGES,
+
+    SELF_COUNTS_MATCH,
+    SELF_COUNT_DIFFERS,
+    SELF_COUNTS_DIFFER,
+
+    SELF_OTHER_CLOCK,
+    SELF_PRESENTS_UNPAIRED,
+    SELF_CPU_CLOCK_FITS,
+    SELF_CPU_CLOCK_OFF,
+    SELF_RATE_FITS,
+    SELF_RATE_FAST,
+    SELF_RATE_SLOW,
+    SELF_RATE_UNCLEAR,
+    SELF_GPU_CLOCK_FITS,
+    SELF_GPU_CLOCK_EARLY,
+    SELF_GPU_CLOCK_LATE,
+    SELF_GPU_CLOCK_LOOSE,
+    SELF_WORK_IN_FRAMES,
+    SELF_WORK_MISSING,
+    SELF_PASSES_FIT,
+    SELF_PASS_OFF,
+    SELF_PASSES_UNTIMED,
+
+    SELF_STALLS_FOUND,
+    SELF_STALLS_MISSED,
+    SELF_STALLS_MISBLAMED,
+    SELF_STALLS_DISTURBED,
+
+    /* Of no check. */
+    SELF_RUN_WARNS,
+    SELF_LOG_WARNS,
+    SELF_RUNNER_SAYS,
+};
+
+extern const struct note_kind self_test_notes[];
+
+/* Takes a kind and its fields. */
+#define SELF_NOTE(...) NOTE_FROM(self_test_notes, __VA_ARGS__)
