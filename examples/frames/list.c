@@ -126,6 +126,10 @@ void list_print_times(const struct list *list)
             continue;
         UINT64 total = ticks_to_ns(list, list->total_ticks[pass]);
         printf("pass %s: %.3f ms\n", pass_names[pass], (double)total * scale);
-        truth_write("pass.%s = %llu %llu", pass_names[pass], total, ticks_to_ns(list, list->outer_ticks[pass]));
+        /* A profiler may time a pass that opens a list from before that list, where no timestamp of ours can be. */
+        if (list->places[pass][0] == list->places[LIST_WHOLE][0] + 1)
+            truth_write("pass.%s = %llu", pass_names[pass], total);
+        else
+            truth_write("pass.%s = %llu %llu", pass_names[pass], total, ticks_to_ns(list, list->outer_ticks[pass]));
     }
 }

@@ -170,7 +170,17 @@ static int64_t time_of_pass(const struct evidence *evidence, const char *name)
     return total;
 }
 
-/* The program has a timestamp on each side of each of the recorder's, so it knows the least and the most of a pass. */
+static int64_t time_in_flight(const struct truth *truth)
+{
+    int64_t total = 0;
+
+    for (size_t i = 0; i < truth_count(truth, "in_flight"); i++)
+        total = time_sum(total, interval_length(truth_interval(truth_nth(truth, "in_flight", i), 0)));
+    return total;
+}
+
+/* The program has a timestamp on each side of each of the recorder's, so it knows the least and the most of a pass. A
+ * pass that opens a list has no most but its frames' whole flight. */
 void self_check_pass_times(const struct evidence *evidence)
 {
     double share = PASS_TOLERANCE + 2 * (double)evidence->timeline->clock_error / CALIBRATION_SPACING;
@@ -184,6 +194,8 @@ void self_check_pass_times(const struct evidence *evidence)
             continue;
         struct interval range = truth_interval(line, 0);
         int64_t total = time_of_pass(evidence, name);
+        if (!range.end)
+            range.end = time_in_flight(evidence->truth);
         if ((double)(total + steps) < (double)range.start * (1 - share) ||
             (double)(total - steps) > (double)range.end * (1 + share)) {
             evidence_find(evidence, SELF_PASS_OFF, field_text(name), field_ms(total), field_ms(range.start),

@@ -54,8 +54,10 @@ static bool set_up(struct example_host *host, struct error *err)
     clear_own_variables(&host->environment);
     keep_files_in(&host->environment, host->scratch.path);
     host->has_own_prefix = lacks_prefix(&host->runner);
-    if (host->has_own_prefix)
+    if (host->has_own_prefix) {
         strings_take(&host->environment, xformat("WINEPREFIX=%s/prefix", host->scratch.path));
+        strings_take(&host->environment, xformat("TMPDIR=%s", host->scratch.path)); /* for Debian's wineserver */
+    }
     host->setup_ns = host->has_own_prefix || host->runner.is_proton ? NEW_PREFIX_NS : 0;
     return true;
 }
