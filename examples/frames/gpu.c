@@ -153,12 +153,14 @@ void fence_queue_wait(const struct fence *fence, ID3D12CommandQueue *queue, UINT
     truth_count(COUNT_QUEUE_WAITS);
 }
 
-void fence_wait(const struct fence *fence, UINT64 value)
+UINT64 fence_wait(const struct fence *fence, UINT64 value)
 {
     if (ID3D12Fence_GetCompletedValue(fence->object) >= value)
-        return;
+        return 0;
     CHECK(ID3D12Fence_SetEventOnCompletion(fence->object, value, fence->event));
+    UINT64 start = truth_now();
     WaitForSingleObject(fence->event, INFINITE);
+    return start;
 }
 
 void fence_poll(const struct fence *fence, UINT64 value)

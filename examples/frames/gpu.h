@@ -49,5 +49,7 @@ void gpu_transition(ID3D12GraphicsCommandList *list, ID3D12Resource *resource, D
 struct fence fence_create(const struct gpu *gpu, const wchar_t *name);
 void fence_queue_signal(const struct fence *fence, ID3D12CommandQueue *queue, UINT64 value);
 void fence_queue_wait(const struct fence *fence, ID3D12CommandQueue *queue, UINT64 value);
-void fence_wait(const struct fence *fence, UINT64 value);
+
+/* Returns when it began to block, by truth_now(), or 0 if it did not have to. */
+UINT64 fence_wait(const struct fence *fence, UINT64 value);
 void fence_poll(const struct fence *fence, UINT64 value);

@@ -110,19 +110,23 @@ static void retire(struct game *game, unsigned frame)
     }
 }
 
-/* Starts the worker, and has this thread or both queues wait for it. Returns when that wait began. */
-static uint64_t await_textures(struct game *game, unsigned frame, bool on_queues)
+static void await_textures(struct game *game, unsigned frame)
+{
+    ReleaseSemaphore(game->stream_request, 1, NULL);
+    uint64_t start = fence_wait(&game->streamed, frame);
+
+    if (start)
+        write_stall(game, "thread_stall", start, truth_now());
+}
+
+/* Returns when their wait began. */
+static uint64_t make_queues_await_textures(struct game *game, unsigned frame)
 {
     ReleaseSemaphore(game->stream_request, 1, NULL);
     uint64_t start = truth_now();
 
-    if (on_queues) {
-        fence_queue_wait(&game->streamed, game->gpu.direct, frame);
-        fence_queue_wait(&game->streamed, game->gpu.compute, frame);
-    } else {
-        fence_wait(&game->streamed, frame);
-        write_stall(game, "thread_stall", start, truth_now());
-    }
+    fence_queue_wait(&game->streamed, game->gpu.direct, frame);
+    fence_queue_wait(&game->streamed, game->gpu.compute, frame);
     return start;
 }
 
@@ -130,8 +134,8 @@ static uint64_t await_textures(struct game *game, unsigned frame, bool on_queues
 static void follow_queues(struct game *game, unsigned frame, uint64_t wait_start)
 {
     fence_wait(&game->renderer.frame_done, frame);
-    gpu_check(game->stream_end > game->runnable_at[(frame - 1) % SLOTS] ? S_OK : E_FAIL,
-              "ID3D12CommandQueue_Wait, which did not hold its queue");
+    bool has_worker_ended = game->stream_end > game->runnable_at[(frame - 1) % SLOTS];
+    gpu_check(has_worker_ended ? S_OK : E_FAIL, "ID3D12CommandQueue_Wait, which did not hold its queue");
     game->runnable_at[frame % SLOTS] = max(game->runnable_at[frame % SLOTS], game->stream_end);
     write_stall(game, "queue_stall", wait_start, game->stream_end);
 }
@@ -140,12 +144,16 @@ static void play_frame(struct game *game, unsigned frame)
 {
     const struct scene *scene = &game->options.scene;
     bool queues_wait = game->options.queues_wait && frame % 2 == 0;
+    uint64_t wait_start = 0;
 
     if (game->options.sleep_ms)
         Sleep(game->options.sleep_ms);
     if (frame > SLOTS)
         retire(game, frame - SLOTS);
-    uint64_t wait_start = scene->stream_ms > 0 ? await_textures(game, frame, queues_wait) : 0;
+    if (queues_wait)
+        wait_start = make_queues_await_textures(game, frame);
+    else if (scene->stream_ms > 0)
+        await_textures(game, frame);
     if (scene->compile_interval && frame % scene->compile_interval == 0)
         pipelines_replace_shadows(&game->renderer.pipelines, &game->gpu);
     for (unsigned i = 0; i < game->options.buffers; i++) {

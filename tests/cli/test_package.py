@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from support.paths import BUILD, ROOT, STAGE
-from support.tool import dxparity
+from support.tool import dxparity, dxparity_json
 
 PACKAGES = BUILD / "package"
 PT_DYNAMIC, PT_INTERP = 2, 3
@@ -50,6 +50,19 @@ def test_it_fixes_runs_views_and_compares(kind, wine, tmp_path):
     dxparity("view", "甲.dxp", "-o", "页.html", **options)
     assert "<canvas" in (work / "页.html").read_text()
     assert "Lighting" in dxparity("diff", "甲.dxp", "乙.dxp", "--all", **options).stdout
+
+
+@pytest.mark.parametrize("kind", ["*.tar.gz", "*.zip"])
+def test_it_passes_its_self_test(kind, wine, tmp_path):
+    top = unpack(kind, tmp_path / "我的 工具")
+    program = ["wine", top / "bin/dxparity.exe"] if kind == "*.zip" else [top / "bin/dxparity"]
+    overrides = wine["WINEDLLOVERRIDES"] + (";d3d12,d3d9=n,b" if kind == "*.zip" else "")
+    files = sorted(top.rglob("*"))
+    result = dxparity_json("doctor", "--self-test", program=program, status=(0, 3), cwd=top,
+                           env=wine | {"LC_ALL": "C.UTF-8", "WINEDLLOVERRIDES": overrides})
+    assert {check["finding"] for check in result["checks"] if check["status"] != "ok" and "-x86." not in check["id"]
+            } <= {"needs-windows", "gpu-clock-loose", "rate-unclear", "stalls-disturbed"}  # the last three under load
+    assert result["ok"] >= 20 and sorted(top.rglob("*")) == files
 
 
 @pytest.mark.parametrize("kind, more", [("*.tar.gz", {"glibc", "libunistring", "LGPL-2.1", "LGPL-3", "GPL-3"}),

@@ -107,7 +107,6 @@ def test_a_driver_that_calibrates_and_a_present_that_blocks_pass(machine):
     ("take-slot", "recorded", "counts", "count-differs"),
     ("drop-wait", "plain", "runs", "call-failed"),
     ("low-frequency", "plain", "gpu-frequency", "rate-fast"),
-    ("high-frequency", "plain", "gpu-frequency", "rate-slow"),
     ("clock-ahead", "recorded", "gpu-clock", "gpu-clock-early"),
     ("clock-behind", "recorded", "gpu-clock", "gpu-clock-late")])
 def test_a_faulty_runtime_fails_its_check(machine, fault, run, check, finding):
@@ -138,9 +137,9 @@ def programs_in(folder):
 
 
 def test_a_hang_is_ended_and_the_rest_goes_on(machine):
-    checks = machine.test("--timeout", 3, FAULT="hang", FAULTY="frames.padded")
+    checks = machine.test("--timeout", 2, FAULT="hang", FAULTY="frames.padded")
     assert list(findings(checks, "failed")) == ["frames.padded.runs"]
-    assert "3 s" in checks["frames.padded.runs"]["text"] and checks["frames.recorded.counts"]["status"] == "ok"
+    assert "2 s" in checks["frames.padded.runs"]["text"] and checks["frames.recorded.counts"]["status"] == "ok"
     assert not programs_in(machine.temporary)
 
 
@@ -169,6 +168,7 @@ def shifted(ns, *places):
 
 @pytest.mark.parametrize("run, pattern, replacement, check, finding", [
     ("sizes.padded", r"(texture.colour ramp = )(.*)", shifted(-65536, 5), "sizes", "mispadded"),
+    ("frames.plain", r"gpu_time = .*", "gpu_time = 1 2", "gpu-frequency", "rate-slow"),
     ("frames.padded", r"checksum = .*", "checksum = 0x1", "images", "other-images"),
     ("frames.padded", r"finished.*", "", "runs", "ended-early"),
     ("frames.recorded", r"(count.(?:barriers|passes) = )(.*)", shifted(1, 0), "counts", "counts-differ"),

@@ -67,8 +67,6 @@ static HRESULT WINAPI get_frequency(ID3D12CommandQueue *queue, UINT64 *frequency
 
     if (fault_is("low-frequency"))
         *frequency = *frequency / 4 * 3;
-    if (fault_is("high-frequency"))
-        *frequency = *frequency / 4 * 5;
     return result;
 }
 

@@ -133,7 +133,7 @@ void self_check_gpu_clock(const struct evidence *evidence)
     else if (stated > CLOCK_ERROR_LIMIT)
         evidence_find(evidence, SELF_GPU_CLOCK_LOOSE, field_ms(stated));
     else
-        evidence_find(evidence, SELF_GPU_CLOCK_FITS, field_ms(stated), field_ms(late), field_ms(-early));
+        evidence_find(evidence, SELF_GPU_CLOCK_FITS, field_ms(late), field_ms(-early), field_ms(stated));
 }
 
 /* An ETL also has the work of Present, and ends work when the kernel hears of it. So overlap is all that must hold. */

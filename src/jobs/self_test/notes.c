@@ -60,7 +60,7 @@ const struct note_kind self_test_notes[] = {
     [SELF_RATE_UNCLEAR] = {"rate-unclear", SEVERITY_WARNING,
                            "the frames were too slow to tell more than {} to {} times the frequency"},
     [SELF_GPU_CLOCK_FITS] = {"gpu-clock-fits", SEVERITY_NOTE,
-                             "within its stated {} ms; the frames bound its error to {} to {} ms"},
+                             "the frames bound its error to {} to {} ms; it states {} ms"},
     [SELF_GPU_CLOCK_EARLY] = {"gpu-clock-early", SEVERITY_ERROR,
                               "work starts {} ms before it could; the stated error is {} ms"},
     [SELF_GPU_CLOCK_LATE] = {"gpu-clock-late", SEVERITY_ERROR,

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #define SHORTEST_STALL (10 * NS_PER_MS)
-#define LEAST_STALLS 3
+#define LEAST_STALLS 4
 #define LENGTH_TOLERANCE 0.1
-#define MISSES_IN 5 /* one in so many may be missed: a thread can lose its core between its timestamp and its call */
+#define MISSES_ALLOWED 1 /* a thread can lose its core between its timestamp and its call */
 
 struct planted {
     const char *key;
@@ -14,6 +14,7 @@ struct planted {
     enum span_kind span;
     enum stall_kind kind;
     const char *blocker;
+    size_t first; /* earlier ones are not recorded */
 };
 
 /* On a busy machine the wait may begin late, or outlast the work by far. Then something else may be its true cause. */
@@ -42,7 +43,7 @@ static void check_planted(const struct evidence *evidence, const struct planted 
 {
     size_t count = truth_count(evidence->truth, planted->key), judged = 0, found = 0, blamed = 0;
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = planted->first; i < count; i++) {
         const struct truth_line *line = truth_nth(evidence->truth, planted->key, i);
 
         if (!is_as_planted(planted, line))
@@ -55,7 +56,7 @@ static void check_planted(const struct evidence *evidence, const struct planted 
     }
     if (judged < LEAST_STALLS)
         evidence_find(evidence, SELF_STALLS_DISTURBED, field_count(judged), field_count(count));
-    else if (found < judged - judged / MISSES_IN)
+    else if (found + MISSES_ALLOWED < judged)
         evidence_find(evidence, SELF_STALLS_MISSED, field_count(found), field_count(judged));
     else if (blamed < found)
         evidence_find(evidence, SELF_STALLS_MISBLAMED, field_count(blamed), field_count(found),
@@ -77,5 +78,6 @@ void self_check_queue_stall(const struct evidence *evidence)
 
 void self_check_sleep_stall(const struct evidence *evidence)
 {
-    check_planted(evidence, &(struct planted){"sleep", false, SPAN_SLEEP, STALL_CPU_CPU, "Before Present"});
+    /* The recorder keeps a thread's sleeps once that thread has presented. */
+    check_planted(evidence, &(struct planted){"sleep", false, SPAN_SLEEP, STALL_CPU_CPU, "Before Present", .first = 1});
 }
