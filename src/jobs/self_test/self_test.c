@@ -5,6 +5,8 @@
 #include "jobs/self_test/plan.h"
 #include "os/folder.h"
 
+#include <assert.h>
+
 #define RUN_CHECK "runs"
 #define FILE_CHECK "file"
 
@@ -22,6 +24,7 @@ static enum self_check_status add_check(struct self_test *test, const struct pla
     static const enum self_check_status statuses[] = {[SEVERITY_NOTE] = SELF_CHECK_OK,
                                                       [SEVERITY_WARNING] = SELF_CHECK_NOT_CHECKED,
                                                       [SEVERITY_ERROR] = SELF_CHECK_FAILED};
+    assert(finding->count == 1);
     enum self_check_status status = statuses[finding->items->kind->severity];
     bool is_required = plan->example->api == PE_D3D12 && plan->mode != EXAMPLE_TRACED;
 

@@ -5,7 +5,7 @@
 
 #define SHORTEST_STALL (10 * NS_PER_MS)
 #define LEAST_STALLS 4
-#define LENGTH_TOLERANCE 0.1
+#define STALL_TOLERANCE NS_PER_MS
 #define MISSES_ALLOWED 1 /* a thread can lose its core between its timestamp and its call */
 
 struct planted {
@@ -26,14 +26,18 @@ static bool is_as_planted(const struct planted *planted, const struct truth_line
     return covered >= SHORTEST_STALL && covered / 2 >= interval_length(wait) / 3;
 }
 
+/* The program reads its clock when it has its core again, which may be long after the wait has ended. So the end is
+ * known only to lie between that and the worker's. */
 static const struct stall *find_stall(const struct evidence *evidence, const struct planted *planted,
-                                      struct interval wait)
+                                      const struct truth_line *line)
 {
-    int64_t slack = (int64_t)((double)interval_length(wait) * LENGTH_TOLERANCE);
+    struct interval wait = truth_interval(line, 0);
+    int64_t earliest_end = planted->has_worker ? truth_interval(line, 2).end : wait.end;
 
     ARRAY_EACH (stall, &evidence->analysis->stalls) {
         if (timeline_span(evidence->timeline, stall->span)->kind == planted->span &&
-            llabs(stall->time.start - wait.start) <= slack && llabs(stall->time.end - wait.end) <= slack)
+            llabs(stall->time.start - wait.start) <= STALL_TOLERANCE &&
+            stall->time.end >= earliest_end - STALL_TOLERANCE && stall->time.end <= wait.end + STALL_TOLERANCE)
             return stall;
     }
     return NULL;
@@ -48,7 +52,7 @@ static void check_planted(const struct evidence *evidence, const struct planted 
 
         if (!is_as_planted(planted, line))
             continue;
-        const struct stall *stall = find_stall(evidence, planted, truth_interval(line, 0));
+        const struct stall *stall = find_stall(evidence, planted, line);
         judged++;
         found += stall != NULL;
         blamed += stall && stall->kind == planted->kind &&
