@@ -8,14 +8,16 @@ import pytest
 from support import dxp
 from support.paths import STAGE
 from support.proxy import PROGRAMS
-from support.tool import dxparity
+from support.tool import dxparity, wine_version
 
 DRIVER_KEY = r"HKCU\Software\Wine\AppDefaults\sixty.exe\X11 Driver"
 
 
 @pytest.fixture(scope="module")
 def sixty_hz(wine):
-    """Xvfb's mode has no rate. To a program that may not ask X for it, Wine says 60 Hz."""
+    """Xvfb's mode has no rate. To a program that may not ask X for it, Wine 8 says 60 Hz."""
+    if wine_version(wine) > 8:
+        pytest.skip("this Wine asks X once for all programs, and Xvfb has no refresh rate")
     for name in ("UseXRandR", "UseXVidMode"):
         subprocess.run(["wine", "reg", "add", DRIVER_KEY, "/v", name, "/d", "N", "/f"], env=wine, timeout=120,
                        check=True)

@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 
 from support.paths import STAGE
-from support.tool import dxparity, dxparity_json
+from support.tool import dxparity, dxparity_json, wine_version
 
 RUNS = range(int(os.environ.get("DXPARITY_TEST_RUNS", 1)))
 FRAMES = 16
@@ -52,7 +52,9 @@ def test_cpu_bound(record, run):
     ("thread-wait", "sync", "cpu-cpu", "fence", "Stream textures"),
     ("present-block", "gpu", "present", "queue", "Lighting"),
     ("poll", "gpu", "cpu-gpu", "fence", "Lighting")])
-def test_scenes_that_wait(record, run, scene, bottleneck, kind, reason, name):
+def test_scenes_that_wait(record, wine, run, scene, bottleneck, kind, reason, name):
+    if scene == "present-block" and wine_version(wine) > 8:
+        pytest.skip("this Wine presents on a thread of its own, and blocks in ExecuteCommandLists instead")
     result = record("frames", "--scene", scene)
     assert (result["bottleneck"], *main_cause(result, kind)) == (bottleneck, reason, name)
 

@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import re
 import subprocess
 
 from support.paths import DXPARITY
@@ -30,3 +31,8 @@ def refusal(*arguments, **options):
     done = dxparity(*arguments, status=2, **options)
     assert done.stdout == ""
     return done.stderr
+
+
+def wine_version(wine):
+    """Its first number."""
+    return int(re.search(r"wine-(\d+)", subprocess.check_output(["wine", "--version"], env=wine, text=True))[1])

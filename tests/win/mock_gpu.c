@@ -136,6 +136,17 @@ static HRESULT WINAPI map(struct object *self, UINT subresource, void *range, vo
     return S_OK;
 }
 
+static HRESULT WINAPI create_root(void *self, UINT mask, void *blob, SIZE_T size, REFIID iid, struct object **out)
+{
+    return create_plain(self, blob, iid, out);
+}
+
+static SIZE_T *WINAPI get_first_descriptor(struct object *self, SIZE_T *handle)
+{
+    *handle = (SIZE_T)self->words;
+    return handle;
+}
+
 static LUID *WINAPI get_luid(struct object *self, LUID *luid)
 {
     *luid = (LUID){self->value};
@@ -166,9 +177,10 @@ static HRESULT WINAPI reset(struct object *self)
     return S_OK;
 }
 
-static void WINAPI draw(struct object *self)
+static void WINAPI draw(struct object *self, UINT vertices)
 {
-    add_command(self, (struct command){DRAW});
+    if (vertices)
+        add_command(self, (struct command){DRAW});
 }
 
 static void WINAPI end_query(struct object *self, struct object *heap, UINT type, UINT index)
@@ -329,6 +341,10 @@ static void fill_vtables(void)
     SET(DEVICE, ID3D12Device7Vtbl, CreateCommittedResource, create_buffer);
     SET(DEVICE, ID3D12Device7Vtbl, CreatePipelineLibrary, create_library);
     SET(DEVICE, ID3D12Device7Vtbl, CreatePipelineState, create_plain);
+    SET(DEVICE, ID3D12Device7Vtbl, CreateGraphicsPipelineState, create_plain);
+    SET(DEVICE, ID3D12Device7Vtbl, CreateDescriptorHeap, create_plain);
+    SET(DEVICE, ID3D12Device7Vtbl, CreateRootSignature, create_root);
+    SET(PLAIN, ID3D12DescriptorHeapVtbl, GetCPUDescriptorHandleForHeapStart, get_first_descriptor);
     SET(DEVICE, ID3D12Device7Vtbl, CreateStateObject, create_plain);
     SET(DEVICE, ID3D12Device7Vtbl, AddToStateObject, create_from);
     SET(DEVICE, ID3D12Device7Vtbl, GetAdapterLuid, get_luid);
@@ -363,6 +379,15 @@ EXPORT HRESULT WINAPI D3D12CreateDevice(IUnknown *adapter, D3D_FEATURE_LEVEL lev
 
     device->value = devices++;
     *out = device;
+    return S_OK;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+EXPORT HRESULT WINAPI D3D12SerializeRootSignature(const D3D12_ROOT_SIGNATURE_DESC *desc,
+                                                  D3D_ROOT_SIGNATURE_VERSION version, ID3DBlob **blob,
+                                                  ID3DBlob **errors)
+{
+    *blob = (ID3DBlob *)object_new(PLAIN);
     return S_OK;
 }
 

@@ -11,6 +11,9 @@
 
 #define INSIDE_DESKTOP "inside-desktop"
 #define DESKTOP_MARGIN 128 /* the replayer drops the frame of a window that is as large as the screen */
+#define DESKTOP_KEY "Software\\Wine\\Explorer\\Desktops"
+#define DESKTOP_MUTEX "dxparity-desktop-size"
+#define DESKTOP_EVENT "dxparity-desktop-started"
 #define ATTACH_TRIES 1000
 #define ATTACH_STEP_MS 5
 
@@ -49,22 +52,46 @@ static bool needs_desktop(const struct replay_job *job)
            job->height > (uint32_t)GetSystemMetrics(SM_CYSCREEN);
 }
 
+/* Wine 10 gives a virtual desktop only a standard size within the screen's, or the default in the registry. So that is
+ * replaced until the program inside has started. */
+static HANDLE start_desktop(struct buffer *line, const char *size)
+{
+    HANDLE mutex = CreateMutexA(NULL, FALSE, DESKTOP_MUTEX), started = CreateEventA(NULL, FALSE, FALSE, DESKTOP_EVENT);
+    char earlier[MAX_PATH];
+    DWORD earlier_size = sizeof(earlier);
+
+    WaitForSingleObject(mutex, INFINITE);
+    bool had_size =
+        !RegGetValueA(HKEY_CURRENT_USER, DESKTOP_KEY, "Default", RRF_RT_REG_SZ, NULL, earlier, &earlier_size);
+    RegSetKeyValueA(HKEY_CURRENT_USER, DESKTOP_KEY, "Default", REG_SZ, size, strlen(size) + 1);
+    HANDLE explorer = start(line, 0, NULL, (STARTUPINFOW){0});
+    if (explorer)
+        WaitForMultipleObjects(2, (HANDLE[]){started, explorer}, FALSE, INFINITE);
+    if (had_size)
+        RegSetKeyValueA(HKEY_CURRENT_USER, DESKTOP_KEY, "Default", REG_SZ, earlier, earlier_size);
+    else
+        RegDeleteKeyValueA(HKEY_CURRENT_USER, DESKTOP_KEY, "Default");
+    ReleaseMutex(mutex);
+    return explorer;
+}
+
 /* Starts this program again in a virtual desktop, which closes when its last program has ended. */
 static bool run_in_desktop(const struct replay_job *job, const char *self)
 {
     uint32_t margin = job->desktop == DESKTOP_ALWAYS ? 0 : DESKTOP_MARGIN;
     struct buffer line = {0};
+    char size[32];
 
-    buffer_format(&line, "explorer.exe /desktop=dxparity%lu,%ux%u", GetCurrentProcessId(), job->width + margin,
-                  job->height + margin);
+    snprintf(size, sizeof(size), "%ux%u", job->width + margin, job->height + margin);
+    buffer_format(&line, "explorer.exe /desktop=dxparity%lu,%s", GetCurrentProcessId(), size);
     buffer_add_windows_word(&line, self);
     buffer_add_windows_word(&line, INSIDE_DESKTOP);
-    HANDLE explorer = start(&line, 0, NULL, (STARTUPINFOW){0});
+    HANDLE explorer = start_desktop(&line, size);
     array_free(&line);
     if (!explorer)
         return false;
     WaitForSingleObject(explorer, INFINITE);
-    /* Wine 8 has one list of displays for all desktops, which would go on giving that size to other programs. */
+    /* Wine has one list of displays for all desktops, which would go on giving that size to other programs. */
     ChangeDisplaySettingsW(NULL, 0);
     return true;
 }
@@ -164,6 +191,8 @@ int main(int count, char **arguments)
     char *data = self && enter_own_folder(self) ? file_read(REPLAY_JOB_NAME, MIB, &size, &err) : NULL;
 
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX); /* the replayer inherits it */
+    if (is_inside && GetSystemMetrics(SM_CXSCREEN))
+        SetEvent(OpenEventA(EVENT_MODIFY_STATE, FALSE, DESKTOP_EVENT));
     if (data && size > sizeof(job)) {
         memcpy(&job, data, sizeof(job));
         ok = !is_inside && needs_desktop(&job)
