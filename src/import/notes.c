@@ -44,6 +44,14 @@ const struct note_kind import_notes[] = {
         {"clock-conflict", SEVERITY_WARNING,
          "Some GPU times contradict the CPU's by {} ms, which is more than the clock's stated error."},
     [IMPORT_RECORDER_SAYS] = {"recorder-says", SEVERITY_WARNING, "The recorder says: {}"},
+    [IMPORT_BAD_ENDING] = {"bad-ending", SEVERITY_WARNING, "The program ended with {}."},
+    [IMPORT_OPEN_WAIT] = {"open-wait", SEVERITY_WARNING, "At the end, {} had been in \"{}\" for {} s."},
+    [IMPORT_OPEN_FENCE_WAIT] = {"open-fence-wait", SEVERITY_WARNING,
+                                "At the end, {} had waited {} s for the fence \"{}\" to reach {}."},
+    [IMPORT_STUCK_QUEUE] =
+        {"stuck-queue", SEVERITY_WARNING,
+         "At the end, the {} had waited {} s for the fence \"{}\" to reach {}. The recording shows no "
+         "signal that could end this."},
     [IMPORT_STATE_UPLOAD] =
         {"state-upload", SEVERITY_NOTE,
          "The upload of the trimmed capture's state is loading, and is left out. `--from 0` takes it in."},

@@ -67,6 +67,10 @@ enum dxp_type {
     DXP_PRESENT = 41,     /* dxp_present */
     DXP_PIPELINE = 42,    /* dxp_object, then a dxp_shader for each of its shaders */
     DXP_STRETCH = 43,     /* dxp_stretch. arg: enum dxp_work_kind */
+
+    /* Threads */
+    DXP_THREAD_WAIT = 64, /* dxp_thread_wait. arg: enum dxp_wait_kind */
+    DXP_OPEN_WAIT = 65,   /* dxp_open_wait. arg: enum dxp_wait_kind, or 0 once it is over */
 };
 
 /* The head's ticks, and two other clocks, at one moment. Written first, last, and a few times a second. */
@@ -87,6 +91,8 @@ struct dxp_linux_thread {
 #define DXP_KEY_LIMITER "limiter"           /* what limits the frame rate: "DXVK_FRAME_RATE", "MangoHud", "gamescope" */
 #define DXP_KEY_LIMITER_FPS "limiter_fps"   /* absent if it cannot be seen */
 #define DXP_KEY_GPU_TIMES "gpu_times"       /* "passes", "inferred", "lists" or "off" */
+#define DXP_KEY_WAITS "waits"               /* "all" where those of every thread are recorded, with their wakers */
+#define DXP_KEY_ENDING "ending"             /* "exit 3" or "exception 0xc0000005"; absent after a good exit or a kill */
 #define DXP_KEY_PER_PIPELINE "per_pipeline" /* "1", or absent */
 
 /* With a GUID after it, the key of what is recorded of an ETW provider from then on, if its budget has changed that. */
@@ -153,8 +159,8 @@ enum dxp_call_kind {
     DXP_CALL_FENCE_TIMEOUT = 9,   /* likewise, but the wait ended before the fence got there */
     DXP_CALL_FENCE_SEEN = 10,     /* fence, value: GetCompletedValue gave this new value, without spinning */
     DXP_CALL_LATENCY_WAIT = 11,   /* object: the swap chain, on whose frame-latency handle the thread was blocked */
-    DXP_CALL_SLEEP = 12,          /* of a thread that presents or submits */
-    DXP_CALL_OTHER_WAIT = 13,     /* of such a thread, on something that is not Direct3D's. Only long ones */
+    DXP_CALL_SLEEP = 12,          /* of any thread; without DXP_KEY_WAITS, of one that presents or submits */
+    DXP_CALL_OTHER_WAIT = 13,     /* only without DXP_KEY_WAITS: a long wait of such a thread, on anything */
     DXP_CALL_QUERY_WAIT = 14,     /* object: the D3D9 queue. The thread spun on a query until the GPU got there */
 };
 
@@ -314,4 +320,36 @@ struct dxp_present {
     uint32_t width, height;
     int32_t result;
     uint32_t reserved;
+};
+
+enum dxp_wait_kind {
+    DXP_WAIT_HANDLE = 1, /* an event, a semaphore, a mutex, a thread or a timer */
+    DXP_WAIT_CONDITION = 2,
+    DXP_WAIT_ADDRESS = 3,
+    DXP_WAIT_SRW_LOCK = 4,
+    DXP_WAIT_CRITICAL_SECTION = 5,
+    DXP_WAIT_COMPLETION_PORT = 6,
+    DXP_WAIT_YIELDS = 7, /* a loop on SwitchToThread or Sleep(0) */
+
+    /* Only of open waits */
+    DXP_WAIT_FENCE = 8,
+    DXP_WAIT_SWAP_CHAIN = 9,
+    DXP_WAIT_PRESENT = 10,
+    DXP_WAIT_KINDS,
+};
+
+/* A thread was blocked on something that is not Direct3D's. */
+struct dxp_thread_wait {
+    struct dxp_head head;
+    uint64_t end, woken_at; /* ticks; the latter only with a waker */
+    uint32_t waker;         /* the thread, or 0 if none was seen */
+    uint32_t timed_out;     /* 1 or 0 */
+};
+
+/* At the head's ticks a thread has been waiting for long. It is written again twice a second, by another thread. */
+struct dxp_open_wait {
+    struct dxp_head head;
+    uint64_t start; /* ticks */
+    uint64_t fence, value;
+    uint32_t tid, reserved;
 };

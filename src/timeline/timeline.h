@@ -164,6 +164,7 @@ struct process {
     uint32_t name;
     uint32_t linux_pid; /* under Wine; else 0 */
     bool shows_waits;   /* its threads' waits are traced, so the rest of their time is their own */
+    bool shows_wakers;  /* so are those of threads that do not render, and what woke each */
     bool times_calls;   /* it was recorded: its calls of Direct3D are timed, and its end is known */
     bool is_unclosed;   /* that recording was not closed in good order */
     int64_t recorded_until;

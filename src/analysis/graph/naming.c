@@ -104,7 +104,8 @@ uint32_t graph_own_cause(struct graph *graph, uint32_t thread)
     const struct track *track = timeline_track(timeline, thread);
 
     if (!graph->tracks[thread].is_followed)
-        return FIXED_THREADS;
+        return track->process && timeline_process(timeline, track->process)->shows_wakers ? FIXED_WORKERS
+                                                                                          : FIXED_THREADS;
     uint32_t named =
         track->lanes[LAYER_SCHEDULE].count ? named_thread_cause(graph, timeline_text(timeline, track->label)) : 0;
     if (named)

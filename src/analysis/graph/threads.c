@@ -138,7 +138,7 @@ static const ending_list *job_ends(struct graph *graph)
     return &graph->job_ends;
 }
 
-/* The game's own events and semaphores are not traced. A thread that goes on just after another has closed a list or
+/* For a wait whose waker was not seen. A thread that goes on just after another has closed a list or
  * ended a marker waited for that one. Else one that does not present is taken to wait for the one that does. */
 static struct release guess_waker(struct graph *graph, const struct span *wait)
 {
@@ -158,7 +158,7 @@ static struct release release_of(struct graph *graph, const struct span *wait)
 {
     if (is_present(wait))
         return release_of_present(graph, wait);
-    if (wait->kind == SPAN_BLOCKED && !wait->cause && !(wait->flags & SPAN_PREEMPTED))
+    if (wait->kind == SPAN_BLOCKED && !wait->cause && !(wait->flags & (SPAN_PREEMPTED | SPAN_TIMED_OUT)))
         return guess_waker(graph, wait);
     return graph_signal_of(graph, wait);
 }
@@ -206,7 +206,11 @@ static uint32_t cause_of_wait(const struct graph *graph, const struct span *wait
     case SPAN_SLEEP:
         return FIXED_SLEEP;
     default:
-        return wait->flags & SPAN_PREEMPTED ? FIXED_PREEMPTED : FIXED_THREADS;
+        if (wait->flags & SPAN_PREEMPTED)
+            return FIXED_PREEMPTED;
+        if (wait->flags & SPAN_TIMED_OUT && !(wait->flags & SPAN_INCOMPLETE))
+            return FIXED_TIMEOUT;
+        return wait->cause ? FIXED_WAKE_UP : FIXED_THREADS;
     }
 }
 
@@ -228,6 +232,7 @@ void graph_add_wait(struct graph *graph, segment_list *segments, const struct sp
         struct segment blocked = rest;
         blocked.time = (struct interval){time.start, released};
         blocked.counting = COUNT_ON_PATH;
+        blocked.cause = rest.cause == FIXED_WAKE_UP ? FIXED_THREADS : rest.cause;
         lane_add(segments, blocked);
         rest.from = release.track;
         rest.via = release.span;

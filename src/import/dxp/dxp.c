@@ -185,7 +185,8 @@ static bool read_records(struct dxp_reader *reader, struct dxp_walk *walk)
             thread = timeline_add_track(timeline, TRACK_THREAD, reader->process, walk->tid);
         for (uint32_t source = 0; walk->follows_loss && source < COUNT_OF(reader->sources); source++)
             markers_abandon(&reader->markers, place_of(reader, source, thread, time));
-        if (!is_fact && !read_own_event(reader, walk, thread, time) && !dxp_read_direct3d(reader, walk, thread, time))
+        if (!is_fact && !read_own_event(reader, walk, thread, time) && !dxp_read_direct3d(reader, walk, thread, time) &&
+            !dxp_read_wait(reader, &walk->record, thread, time))
             reader->unknown_records++;
     }
     return !error_is_set(reader->import->err);
@@ -195,8 +196,13 @@ static void note_shortcomings(const struct dxp_reader *reader, const struct dxp_
 {
     struct timeline *timeline = reader->timeline;
     const char *path = reader->import->input.path;
+    const char *ending = timeline_setting(timeline, reader->process, DXP_KEY_ENDING);
 
     timeline->lost += walk->lost;
+    timeline_process(timeline, reader->process)->shows_wakers =
+        timeline_setting(timeline, reader->process, DXP_KEY_WAITS);
+    if (ending)
+        import_note(timeline, IMPORT_BAD_ENDING, field_text(ending));
     if (!reader->finished) {
         timeline_process(timeline, reader->process)->is_unclosed = true;
         timeline_process(timeline, reader->process)->recorded_until = timeline->end;
@@ -265,7 +271,9 @@ static bool read_twice(struct dxp_reader *reader)
     dxp_finish_etw(reader);
     dxp_estimate_tallies(reader);
     dxp_order_list_events(reader);
+    dxp_add_open_waits(reader);
     dxp_play_queues(reader);
+    dxp_note_stuck_queues(reader);
     note_shortcomings(reader, &walk);
     return true;
 }
@@ -294,6 +302,8 @@ static bool read_recording(struct import *import)
     array_free(&reader.sightings);
     array_free(&reader.samples);
     array_free(&reader.memory);
+    array_free(&reader.open_waits);
+    map_free(&reader.open_wait_ids);
     array_free(&reader.signals);
     array_free(&reader.queue_waiters);
     array_free(&reader.clock.points);

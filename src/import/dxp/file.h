@@ -22,6 +22,8 @@ union dxp_record {
     struct dxp_gpu_times gpu_times;
     struct dxp_calibration calibration;
     struct dxp_present present;
+    struct dxp_thread_wait thread_wait;
+    struct dxp_open_wait open_wait;
 };
 
 struct dxp_walk {

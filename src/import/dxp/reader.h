@@ -119,6 +119,8 @@ struct dxp_reader {
     ARRAY(struct fence_sighting) sightings;
     ARRAY(struct tally_samples) samples; /* one for each of the process's `tallies` */
     ARRAY(struct dxp_memory) memory;
+    ARRAY(struct dxp_open_wait) open_waits; /* the latest of each thread */
+    struct map open_wait_ids;               /* thread -> in `open_waits`, from 1 */
     struct inference inference;
     struct etw_changes etw;
     fence_signals signals;
@@ -140,7 +142,7 @@ static inline uint32_t dxp_name(const struct dxp_reader *reader, uint64_t object
     return map_get(&reader->names, object, 0);
 }
 
-/* dxp_calls.c. These two find or add; the pointers last until the next is added. */
+/* calls.c. These two find or add; the pointers last until the next is added. */
 struct queue *dxp_queue(struct dxp_reader *reader, uint64_t object);
 struct list_recording *dxp_list(struct dxp_reader *reader, uint64_t recording);
 
@@ -159,15 +161,22 @@ void dxp_read_etw(struct dxp_reader *reader, const struct dxp_etw *record, struc
 void dxp_finish_etw(struct dxp_reader *reader);
 void dxp_free_etw(struct dxp_reader *reader);
 
-/* dxp_queues.c: works out when each step of each queue ended, and links every wait to what it waited for. */
+/* queues.c: works out when each step of each queue ended, and links every wait to what it waited for. */
 void dxp_play_queues(struct dxp_reader *reader);
 const char *dxp_queue_kind_name(uint32_t kind);
 
-/* dxp_tallies.c. False for a kind that is unknown. */
+/* tallies.c. False for a kind that is unknown. */
 bool dxp_read_tally(struct dxp_reader *reader, const struct dxp_tally *tally, uint32_t thread, int64_t time);
 void dxp_estimate_tallies(struct dxp_reader *reader);
 
-/* dxp_work.c */
+/* waits.c. False if the record is no wait between threads. */
+bool dxp_read_wait(struct dxp_reader *reader, const union dxp_record *record, uint32_t thread, int64_t time);
+
+/* Before the queues are played, and after. */
+void dxp_add_open_waits(struct dxp_reader *reader);
+void dxp_note_stuck_queues(struct dxp_reader *reader);
+
+/* work.c */
 void dxp_fit_gpu_clocks(struct dxp_reader *reader);
 void dxp_play_execution(struct dxp_reader *reader, struct queue *queue, const struct queue_step *step);
 void dxp_play_queue_event(struct dxp_reader *reader, struct queue *queue, const struct queue_step *step);

@@ -86,7 +86,8 @@ static bool run_in_desktop(const struct replay_job *job, const char *self)
     buffer_format(&line, "explorer.exe /desktop=dxparity%lu,%s", GetCurrentProcessId(), size);
     buffer_add_windows_word(&line, self);
     buffer_add_windows_word(&line, INSIDE_DESKTOP);
-    HANDLE explorer = start_desktop(&line, size);
+    bool is_sized_by_registry = strtol(win32_wine_version(), NULL, 10) >= 9;
+    HANDLE explorer = is_sized_by_registry ? start_desktop(&line, size) : start(&line, 0, NULL, (STARTUPINFOW){0});
     array_free(&line);
     if (!explorer)
         return false;
