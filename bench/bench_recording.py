@@ -1,6 +1,7 @@
 """What recording Direct3D 12 costs the calling thread, and the memory that an hour's frames take."""
 
 import shutil
+import statistics
 import subprocess
 from pathlib import Path
 
@@ -8,14 +9,18 @@ from measure import report
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = ROOT / "build/win64/tests/win"
+JOBS_RUNS = 5
+
+
+def in_wine(folder: Path, script: str) -> list[str]:
+    script = f'cd "$1" && export WINEDLLOVERRIDES="$WINEDLLOVERRIDES;d3d12=n,b" VKD3D_DEBUG=none && {script}'
+    return subprocess.run([ROOT / "scripts/with-wine.sh", "sh", "-c", script, "sh", folder], check=True,
+                          stdout=subprocess.PIPE, text=True).stdout.splitlines()
 
 
 def play(folder: Path, command: str, record: str, per_pipeline: int = 0) -> list[float]:
-    script = (f'cd "$1" && WINEDLLOVERRIDES="$WINEDLLOVERRIDES;d3d12=n,b" VKD3D_DEBUG=none DXPARITY_RECORD={record} '
-              f'MOCK_BYPASS=1 DXPARITY_PER_PIPELINE={per_pipeline} wine {command}')
-    done = subprocess.run([ROOT / "scripts/with-wine.sh", "sh", "-c", script, "sh", folder], check=True,
-                          stdout=subprocess.PIPE, text=True)
-    return [float(word) for word in done.stdout.splitlines()[0].split()]
+    lines = in_wine(folder, f"DXPARITY_RECORD={record} MOCK_BYPASS=1 DXPARITY_PER_PIPELINE={per_pipeline} wine {command}")
+    return [float(word) for word in lines[0].split()]
 
 
 def added_costs(folder: Path) -> list[float]:
@@ -25,8 +30,6 @@ def added_costs(folder: Path) -> list[float]:
 
 
 def measure_own_vtables(folder: Path) -> None:
-    shutil.copy(PROGRAMS / "mock_gpu.dll", folder / "d3d12_real.dll")
-    shutil.copy(PROGRAMS / "mock_driver.dll", folder)
     draw, _, _, reset = added_costs(folder)
     report("added to a draw where each list has its own vtable, in rdtsc", draw, 2,
            detail=f"and {reset:.0f} to a Reset that replaces that vtable")
@@ -43,9 +46,26 @@ def measure_inference(folder: Path) -> None:
                detail=f"which executes in {times[column + 1] / plain[column + 1]:.2f} times the time")
 
 
+def jobs_cost(folder: Path, options: str) -> tuple[float, float]:
+    """A frame's processor time on all threads, without and with recording: the medians of runs that take turns."""
+    command = f"wine jobs.exe --headless {options}"
+    lines = in_wine(folder, " && ".join([command, f"DXPARITY_RECORD=jobs.dxp {command}"] * JOBS_RUNS))
+    times = [float(line.split(", ")[1].split()[0]) for line in lines]
+    return statistics.median(times[::2]), statistics.median(times[1::2])
+
+
+def measure_jobs(folder: Path, runtime: str, frames: int) -> None:
+    """The example spins by the clock, so other load changes its processor time. Without the spins it does not."""
+    plain, recorded = jobs_cost(folder, f"--frames {frames}")
+    idle, idle_recorded = jobs_cost(folder, f"--frames {2 * frames} --simulate-ms 0 --physics-ms 0")
+    report(f"processor time of the jobs example, recorded, on {runtime}", recorded / plain, 1.03,
+           detail=f"{recorded:.2f} / {plain:.2f} ms; {idle_recorded - idle:+.2f} ms without its spins")
+
+
 def run(folder: Path) -> None:
     for name in ("submitter.exe", "unmarked.exe"):
         shutil.copy(PROGRAMS / name, folder)
+    shutil.copy(ROOT / "build/win64/examples/jobs/jobs.exe", folder)
     for name in ("d3d12.dll", "dxparity.dll"):
         shutil.copy(ROOT / "build/stage/lib/dxparity" / name, folder)
 
@@ -56,4 +76,9 @@ def run(folder: Path) -> None:
     measure_inference(folder)
     (plain_bytes,), (recorded_bytes,) = (play(folder, "submitter.exe hour", record) for record in ("", "hour.dxp"))
     report("extra memory after 216,000 frames", (recorded_bytes - plain_bytes) / 1e6, 64, unit="MB")
+    measure_jobs(folder, "lavapipe", 50)
+
+    shutil.copy(PROGRAMS / "mock_gpu.dll", folder / "d3d12_real.dll")
+    shutil.copy(PROGRAMS / "mock_driver.dll", folder)
     measure_own_vtables(folder)
+    measure_jobs(folder, "the stand-in", 200)

@@ -38,6 +38,8 @@ static void survey_spans(struct analyser *analyser)
             continue;
         counts->presents += span->kind == SPAN_PRESENT;
         counts->gpu_work += span->kind == SPAN_WORK;
+        counts->untimed_work += span->kind == SPAN_PACKET && span->flags & SPAN_UNTIMED && span->process &&
+                                timeline_process(analyser->timeline, span->process)->times_calls;
         counts->vsyncs += span->kind == SPAN_VSYNC;
         counts->markers += span->kind == SPAN_MARKER;
     }

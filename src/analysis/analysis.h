@@ -182,7 +182,8 @@ struct process_summary {
     double layers[OWNERS];    /* nanoseconds a frame. They add up to the mean frame time */
     uint32_t main_cause;      /* the one that has the most of the path, or 0 */
     double main_cause_time;
-    struct notes warnings; /* what weakens its findings */
+    struct notes warnings;   /* what weakens its findings */
+    bool recorder_is_costly; /* the first of those says so */
 
     named_times passes;    /* by total time */
     named_times pipelines; /* GPU time, likewise. The count is of draws and dispatches */
@@ -199,6 +200,7 @@ struct process_summary {
 
 struct counts {
     uint64_t presents, gpu_work, vsyncs, markers;
+    uint64_t untimed_work; /* executions in recordings that have no GPU times */
 };
 
 struct analysis {

@@ -198,7 +198,7 @@ static void add_tallies(const struct analyser *analyser, struct map *ids, struct
                      (struct named_time){.name = tally->name,
                                          .count = tally->calls,
                                          .total = spent,
-                                         .is_estimated = true,
+                                         .is_estimated = !tally->is_measured,
                                          .loading = tally->time < summary->frames_from ? spent : 0});
     }
 }

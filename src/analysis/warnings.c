@@ -1,6 +1,8 @@
 /* What weakens the findings on a process. Every output shows these beside its verdict. */
 #include "analysis/analyser.h"
 
+#include <string.h>
+
 /* A program takes less than this to exit. */
 #define SILENCE (3 * NS_PER_S)
 
@@ -9,8 +11,10 @@
 #define LOOSE_SHARE 0.1
 
 #define UNTIMED_SHARE 0.05
+#define RECORDER_SHARE 0.03
 
 enum warning {
+    WARNING_RECORDER,
     WARNING_LOST,
     WARNING_INCOMPLETE,
     WARNING_NO_GPU_EVENTS,
@@ -21,6 +25,9 @@ enum warning {
 };
 
 static const struct note_kind kinds[] = {
+    [WARNING_RECORDER] =
+        {"recorder-cost", SEVERITY_WARNING,
+         "The recorder itself takes {} ms of a frame ({}%), so the game may run faster without it. {}"},
     [WARNING_LOST] = {"lost-events", SEVERITY_WARNING,
                       "{} event{s} {was|were} lost, so a frame may be missing or seem longer than it was."},
     [WARNING_INCOMPLETE] =
@@ -45,12 +52,38 @@ struct packets {
     uint64_t all, untimed;
 };
 
+static const char *lighter_setting(const struct timeline *timeline, uint32_t process)
+{
+    const char *gpu_times = timeline_setting(timeline, process, SETTING_GPU_TIMES);
+
+    if (timeline_setting(timeline, process, SETTING_PER_PIPELINE))
+        return "It costs less without --per-pipeline.";
+    if (gpu_times && !strcmp(gpu_times, "off"))
+        return "No setting is lighter.";
+    if (gpu_times && !strcmp(gpu_times, "lists"))
+        return "It costs less with --gpu-times off.";
+    return "It costs less with --gpu-times lists, and least with --gpu-times off.";
+}
+
+static void check_recorder_cost(const struct timeline *timeline, struct process_summary *summary)
+{
+    double cost = summary->layers[OWNER_RECORDER], frame = 0;
+
+    for (enum owner owner = 0; owner < OWNERS; owner++)
+        frame += summary->layers[owner];
+    summary->recorder_is_costly = cost > RECORDER_SHARE * frame;
+    if (summary->recorder_is_costly)
+        warn(summary, WARNING_RECORDER, field_number(cost / NS_PER_MS, 2), field_number(100 * cost / frame, 1),
+             field_text(lighter_setting(timeline, summary->process)));
+}
+
 static void find_warnings(const struct analyser *analyser, struct process_summary *summary, struct packets packets)
 {
     const struct timeline *timeline = analyser->timeline;
     const struct process *process = timeline_process(timeline, summary->process);
     int64_t clock_error = time_max(timeline->clock_error, timeline->clock_conflict);
 
+    check_recorder_cost(timeline, summary);
     if (timeline->lost)
         warn(summary, WARNING_LOST, field_count(timeline->lost));
     if (timeline->complete_from > summary->frames_from)

@@ -67,6 +67,8 @@ enum dxp_type {
     DXP_PRESENT = 41,     /* dxp_present */
     DXP_PIPELINE = 42,    /* dxp_object, then a dxp_shader for each of its shaders */
     DXP_STRETCH = 43,     /* dxp_stretch. arg: enum dxp_work_kind */
+    DXP_SLOW_CALL = 44,   /* dxp_slow_call. arg: enum dxp_method */
+    DXP_QUICK_CALLS = 45, /* dxp_quick_calls. arg: the thread that made them */
 
     /* Threads */
     DXP_THREAD_WAIT = 64, /* dxp_thread_wait. arg: enum dxp_wait_kind */
@@ -93,6 +95,7 @@ struct dxp_linux_thread {
 #define DXP_KEY_GPU_TIMES "gpu_times"       /* "passes", "inferred", "lists" or "off" */
 #define DXP_KEY_WAITS "waits"               /* "all" where those of every thread are recorded, with their wakers */
 #define DXP_KEY_ENDING "ending"             /* "exit 3" or "exception 0xc0000005"; absent after a good exit or a kill */
+#define DXP_KEY_CALLS "calls"               /* "all" where those of enum dxp_method are timed */
 #define DXP_KEY_PER_PIPELINE "per_pipeline" /* "1", or absent */
 
 /* With a GUID after it, the key of what is recorded of an ETW provider from then on, if its budget has changed that. */
@@ -176,8 +179,11 @@ enum dxp_tally_kind {
     DXP_TALLY_DISPATCH = 1,
     DXP_TALLY_BARRIER = 2,
     DXP_TALLY_DESCRIPTOR = 3,
+    DXP_TALLY_DESCRIPTOR_COPY = 4, /* without DXP_KEY_CALLS these count as DXP_TALLY_DESCRIPTOR */
     DXP_TALLY_KINDS,
 };
+
+#define DXP_LIST_TALLIES 4 /* the first kinds, which a list can hold */
 
 /* Calls too frequent for a record each, since the previous tally of their kind. */
 struct dxp_tally {
@@ -186,13 +192,89 @@ struct dxp_tally {
     uint64_t sampled_ticks;  /* the sum of those */
 };
 
+/* Calls that are all timed, and have a record only when they are slow. Methods that do one job share a number. */
+enum dxp_method {
+    /* The recorder's own work, with what it asks of the runtime */
+    DXP_METHOD_OWN_SUBMIT = 1,
+    DXP_METHOD_OWN_LIST = 2,
+    DXP_METHOD_OWN_RESET = 3,
+    DXP_METHOD_OWN_OBJECT = 4,
+
+    /* Direct3D 12 and DXGI */
+    DXP_METHOD_RESET_ALLOCATOR = 5,
+    DXP_METHOD_RESET_LIST = 6,
+    DXP_METHOD_CLOSE = 7,
+    DXP_METHOD_SET_PIPELINE = 8,
+    DXP_METHOD_RENDER_PASS = 9,
+    DXP_METHOD_BUNDLE = 10,
+    DXP_METHOD_CLEAR = 11,
+    DXP_METHOD_COPY = 12,
+    DXP_METHOD_ACCELERATION = 13,
+    DXP_METHOD_META_COMMAND = 14,
+    DXP_METHOD_MAP = 15,
+    DXP_METHOD_UNMAP = 16,
+    DXP_METHOD_WRITE_SUBRESOURCE = 17,
+    DXP_METHOD_READ_SUBRESOURCE = 18,
+    DXP_METHOD_MAKE_RESIDENT = 19,
+    DXP_METHOD_EVICT = 20,
+    DXP_METHOD_RESIDENCY_PRIORITY = 21,
+    DXP_METHOD_UPDATE_TILES = 22,
+    DXP_METHOD_COPY_TILES = 23,
+    DXP_METHOD_CREATE_ROOT_SIGNATURE = 24,
+    DXP_METHOD_CREATE_DESCRIPTOR_HEAP = 25,
+    DXP_METHOD_CREATE_QUERY_HEAP = 26,
+    DXP_METHOD_CREATE_COMMAND_SIGNATURE = 27,
+    DXP_METHOD_CREATE_ALLOCATOR = 28,
+    DXP_METHOD_CREATE_LIST = 29,
+    DXP_METHOD_CREATE_QUEUE = 30,
+    DXP_METHOD_CREATE_FENCE = 31,
+    DXP_METHOD_CREATE_SWAP_CHAIN = 32,
+    DXP_METHOD_CREATE_OTHER = 33,
+    DXP_METHOD_FAILED_CREATION = 34,
+    DXP_METHOD_SHARE = 35,
+    DXP_METHOD_RELEASE = 36,
+    DXP_METHOD_SIZE_QUERY = 37,
+    DXP_METHOD_FEATURE_QUERY = 38,
+    DXP_METHOD_CALIBRATION = 39,
+    DXP_METHOD_STORE_PIPELINE = 40,
+    DXP_METHOD_DRIVER_CONTROL = 41,
+    DXP_METHOD_RESIZE_BUFFERS = 42,
+    DXP_METHOD_DISPLAY_MODE = 43,
+
+    /* Direct3D 9 */
+    DXP_METHOD_LOCK = 44,
+    DXP_METHOD_UNLOCK = 45,
+    DXP_METHOD_READ_BACK = 46,
+    DXP_METHOD_UPDATE_TEXTURE = 47,
+    DXP_METHOD_CREATE_RESOURCE = 48,
+    DXP_METHOD_CREATE_SHADER = 49,
+    DXP_METHOD_RESET_DEVICE = 50,
+    DXP_METHODS,
+};
+
+struct dxp_slow_call {
+    struct dxp_head head;
+    uint64_t end; /* ticks */
+};
+
+/* A thread's other timed calls, from `start` to the head's ticks. Followed by a dxp_call_sum for each method. */
+struct dxp_quick_calls {
+    struct dxp_head head;
+    uint64_t start;
+};
+
+struct dxp_call_sum {
+    uint16_t method, calls;
+    uint32_t ticks;
+};
+
 /* A recording of a command list, from its first command to Close. A recording is an object. */
 struct dxp_list {
     struct dxp_head head;
     uint64_t end; /* ticks */
     uint64_t recording;
     uint64_t list; /* the object that has the name */
-    uint32_t calls[DXP_TALLY_KINDS];
+    uint32_t calls[DXP_LIST_TALLIES];
 };
 
 enum dxp_event_kind {

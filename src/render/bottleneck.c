@@ -93,7 +93,14 @@ static void describe_unknown(const struct analysis *analysis, const struct proce
         buffer_format(out, " The GPU is busy for only %.1f ms.", summary->mean_gpu_busy / NS_PER_MS);
 }
 
-void bottleneck_describe(const struct analysis *analysis, const struct process_summary *summary, struct buffer *out)
+void recorder_cost_describe(const struct process_summary *summary, struct buffer *out)
+{
+    if (summary->recorder_is_costly)
+        note_describe(summary->warnings.items, PATHS_SHAREABLE, out);
+}
+
+void bottleneck_describe_finding(const struct analysis *analysis, const struct process_summary *summary,
+                                 struct buffer *out)
 {
     const struct timeline *timeline = analysis->timeline;
     const struct stall_group *group = main_stall_group(analysis, summary);
@@ -120,8 +127,16 @@ void bottleneck_describe(const struct analysis *analysis, const struct process_s
     }
     if (summary->gpu_from_load)
         buffer_add_text(out, " The GPU's time is estimated from its load.");
-    ARRAY_EACH (warning, &summary->warnings) {
+    for (size_t i = summary->recorder_is_costly; i < summary->warnings.count; i++) {
         buffer_add_text(out, " ");
-        note_describe(warning, PATHS_SHAREABLE, out);
+        note_describe(&summary->warnings.items[i], PATHS_SHAREABLE, out);
     }
+}
+
+void bottleneck_describe(const struct analysis *analysis, const struct process_summary *summary, struct buffer *out)
+{
+    recorder_cost_describe(summary, out);
+    if (summary->recorder_is_costly)
+        buffer_add_text(out, " ");
+    bottleneck_describe_finding(analysis, summary, out);
 }

@@ -10,6 +10,11 @@ void stall_describe(const struct analysis *analysis, const struct stall *stall, 
 /* Appends a sentence on what limits the process's frame rate, and the warnings that weaken it. */
 void bottleneck_describe(const struct analysis *analysis, const struct process_summary *summary, struct buffer *out);
 
+/* Its two parts. The first is empty unless the recorder took much of a frame. */
+void recorder_cost_describe(const struct process_summary *summary, struct buffer *out);
+void bottleneck_describe_finding(const struct analysis *analysis, const struct process_summary *summary,
+                                 struct buffer *out);
+
 /* Appends "gpu 9.10 ms, game 2.00.", the largest first. */
 void layers_describe(const double layers[OWNERS], bool with_signs, struct buffer *out);
 void layers_write_json(struct json *json, const double layers[OWNERS]);

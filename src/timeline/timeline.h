@@ -126,6 +126,9 @@ struct setting {
 #define SETTING_REFRESH_HZ "refresh_hz"
 #define SETTING_LIMITER "limiter"
 #define SETTING_LIMITER_FPS "limiter_fps"
+#define SETTING_GPU_TIMES "gpu_times"
+#define SETTING_PER_PIPELINE "per_pipeline"
+#define SETTING_CALLS "calls"             /* set if every call that can be slow is timed, and the recorder's own work */
 #define SETTING_MEASURED_AT "measured_at" /* where a log takes a frame's time */
 #define SETTING_REPLAY "replay"           /* tells one capture from another; a repair does not change it */
 
@@ -150,13 +153,25 @@ static inline int64_t frame_length(const struct frame *frame)
     return frame->end - frame->start;
 }
 
+/* Starts the name of a SPAN_CALL or a tally that is the recorder's own work. */
+#define RECORDER_CALL "Recorder: "
+
+enum call_place {
+    PLACE_ANYWHERE,
+    PLACE_IN_LISTS,
+    PLACE_OUTSIDE_LISTS,
+};
+
 /* Calls too frequent for a span each. */
 struct tally {
     int64_t time;
-    int64_t spent; /* estimated from samples */
+    int64_t spent; /* estimated from samples, unless it `is_measured` */
     uint32_t track, name;
     uint64_t calls;
     bool in_lists; /* they are commands, so they lie in a SPAN_RECORD */
+    bool is_measured;
+    uint8_t usual_place; /* of measured calls: enum call_place */
+    int64_t period;      /* likewise: how long before `time` the first began */
 };
 
 struct process {

@@ -44,6 +44,8 @@ TYPES = {
     "present": (41, "end swap_chain queue sync_interval flags width height result reserved", "QQQIIIIiI", None),
     "pipeline": (42, "object", "Q", "data"),
     "stretch": (43, "recording start end calls target_count use_count flags", "QIIIBBH", "data"),
+    "slow_call": (44, "end", "Q", None),
+    "quick_calls": (45, "start", "Q", "data"),
     "thread_wait": (64, "end woken_at waker timed_out", "QQII", None),
     "open_wait": (65, "start fence value waiter reserved", "QQQII", None),
 }
@@ -59,7 +61,8 @@ QUEUE = {"direct": 0, "compute": 2, "copy": 3, "d3d9": 100}
 CALL = numbered("create_pipeline create_heap create_resource queue_signal queue_wait fence_signal fence_wait "
                 "fence_poll fence_timeout fence_seen latency_wait sleep other_wait query_wait", 1)
 WAIT = numbered("handle condition address srw section port yields fence swap_chain present", 1)
-TALLY = numbered("draw dispatch barrier descriptor")
+TALLY = numbered("draw dispatch barrier descriptor descriptor_copy")
+METHOD = numbered("own_submit own_list own_reset own_object reset_allocator reset_list close", 1)
 EVENT = numbered("begin end mark new_pipeline")
 WORK = numbered("geometry screen dispatch rays clear uav_clear buffer_copy texture_copy resolve", 1)
 STAGE = numbered("vs hs ds gs as ms ps cs lib")

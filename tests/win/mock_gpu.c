@@ -22,6 +22,8 @@ struct fence_wait {
 
 void *vtables[KIND_COUNT][SLOT_COUNT];
 static _Atomic int devices, submissions, submitting;
+static _Atomic DWORD delayed_thread;
+static DWORD delay_ms;
 static bool is_busy;
 
 void forbid(bool condition, const char *what)
@@ -33,8 +35,19 @@ void forbid(bool condition, const char *what)
     }
 }
 
+/* True if mock_delay() has asked for it. */
+static bool take_delay(void)
+{
+    if (!delayed_thread || delayed_thread != GetCurrentThreadId())
+        return false;
+    delayed_thread = 0;
+    Sleep(delay_ms);
+    return true;
+}
+
 static HRESULT WINAPI accept_call(void)
 {
+    take_delay();
     return S_OK;
 }
 
@@ -45,7 +58,7 @@ static HRESULT WINAPI answer_false(void)
 
 static ULONG WINAPI release(void *self)
 {
-    return 1;
+    return take_delay() ? 0 : 1;
 }
 
 static void WINAPI refuse_call(void)
@@ -63,6 +76,7 @@ struct object *object_new(enum kind kind)
 {
     struct object *object = allocate(sizeof(*object));
 
+    take_delay();
     object->vtable = vtables[kind];
     return object;
 }
@@ -112,6 +126,11 @@ static HRESULT WINAPI create_plain(void *self, void *desc, REFIID iid, struct ob
     return query(object_new(PLAIN), iid, out);
 }
 
+static HRESULT WINAPI create_allocator(void *self, UINT type, REFIID iid, struct object **out)
+{
+    return query(object_new(ALLOCATOR), iid, out);
+}
+
 static HRESULT WINAPI create_from(void *self, void *source, void *desc, REFIID iid, struct object **out)
 {
     return create_plain(self, desc, iid, out);
@@ -132,6 +151,7 @@ static D3D12_RESOURCE_DESC *WINAPI describe_buffer(struct object *self, D3D12_RE
 
 static HRESULT WINAPI map(struct object *self, UINT subresource, void *range, void **data)
 {
+    take_delay();
     *data = self->words;
     return S_OK;
 }
@@ -173,6 +193,7 @@ void add_command(struct object *list, struct command command)
 
 static HRESULT WINAPI reset(struct object *self)
 {
+    take_delay();
     self->command_count = 0;
     return S_OK;
 }
@@ -334,7 +355,7 @@ static void fill_vtables(void)
             SET(kind, ID3D12ObjectVtbl, SetPrivateDataInterface, keep_interface);
     }
     SET(DEVICE, ID3D12Device7Vtbl, CreateCommandQueue, create_queue);
-    SET(DEVICE, ID3D12Device7Vtbl, CreateCommandAllocator, create_plain);
+    SET(DEVICE, ID3D12Device7Vtbl, CreateCommandAllocator, create_allocator);
     SET(DEVICE, ID3D12Device7Vtbl, CreateCommandList, create_list);
     SET(DEVICE, ID3D12Device7Vtbl, CreateFence, create_fence);
     SET(DEVICE, ID3D12Device7Vtbl, CreateQueryHeap, create_plain);
@@ -343,6 +364,7 @@ static void fill_vtables(void)
     SET(DEVICE, ID3D12Device7Vtbl, CreatePipelineState, create_plain);
     SET(DEVICE, ID3D12Device7Vtbl, CreateGraphicsPipelineState, create_plain);
     SET(DEVICE, ID3D12Device7Vtbl, CreateDescriptorHeap, create_plain);
+    SET(DEVICE, ID3D12Device7Vtbl, CreateCommandSignature, create_from);
     SET(DEVICE, ID3D12Device7Vtbl, CreateRootSignature, create_root);
     SET(PLAIN, ID3D12DescriptorHeapVtbl, GetCPUDescriptorHandleForHeapStart, get_first_descriptor);
     SET(DEVICE, ID3D12Device7Vtbl, CreateStateObject, create_plain);
@@ -392,7 +414,17 @@ EXPORT HRESULT WINAPI D3D12SerializeRootSignature(const D3D12_ROOT_SIGNATURE_DES
 }
 
 EXPORT int mock_submissions(void);
+EXPORT void mock_delay(DWORD milliseconds);
 BOOL WINAPI DllMain(HINSTANCE instance, DWORD reason, void *reserved);
+
+/* The calling thread's next call that creates, resets, maps or does nothing takes this long. A Release is then the
+ * last.
+ */
+void mock_delay(DWORD milliseconds)
+{
+    delay_ms = milliseconds;
+    delayed_thread = GetCurrentThreadId();
+}
 
 int mock_submissions(void)
 {

@@ -20,6 +20,7 @@ enum kind {
     FENCE,
     LIBRARY,
     BUFFER,
+    ALLOCATOR,
     PLAIN,
     PROPERTIES,
     EXTENSION,

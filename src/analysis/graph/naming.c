@@ -32,6 +32,14 @@ static char *without_numbers(const char *name)
     return text;
 }
 
+/* What the runtime spends on them inside a submission cannot be told from what it spends on the game's. */
+static bool has_recorders_lists(const struct timeline *timeline, uint32_t process)
+{
+    const char *gpu_times = process ? timeline_setting(timeline, process, SETTING_GPU_TIMES) : NULL;
+
+    return gpu_times && strcmp(gpu_times, "off") != 0 && timeline_setting(timeline, process, SETTING_CALLS);
+}
+
 static uint32_t add_cause(struct graph *graph, const struct span *span, enum cause_kind kind, uint32_t parent)
 {
     const struct timeline *timeline = graph->timeline;
@@ -45,6 +53,10 @@ static uint32_t add_cause(struct graph *graph, const struct span *span, enum cau
         text.key = timeline_text(timeline, span->object);
     } else if (kind == CAUSE_CALL) {
         text.detail = span->flags & SPAN_INFERRED ? "estimated from samples" : NULL;
+        if (span->kind == SPAN_SUBMIT && has_recorders_lists(timeline, span->process))
+            text.detail = "with the recorder's small lists between the game's";
+        if (text_starts_with(text.name, RECORDER_CALL))
+            text.owner = OWNER_RECORDER;
     } else if (graph->mark_counts[span->name] <= NUMBERED_MOST && span->process &&
                timeline_process(timeline, span->process)->frames.count >= NUMBERED_LEAST_FRAMES) {
         text.name = plain = without_numbers(text.name);

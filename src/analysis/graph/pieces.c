@@ -103,22 +103,18 @@ static void open_span(struct cutter *cutter, const struct span *span)
                                                                  : graph_cause_of(cutter->graph, span, parent)};
 }
 
-/* A tally is written just after its calls, so their time is taken from the latest pieces that could hold it.
- * That also bounds an estimate from a sample in which the thread was preempted. */
-static void take_tally(struct cutter *cutter, const struct tally *tally)
+/* Gives the tally's cause up to `left` of the latest pieces that could hold its calls. Returns what is still left. */
+static int64_t take_time(struct cutter *cutter, const struct tally *tally, uint32_t cause, enum call_place place,
+                         int64_t left)
 {
     piece_list *pieces = cutter->pieces;
-    uint32_t cause = graph_cause_of(
-        cutter->graph,
-        &(struct span){.track = tally->track, .name = tally->name, .kind = SPAN_CALL, .flags = SPAN_INFERRED}, 0);
-    int64_t left = tally->spent;
 
-    cut_until(cutter, tally->time);
     for (size_t at = pieces->count; left > 0 && at > 0 && pieces->count - at < TALLY_REACH; at--) {
         struct piece *piece = &pieces->items[at - 1];
-        if (piece->span && timeline_span(cutter->graph->timeline, piece->span)->kind == SPAN_PRESENT)
+        bool is_present = piece->span && timeline_span(cutter->graph->timeline, piece->span)->kind == SPAN_PRESENT;
+        if (tally->is_measured ? piece->time.end <= tally->time - tally->period : is_present)
             break;
-        if (!piece->is_own || (tally->in_lists && cutter->has_lists && !piece->in_list))
+        if (!piece->is_own || (place != PLACE_ANYWHERE && piece->in_list != (place == PLACE_IN_LISTS)))
             continue;
 
         struct piece taken = {{time_max(piece->time.start, piece->time.end - left), piece->time.end}, 0, cause};
@@ -132,6 +128,22 @@ static void take_tally(struct cutter *cutter, const struct tally *tally)
         memmove(&pieces->items[at + 1], &pieces->items[at], (pieces->count - 1 - at) * sizeof(taken));
         pieces->items[at] = taken;
     }
+    return left;
+}
+
+/* A tally is written just after its calls, so their time is taken from the latest pieces that could hold it.
+ * That also bounds an estimate from a sample in which the thread was preempted. */
+static void take_tally(struct cutter *cutter, const struct tally *tally)
+{
+    struct span call = {
+        .track = tally->track, .name = tally->name, .kind = SPAN_CALL, .flags = tally->is_measured ? 0 : SPAN_INFERRED};
+    uint32_t cause = graph_cause_of(cutter->graph, &call, 0);
+    int64_t left = tally->spent;
+
+    cut_until(cutter, tally->time);
+    if (tally->usual_place != PLACE_ANYWHERE)
+        left = take_time(cutter, tally, cause, tally->usual_place, left);
+    take_time(cutter, tally, cause, tally->in_lists && cutter->has_lists ? PLACE_IN_LISTS : PLACE_ANYWHERE, left);
 }
 
 static int compare_spans(const void *left, const void *right)
@@ -145,8 +157,8 @@ static int compare_tallies(const void *a, const void *b)
     return compare_i64((*(const struct tally *const *)a)->time, (*(const struct tally *const *)b)->time);
 }
 
-/* The recorder does not time an allocator's Reset, which comes just before a list is recorded, nor its own work just
- * before a submission. So unmarked time that ends there cannot be called the game's. */
+/* Without SETTING_CALLS an allocator's Reset, which comes just before a list is recorded, is not timed. Nor is the
+ * recorder's own work just before a submission. So unmarked time that ends there cannot be called the game's. */
 static void doubt_time_before_lists(const struct timeline *timeline, piece_list *pieces)
 {
     for (size_t i = 1; i < pieces->count; i++) {
@@ -163,6 +175,7 @@ static void cut_track(struct graph *graph, uint32_t id)
     const struct timeline *timeline = graph->timeline;
     struct graph_track *track = &graph->tracks[id];
     bool is_thread = timeline_track(timeline, id)->kind == TRACK_THREAD;
+    uint32_t process = timeline_track(timeline, id)->process;
     struct cutter cutter = {graph, &track->pieces, .time = timeline->start,
                             .own_cause = is_thread ? graph_own_cause(graph, id) : FIXED_GPU};
     ARRAY(const struct span *) spans = {0};
@@ -186,7 +199,7 @@ static void cut_track(struct graph *graph, uint32_t id)
             open_span(&cutter, spans.items[i]);
     }
     cut_until(&cutter, timeline->end);
-    if (is_thread)
+    if (is_thread && !(process && timeline_setting(timeline, process, SETTING_CALLS)))
         doubt_time_before_lists(timeline, &track->pieces);
     array_free(&spans);
 }

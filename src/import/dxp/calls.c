@@ -70,6 +70,15 @@ static bool read_call(struct dxp_reader *reader, const struct dxp_call *call, st
     return true;
 }
 
+static bool read_slow_call(struct dxp_reader *reader, const struct dxp_slow_call *call, struct span span)
+{
+    const char *name = dxp_method_name(call->head.arg);
+
+    if (name)
+        add_call(reader, span, SPAN_CALL, name, call->end);
+    return name;
+}
+
 static void read_list(struct dxp_reader *reader, const struct dxp_list *list, struct span span)
 {
     const uint32_t *calls = list->calls;
@@ -217,6 +226,11 @@ bool dxp_read_direct3d(struct dxp_reader *reader, const struct dxp_walk *walk, u
         return read_call(reader, &record->call, span);
     case DXP_TALLY:
         return dxp_read_tally(reader, &record->tally, thread, time);
+    case DXP_SLOW_CALL:
+        return read_slow_call(reader, &record->slow_call, span);
+    case DXP_QUICK_CALLS:
+        dxp_read_quick_calls(reader, &record->quick_calls, walk->tail, time);
+        return true;
     case DXP_LIST:
         read_list(reader, &record->list, span);
         return true;

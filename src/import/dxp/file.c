@@ -21,6 +21,8 @@ static size_t struct_size(uint32_t type)
         [DXP_PRESENT] = sizeof(struct dxp_present),
         [DXP_PIPELINE] = sizeof(struct dxp_object),
         [DXP_STRETCH] = sizeof(struct dxp_stretch),
+        [DXP_SLOW_CALL] = sizeof(struct dxp_slow_call),
+        [DXP_QUICK_CALLS] = sizeof(struct dxp_quick_calls),
         [DXP_THREAD_WAIT] = sizeof(struct dxp_thread_wait),
         [DXP_OPEN_WAIT] = sizeof(struct dxp_open_wait),
     };

@@ -15,6 +15,8 @@ union dxp_record {
     struct dxp_etw etw;
     struct dxp_call call;
     struct dxp_tally tally;
+    struct dxp_slow_call slow_call;
+    struct dxp_quick_calls quick_calls;
     struct dxp_list list;
     struct dxp_event event;
     struct dxp_stretch stretch;

@@ -165,6 +165,11 @@ void dxp_free_etw(struct dxp_reader *reader);
 void dxp_play_queues(struct dxp_reader *reader);
 const char *dxp_queue_kind_name(uint32_t kind);
 
+/* methods.c. The name is NULL for a method that is unknown. */
+const char *dxp_method_name(uint32_t method);
+void dxp_read_quick_calls(struct dxp_reader *reader, const struct dxp_quick_calls *record, struct cursor sums,
+                          int64_t time);
+
 /* tallies.c. False for a kind that is unknown. */
 bool dxp_read_tally(struct dxp_reader *reader, const struct dxp_tally *tally, uint32_t thread, int64_t time);
 void dxp_estimate_tallies(struct dxp_reader *reader);

@@ -18,14 +18,15 @@ struct series {
 
 bool dxp_read_tally(struct dxp_reader *reader, const struct dxp_tally *tally, uint32_t thread, int64_t time)
 {
-    static const char *const names[DXP_TALLY_KINDS] = {"draws", "dispatches", "barriers", "descriptor calls"};
+    static const char *const names[DXP_TALLY_KINDS] = {"draws", "dispatches", "barriers", "descriptor calls",
+                                                       "descriptor copies"};
     struct timeline *timeline = reader->timeline;
 
     if (tally->head.arg >= DXP_TALLY_KINDS)
         return false;
     array_add(&timeline_process(timeline, reader->process)->tallies,
               (struct tally){time, 0, thread, timeline_intern(timeline, names[tally->head.arg]), tally->calls,
-                             tally->head.arg != DXP_TALLY_DESCRIPTOR});
+                             tally->head.arg < DXP_TALLY_DESCRIPTOR});
     array_add(&reader->samples,
               (struct tally_samples){tally->head.arg, tally->sampled,
                                      tally->sampled ? reader->clock.ns_per_tick * (double)tally->sampled_ticks : 0});
@@ -73,6 +74,8 @@ void dxp_estimate_tallies(struct dxp_reader *reader)
 
     for (size_t i = 0; i < reader->samples.count; i++) {
         const struct tally_samples *samples = &reader->samples.items[i];
+        if (tallies[i].is_measured)
+            continue;
         uint64_t id = map_get(&ids, tallies[i].track, samples->kind);
         if (!id || id > all.count) {
             array_add(&all, (struct series){.kind = samples->kind});

@@ -246,6 +246,7 @@ void report_print_json(const struct analysis *analysis, struct marker_choice mar
     json_open_object(json, "counts");
     json_uint(json, "presents", analysis->counts.presents);
     json_uint(json, "gpu_work", analysis->counts.gpu_work);
+    json_uint(json, "untimed_work", analysis->counts.untimed_work);
     json_uint(json, "vsyncs", analysis->counts.vsyncs);
     json_uint(json, "markers", analysis->counts.markers);
     json_close_object(json);

@@ -112,10 +112,14 @@ static void print_frames(struct printer *printer, const struct process_summary *
 
     if (!summary->frames.count)
         return;
+    printer->text.count = 0;
+    recorder_cost_describe(summary, &printer->text);
+    if (printer->text.count)
+        console_print("  %s\n", buffer_text(&printer->text));
     if (!summary->has_no_rate)
         print_frame_time(printer, summary);
     printer->text.count = 0;
-    bottleneck_describe(printer->analysis, summary, &printer->text);
+    bottleneck_describe_finding(printer->analysis, summary, &printer->text);
     console_print("  Bottleneck: %s. %s\n", time_use_name(summary->bottleneck), buffer_text(&printer->text));
     if (!timeline_process(printer->timeline, summary->process)->shows_waits || !summary->thread)
         return;
@@ -269,6 +273,9 @@ static void print_heading(const struct printer *printer)
 
     console_print("%s events in %.3f s, %s lost", text_count(timeline->events).text,
                   moment_ms(printer, timeline->end) / 1000, timeline->lost ? text_count(timeline->lost).text : "none");
+    if (counts->untimed_work)
+        console_print(", %s %s execution%s without GPU times", timeline->lost ? "and" : "but",
+                      text_count(counts->untimed_work).text, text_plural(counts->untimed_work));
     if (range.start > timeline->start || range.end < timeline->end)
         console_print(". From %.3f to %.3f ms", moment_ms(printer, range.start), moment_ms(printer, range.end));
     console_print(": %s present%s, %s GPU execution%s, %s vsync%s, %s marker%s.\n", text_count(counts->presents).text,

@@ -1,4 +1,5 @@
 recorder_sources = files(
+  'call_sums.c',
   'clock.c',
   'control.c',
   'd3d9/clock.c',
@@ -6,6 +7,7 @@ recorder_sources = files(
   'd3d9/hooks.c',
   'd3d9/markers.c',
   'd3d9/settings.c',
+  'd3d9/timed_calls.c',
   'd3d9/timer.c',
   'etw_events.c',
   'etw_sources.c',
@@ -43,6 +45,7 @@ if host_machine.cpu_family() == 'x86_64'
     'd3d12/runtime.c',
     'd3d12/stretch.c',
     'd3d12/thread.c',
+    'd3d12/timed_calls.c',
     'd3d12/timer.c',
     'd3d12/views.c',
     'd3d12/waits.c',

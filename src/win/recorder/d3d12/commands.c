@@ -1,6 +1,7 @@
 #include "win/recorder/d3d12/commands.h"
 
 #include "win/recorder/d3d12/list.h"
+#include "win/recorder/d3d12/timing.h"
 
 /* DirectX-Headers 1.606 ends at version 8. */
 struct list10_vtable {
@@ -23,26 +24,27 @@ static const IID list10_iid = {0x7013c015, 0xd161, 0x4b63, {0xa0, 0x8c, 0x23, 0x
     X(6, DispatchMesh, DXP_TALLY_DRAW, DXP_WORK_GEOMETRY)                           \
     X(7, Barrier, DXP_TALLY_BARRIER, WORK_NONE)
 
-/* With their work and the resource that it is on. Bookkeeping, such as a crash breadcrumb, is no work of its own. */
-#define OTHER_COMMANDS(X)                                                   \
-    X(, CopyBufferRegion, DXP_WORK_BUFFER_COPY, NULL)                       \
-    X(, CopyTextureRegion, DXP_WORK_TEXTURE_COPY, copied_texture(a, e))     \
-    X(, CopyResource, DXP_WORK_TEXTURE_COPY, a)                             \
-    X(, CopyTiles, DXP_WORK_TEXTURE_COPY, a)                                \
-    X(, ResolveSubresource, DXP_WORK_RESOLVE, a)                            \
-    X(, ClearUnorderedAccessViewUint, DXP_WORK_UAV_CLEAR, c)                \
-    X(, ClearUnorderedAccessViewFloat, DXP_WORK_UAV_CLEAR, c)               \
-    X(, DiscardResource, WORK_NONE, NULL)                                   \
-    X(, ResolveQueryData, WORK_NONE, NULL)                                  \
-    X(1, AtomicCopyBufferUINT, WORK_NONE, NULL)                             \
-    X(1, AtomicCopyBufferUINT64, WORK_NONE, NULL)                           \
-    X(1, ResolveSubresourceRegion, DXP_WORK_RESOLVE, a)                     \
-    X(2, WriteBufferImmediate, WORK_NONE, NULL)                             \
-    X(4, InitializeMetaCommand, DXP_WORK_META_COMMAND, NULL)                \
-    X(4, ExecuteMetaCommand, DXP_WORK_META_COMMAND, NULL)                   \
-    X(4, BuildRaytracingAccelerationStructure, DXP_WORK_ACCELERATION, NULL) \
-    X(4, EmitRaytracingAccelerationStructurePostbuildInfo, WORK_NONE, NULL) \
-    X(4, CopyRaytracingAccelerationStructure, DXP_WORK_ACCELERATION, NULL)
+/* With what their time counts as, their work, and the resource that it is on. Bookkeeping, such as a crash breadcrumb,
+ * is no work of its own. */
+#define OTHER_COMMANDS(X)                                                                 \
+    X(, CopyBufferRegion, COPY, DXP_WORK_BUFFER_COPY, NULL)                               \
+    X(, CopyTextureRegion, COPY, DXP_WORK_TEXTURE_COPY, copied_texture(a, e))             \
+    X(, CopyResource, COPY, DXP_WORK_TEXTURE_COPY, a)                                     \
+    X(, CopyTiles, COPY, DXP_WORK_TEXTURE_COPY, a)                                        \
+    X(, ResolveSubresource, COPY, DXP_WORK_RESOLVE, a)                                    \
+    X(, ClearUnorderedAccessViewUint, CLEAR, DXP_WORK_UAV_CLEAR, c)                       \
+    X(, ClearUnorderedAccessViewFloat, CLEAR, DXP_WORK_UAV_CLEAR, c)                      \
+    X(, DiscardResource, CLEAR, WORK_NONE, NULL)                                          \
+    X(, ResolveQueryData, COPY, WORK_NONE, NULL)                                          \
+    X(1, AtomicCopyBufferUINT, COPY, WORK_NONE, NULL)                                     \
+    X(1, AtomicCopyBufferUINT64, COPY, WORK_NONE, NULL)                                   \
+    X(1, ResolveSubresourceRegion, COPY, DXP_WORK_RESOLVE, a)                             \
+    X(2, WriteBufferImmediate, COPY, WORK_NONE, NULL)                                     \
+    X(4, InitializeMetaCommand, META_COMMAND, DXP_WORK_META_COMMAND, NULL)                \
+    X(4, ExecuteMetaCommand, META_COMMAND, DXP_WORK_META_COMMAND, NULL)                   \
+    X(4, BuildRaytracingAccelerationStructure, ACCELERATION, DXP_WORK_ACCELERATION, NULL) \
+    X(4, EmitRaytracingAccelerationStructurePostbuildInfo, ACCELERATION, WORK_NONE, NULL) \
+    X(4, CopyRaytracingAccelerationStructure, ACCELERATION, DXP_WORK_ACCELERATION, NULL)
 
 static void *copied_texture(const D3D12_TEXTURE_COPY_LOCATION *to, const D3D12_TEXTURE_COPY_LOCATION *from)
 {
@@ -88,13 +90,13 @@ static void note_work(struct list *list, unsigned work, void *resource)
     list->recording.ends_in_copy = work == DXP_WORK_BUFFER_COPY || work == DXP_WORK_TEXTURE_COPY;
 }
 
-#define DEFINE_OTHER(version, method, work, resource)                                  \
+#define DEFINE_OTHER(version, method, timed_as, work, resource)                        \
     HOOKED(ID3D12GraphicsCommandList8Vtbl, method, void, on_##method, MANY_PARAMETERS) \
     {                                                                                  \
         struct list *list = list_enter(self);                                          \
         if (list)                                                                      \
             note_work(list, work, resource);                                           \
-        NEXT(on_##method)(MANY_ARGUMENTS);                                             \
+        TIMED(DXP_METHOD_##timed_as, NEXT(on_##method)(MANY_ARGUMENTS));               \
         list_leave(list);                                                              \
     }
 
@@ -125,7 +127,7 @@ HOOKED(ID3D12GraphicsCommandListVtbl, ClearRenderTargetView, void, clear_color, 
 {
     struct list *list = enter_clear(self, view);
 
-    NEXT(clear_color)(self, view, color, rect_count, rects);
+    TIMED(DXP_METHOD_CLEAR, NEXT(clear_color)(self, view, color, rect_count, rects));
     list_leave(list);
 }
 
@@ -135,7 +137,7 @@ HOOKED(ID3D12GraphicsCommandListVtbl, ClearDepthStencilView, void, clear_depth, 
 {
     struct list *list = enter_clear(self, view);
 
-    NEXT(clear_depth)(self, view, flags, depth, stencil, rect_count, rects);
+    TIMED(DXP_METHOD_CLEAR, NEXT(clear_depth)(self, view, flags, depth, stencil, rect_count, rects));
     list_leave(list);
 }
 

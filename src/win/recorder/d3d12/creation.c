@@ -1,7 +1,7 @@
 #include "win/recorder/d3d12/creation.h"
 
 #include "win/recorder/d3d12/pipeline.h"
-#include "win/recorder/d3d12/thread.h"
+#include "win/recorder/d3d12/timed_calls.h"
 #include "win/recorder/d3d12/views.h"
 
 typedef HRESULT WINAPI creator(MANY_PARAMETERS);
@@ -60,6 +60,16 @@ static uint64_t follow(void *created, enum product product, const void *desc)
     return object_id(object);
 }
 
+static void time_methods(void *created, enum product product)
+{
+    if (product == PRODUCT_RESOURCE)
+        timed_calls_of_resource(created);
+    else if (product < PRODUCT_STATE_OBJECT)
+        timed_calls_of_pipeline(created);
+    else
+        timed_calls_of_child(created);
+}
+
 static enum dxp_call_kind call_kind(enum product product)
 {
     return product == PRODUCT_HEAP       ? DXP_CALL_CREATE_HEAP
@@ -77,13 +87,17 @@ static HRESULT create(creator *next, enum product product, const void *desc, uns
 
     if (!thread)
         return result;
-    record.end = recorder_ticks();
-    if (SUCCEEDED(result) && made && *made) {
-        record.object = follow(*made, product, desc);
-        record.value = product == PRODUCT_HEAP ? ((const D3D12_HEAP_DESC *)desc)->SizeInBytes : 0;
-        recorder_write(&record.head, sizeof(record), NULL, 0);
+    if (FAILED(result) || !made || !*made) {
+        timing_end(&(struct timing){thread, record.head.ticks}, DXP_METHOD_FAILED_CREATION);
+        return result;
     }
-    thread_leave(thread);
+    struct timing own = timing_from(thread);
+    record.end = own.start;
+    record.object = follow(*made, product, desc);
+    record.value = product == PRODUCT_HEAP ? ((const D3D12_HEAP_DESC *)desc)->SizeInBytes : 0;
+    recorder_write(&record.head, sizeof(record), NULL, 0);
+    time_methods(*made, product);
+    timing_end(&own, DXP_METHOD_OWN_OBJECT);
     return result;
 }
 
@@ -107,13 +121,18 @@ HOOKED(ID3D12Device1Vtbl, CreatePipelineLibrary, HRESULT, create_library, void *
        REFIID iid, void **library)
 {
     static const struct hook_entry entries[] = {LIBRARY_CREATORS(ENTRY)};
+    struct timing timing = timing_begin();
     uint64_t start = recorder_ticks();
     HRESULT result = NEXT(create_library)(self, blob, size, iid, library);
 
     if (SUCCEEDED(result) && library && *library) {
         call_write(DXP_CALL_CREATE_PIPELINE, start, recorder_new_object(), 0, 0);
         hooks_install(*library, entries, COUNT_OF(entries));
+        timed_calls_of_library(*library);
+    } else {
+        timing_lap(&timing, DXP_METHOD_FAILED_CREATION);
     }
+    timing_leave(&timing);
     return result;
 }
 

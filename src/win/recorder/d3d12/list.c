@@ -2,7 +2,7 @@
 
 #include "win/recorder/d3d12/commands.h"
 #include "win/recorder/d3d12/pipeline.h"
-#include "win/recorder/d3d12/thread.h"
+#include "win/recorder/d3d12/timed_calls.h"
 
 #include <string.h>
 
@@ -62,7 +62,7 @@ static void use_pipeline(struct list *list, const void *address)
 
 static void write_tallies(struct list *list)
 {
-    for (unsigned kind = 0; kind < DXP_TALLY_KINDS; kind++) {
+    for (unsigned kind = 0; kind < DXP_LIST_TALLIES; kind++) {
         if (is_recorded(list))
             tally_write(&list->tallies[kind], kind);
         else
@@ -152,10 +152,12 @@ static void add_event(struct list *list, enum dxp_event_kind kind, UINT metadata
     if (!is_recorded(list) || recorder_gpu_times() == GPU_TIMES_INFERRED)
         return;
     list_note_command(list);
+    struct timing own = timing_begin();
     uint32_t timestamp = kind == DXP_EVENT_MARK ? DXP_NO_TIMESTAMP : list_timestamp(list);
     if (kind != DXP_EVENT_MARK)
         stretches_pass_event(list, kind == DXP_EVENT_BEGIN, timestamp);
     event_write(DXP_LIST_EVENT, kind, list->recording.id, timestamp, metadata, data, size);
+    timing_end(&own, DXP_METHOD_OWN_LIST);
 }
 
 HOOKED(list_vtable, BeginEvent, void, begin_event, void *self, UINT metadata, const void *data, UINT size)
@@ -190,7 +192,7 @@ HOOKED(list_vtable, SetPipelineState, void, set_pipeline, void *self, void *pipe
     struct list *list = list_enter(self);
 
     use_pipeline(list, pipeline);
-    NEXT(set_pipeline)(self, pipeline);
+    TIMED(DXP_METHOD_SET_PIPELINE, NEXT(set_pipeline)(self, pipeline));
     list_leave(list);
 }
 
@@ -199,7 +201,7 @@ HOOKED(list_vtable, SetPipelineState1, void, set_state_object, void *self, void 
     struct list *list = list_enter(self);
 
     use_pipeline(list, state_object);
-    NEXT(set_state_object)(self, state_object);
+    TIMED(DXP_METHOD_SET_PIPELINE, NEXT(set_state_object)(self, state_object));
     list_leave(list);
 }
 
@@ -223,7 +225,7 @@ HOOKED(list_vtable, ExecuteBundle, void, execute_bundle, void *self, void *addre
         NEXT(execute_bundle)(self, address);
         return;
     }
-    for (unsigned kind = 0; bundle && kind < DXP_TALLY_KINDS; kind++)
+    for (unsigned kind = 0; bundle && kind < DXP_LIST_TALLIES; kind++)
         list->recording.calls[kind] += bundle->recording.calls[kind];
     uint64_t pipeline = bundle ? __atomic_exchange_n(&bundle->recording.new_pipeline, 0, __ATOMIC_RELAXED) : 0;
     if (pipeline)
@@ -231,7 +233,7 @@ HOOKED(list_vtable, ExecuteBundle, void, execute_bundle, void *self, void *addre
     if (bundle && bundle->type == D3D12_COMMAND_LIST_TYPE_BUNDLE && list->type != D3D12_COMMAND_LIST_TYPE_BUNDLE)
         stretches_add_bundle(list, &bundle->stretches);
     list_note_work(list);
-    NEXT(execute_bundle)(self, address);
+    TIMED(DXP_METHOD_BUNDLE, NEXT(execute_bundle)(self, address));
     list_leave(list);
 }
 
@@ -280,14 +282,15 @@ HOOKED(list_vtable, BeginRenderPass, void, begin_render_pass, void *self, UINT c
     struct list *list = list_enter(self);
 
     if (list) {
+        /* The next timestamp may be inside the pass, where no barrier is legal. */
         if (is_recorded(list) && list->can_time && recorder_times_passes())
-            flush_batches(list); /* the next timestamp may be inside the pass, where no barrier is legal */
+            TIMED(DXP_METHOD_OWN_LIST, flush_batches(list));
         set_pass_targets(list, count, targets, depth, flags & D3D12_RENDER_PASS_FLAG_RESUMING_PASS);
         list_note_work(list);
         list->recording.suspended = false;
         list->recording.will_suspend = flags & D3D12_RENDER_PASS_FLAG_SUSPENDING_PASS;
     }
-    NEXT(begin_render_pass)(self, count, targets, depth, flags);
+    TIMED(DXP_METHOD_RENDER_PASS, NEXT(begin_render_pass)(self, count, targets, depth, flags));
     list_leave(list);
 }
 
@@ -299,10 +302,10 @@ HOOKED(list_vtable, EndRenderPass, void, end_render_pass, void *self)
     if (list && list->recording.will_suspend) {
         bool timed = is_recorded(list) && list->can_time && recorder_gpu_times() != GPU_TIMES_OFF;
 
-        list->recording.suspension = timed ? stamp(list) : QUERY_NONE;
+        TIMED(DXP_METHOD_OWN_LIST, list->recording.suspension = timed ? stamp(list) : QUERY_NONE);
         list->recording.suspended = true;
     }
-    NEXT(end_render_pass)(self);
+    TIMED(DXP_METHOD_RENDER_PASS, NEXT(end_render_pass)(self));
     list_leave(list);
 }
 
@@ -312,19 +315,24 @@ HOOKED(list_vtable, Close, HRESULT, close_list, void *self)
 
     if (!list)
         return NEXT(close_list)(self);
-    thread_flush(thread_get());
     list_note_command(list);
+    struct timing timing = timing_begin();
+    thread_flush(thread_get());
     stretches_close(list);
     if (watch_look(&list->watch) && is_recorded(list))
         watch_note_losses(&list->watch);
+    timing_lap(&timing, DXP_METHOD_OWN_LIST);
     HRESULT result = NEXT(close_list)(self);
+    timing_lap(&timing, DXP_METHOD_CLOSE);
+    uint64_t end = timing.thread ? timing.start : recorder_ticks();
     watch_restore(&list->watch);
     list->recording.is_closed = true;
-    for (unsigned kind = 0; kind < DXP_TALLY_KINDS; kind++)
+    for (unsigned kind = 0; kind < DXP_LIST_TALLIES; kind++)
         list->recording.calls[kind] += list->tallies[kind].calls;
     if (SUCCEEDED(result) && is_recorded(list))
-        write_recording(list, list->recording.start, recorder_ticks());
+        write_recording(list, list->recording.start, end);
     write_tallies(list);
+    timing_end(&timing, DXP_METHOD_OWN_RESET);
     list_leave(list);
     return result;
 }
@@ -335,12 +343,16 @@ HOOKED(list_vtable, Reset, HRESULT, reset_list, void *self, void *allocator, voi
 
     if (!list)
         return NEXT(reset_list)(self, allocator, pipeline);
+    struct timing timing = timing_begin();
     thread_flush(thread_get());
     watch_look(&list->watch);
+    timing_lap(&timing, DXP_METHOD_OWN_RESET);
     HRESULT result = NEXT(reset_list)(self, allocator, pipeline);
+    timing_lap(&timing, DXP_METHOD_RESET_LIST);
     watch_restore(&list->watch);
     if (SUCCEEDED(result))
         begin_recording(list, pipeline);
+    timing_end(&timing, DXP_METHOD_OWN_RESET);
     list_leave(list);
     return result;
 }
@@ -379,6 +391,7 @@ static void install_hooks(struct list *list, void *self)
 
     watch_add(&list->watch, self, entries, COUNT_OF(entries));
     watch_add(&list->watch, self, object_name_hooks, COUNT_OF(object_name_hooks));
+    watch_add(&list->watch, self, &list_release_hook, 1);
     commands_install(&list->watch, self);
 }
 
@@ -400,7 +413,7 @@ void list_attach(struct query_pool *pool, void *created, UINT node_mask, bool is
         list->type = ID3D12GraphicsCommandList_GetType(self);
         list->node_mask = node_mask;
         list->view_size = ID3D12Device_GetDescriptorHandleIncrementSize(pool->device, D3D12_DESCRIPTOR_HEAP_TYPE_RTV);
-        for (unsigned kind = 0; kind < DXP_TALLY_KINDS; kind++)
+        for (unsigned kind = 0; kind < DXP_LIST_TALLIES; kind++)
             list->tallies[kind] = tally_new();
         query_pool_join(pool);
         if (is_open)

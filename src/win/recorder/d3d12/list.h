@@ -19,7 +19,7 @@ struct list {
     UINT view_size; /* the step from one render target's descriptor to the next */
     bool can_time;
     bool inside; /* a call is under way, so a further one is the runtime's, the recorder's, or the same again */
-    struct tally tallies[DXP_TALLY_KINDS];
+    struct tally tallies[DXP_LIST_TALLIES];
 
     /* From one Reset to the next. */
     struct list_recording {
@@ -31,9 +31,9 @@ struct list {
         bool out_of_queries;
         struct query_set *queries;
         uint32_t query_count;
-        uint32_t suspension;             /* the query at the end of the suspended pass, or QUERY_NONE */
-        uint32_t calls[DXP_TALLY_KINDS]; /* those of its bundles, and after Close its own too */
-        uint64_t new_pipeline;           /* a bundle's, until a list executes it */
+        uint32_t suspension;              /* the query at the end of the suspended pass, or QUERY_NONE */
+        uint32_t calls[DXP_LIST_TALLIES]; /* those of its bundles, and after Close its own too */
+        uint64_t new_pipeline;            /* a bundle's, until a list executes it */
     } recording;
     struct stretches stretches; /* of that recording */
     struct vtable_watch watch;

@@ -3,7 +3,7 @@
 #include "win/recorder/d3d12/clock.h"
 #include "win/recorder/d3d12/exit.h"
 #include "win/recorder/d3d12/runtime.h"
-#include "win/recorder/d3d12/thread.h"
+#include "win/recorder/d3d12/timed_calls.h"
 #include "win/recorder/d3d12/timer.h"
 
 #include <stdlib.h>
@@ -74,7 +74,7 @@ static bool try_collect(struct queue *queue)
     if (!TryAcquireSRWLockExclusive(&queue->lock))
         return false;
     timer_collect(&queue->timer);
-    bool is_idle = !queue->timer.oldest;
+    bool is_idle = timer_is_idle(&queue->timer);
     ReleaseSRWLockExclusive(&queue->lock);
     return is_idle;
 }
@@ -113,7 +113,7 @@ static struct queue *queue_enter(void *self, struct thread **thread)
 typedef void WINAPI execute_method(void *self, UINT count, ID3D12CommandList *const *lists);
 
 static void submit(struct queue *queue, void *self, execute_method *next, UINT count, ID3D12CommandList *const *lists,
-                   struct dxp_submit *record)
+                   struct dxp_submit *record, struct timing *own)
 {
     struct timer *timer = &queue->timer;
 
@@ -122,9 +122,10 @@ static void submit(struct queue *queue, void *self, execute_method *next, UINT c
     ask_driver_if_due(queue, self);
     record->first_execution = recorder_new_executions(count);
     bool timed = queue->frequency && !exit_has_begun() && timer_prepare(timer, lists, count, record->first_execution);
-    record->head.ticks = recorder_ticks();
+    timing_lap(own, DXP_METHOD_OWN_SUBMIT);
+    record->head.ticks = own->start;
     next(self, timed ? timer->list_count : count, timed ? timer->lists : lists);
-    queue->last_submission = record->end = recorder_ticks();
+    queue->last_submission = record->end = own->start = recorder_ticks();
     if (timed)
         timer_submitted(timer, self);
     ReleaseSRWLockExclusive(&queue->lock);
@@ -139,6 +140,7 @@ HOOKED(queue_vtable, ExecuteCommandLists, void, execute, void *self, UINT count,
         NEXT(execute)(self, count, lists);
         return;
     }
+    struct timing own = timing_from(thread);
     uint64_t usual[USUAL_LIST_COUNT], *recordings = count <= COUNT_OF(usual) ? usual : calloc(count, sizeof(uint64_t));
     struct dxp_submit record = {{DXP_SUBMIT}, .queue = queue_id(queue)};
 
@@ -147,15 +149,16 @@ HOOKED(queue_vtable, ExecuteCommandLists, void, execute, void *self, UINT count,
     if (recordings) {
         for (UINT i = 0; i < count; i++)
             recordings[i] = list_submitted(lists[i] ? object_at(lists[i], OBJECT_LIST) : NULL);
-        submit(queue, self, NEXT(execute), count, lists, &record);
+        submit(queue, self, NEXT(execute), count, lists, &record, &own);
         recorder_write(&record.head, sizeof(record), recordings, count * sizeof(uint64_t));
     } else {
         recorder_note("There was no memory to record a submission.");
         NEXT(execute)(self, count, lists);
+        own = timing_from(thread);
     }
     if (recordings != usual)
         free(recordings);
-    thread_leave(thread);
+    timing_end(&own, DXP_METHOD_OWN_SUBMIT);
 }
 
 typedef HRESULT WINAPI fence_method(void *self, void *fence, UINT64 value);
@@ -226,7 +229,7 @@ static void queue_ended(struct object *object)
         object_hold(object);
         return;
     }
-    struct thread *thread = thread_enter();
+    struct timing own = timing_from(thread_enter());
     AcquireSRWLockExclusive(&queues_lock);
     while (*link != queue)
         link = &(*link)->next;
@@ -240,8 +243,7 @@ static void queue_ended(struct object *object)
     clock_probe_free(probe);
     timer_free(&queue->timer);
     query_pool_leave(&device->pool);
-    if (thread)
-        thread_leave(thread);
+    timing_end(&own, DXP_METHOD_OWN_OBJECT);
 }
 
 static void set_up_timing(struct queue *queue, ID3D12CommandQueue *self, UINT node_mask)
@@ -311,8 +313,10 @@ void queue_attach(struct device *device, void *created)
         if (queue->frequency && !queue->driver_calibrates)
             start_measuring(queue);
         ReleaseSRWLockExclusive(&queues_lock);
-        if (object_attach(&queue->object))
+        if (object_attach(&queue->object)) {
             hooks_install(self, entries, COUNT_OF(entries));
+            timed_calls_of_queue(self);
+        }
     }
     com_release(self);
 }
@@ -337,6 +341,7 @@ void queues_tick(void)
     for (struct queue *queue = queues; queue; queue = queue->next) {
         if (recorder_ticks() > queue->last_submission + ticks_from_us(QUIET_US))
             try_collect(queue);
+        timer_reset_allocators(&queue->timer);
         measure(queue->device);
     }
     ReleaseSRWLockExclusive(&queues_lock);

@@ -2,6 +2,7 @@
 
 #include "win/recorder/d3d12/list.h"
 #include "win/recorder/d3d12/pipeline.h"
+#include "win/recorder/d3d12/timing.h"
 #include "win/recorder/d3d12/views.h"
 
 #include <string.h>
@@ -72,7 +73,7 @@ static void begin_stretch(struct list *list, enum dxp_work_kind kind, uint16_t f
     struct stretches *stretches = &list->stretches;
 
     if (stretches->open.head.arg)
-        end_stretch(list, list_timestamp(list));
+        TIMED(DXP_METHOD_OWN_LIST, end_stretch(list, list_timestamp(list)));
     stretches->open =
         (struct dxp_stretch){{DXP_STRETCH, .arg = kind}, list->recording.id, stretches->boundary, .flags = flags};
     stretches->targets.count = 0;

@@ -28,6 +28,8 @@ static struct thread *thread_new(void)
         return &unrecorded;
     }
     thread->descriptors = tally_new();
+    thread->descriptor_copies = tally_new();
+    call_sums_register(&thread->calls);
     thread->next = atomic_load(&all_threads);
     while (!atomic_compare_exchange_weak(&all_threads, &thread->next, thread))
         continue;
@@ -45,6 +47,7 @@ struct thread *thread_get(void)
         thread->session = session;
         thread->poll = (struct poll){0};
         tally_clear(&thread->descriptors);
+        tally_clear(&thread->descriptor_copies);
     }
     return thread;
 }
@@ -53,6 +56,7 @@ void thread_flush(struct thread *thread)
 {
     poll_finish(&thread->poll);
     tally_write(&thread->descriptors, DXP_TALLY_DESCRIPTOR);
+    tally_write(&thread->descriptor_copies, DXP_TALLY_DESCRIPTOR_COPY);
 }
 
 struct thread *thread_enter(void)
@@ -70,11 +74,14 @@ void threads_flush(void)
 {
     thread_flush(thread_get());
     for (struct thread *thread = atomic_load(&all_threads); thread; thread = thread->next) {
-        struct tally rest = thread->descriptors;
+        struct tally descriptors = thread->descriptors, copies = thread->descriptor_copies;
 
-        if (thread->session == recorder_session())
-            tally_write(&rest, DXP_TALLY_DESCRIPTOR);
+        if (thread->session == recorder_session()) {
+            tally_write(&descriptors, DXP_TALLY_DESCRIPTOR);
+            tally_write(&copies, DXP_TALLY_DESCRIPTOR_COPY);
+        }
     }
+    call_sums_finish();
 }
 
 void call_write(enum dxp_call_kind kind, uint64_t start, uint64_t object, uint64_t fence, uint64_t value)

@@ -1,13 +1,15 @@
 /* What the Direct3D 12 hooks keep for each thread. */
 #pragma once
 
+#include "win/recorder/call_sums.h"
 #include "win/recorder/d3d12/poll.h"
 #include "win/recorder/d3d12/tally.h"
 
 struct thread {
     uint32_t session;
     uint32_t depth; /* inside a hooked call, what the runtime or the recorder calls is not the game's */
-    struct tally descriptors;
+    struct tally descriptors, descriptor_copies;
+    struct call_sums calls;
     struct poll poll;
     struct thread *next;
 };

@@ -5,9 +5,8 @@
 
 #include <stdlib.h>
 
-#define BATCH_LIMIT 256  /* in flight on a queue */
-#define STAMP_LIMIT 4096 /* lists of the recorder's, on a queue */
-#define DRAIN_MS 200     /* how long a queue's release may wait for the runtime to report what is done */
+#define BATCH_LIMIT 256 /* on a queue: 16,384 submissions of one list each */
+#define DRAIN_MS 200    /* how long a queue's release may wait for the runtime to report what is done */
 
 static void give_up(struct timer *timer)
 {
@@ -15,27 +14,49 @@ static void give_up(struct timer *timer)
     recorder_note("The device refused what a queue's timestamps need, so its GPU times are missing.");
 }
 
-static struct batch *take_batch(struct timer *timer)
+static bool claim(struct batch *batch, enum batch_state state)
 {
-    struct batch *batch = timer->idle;
+    return batch->state == state && atomic_compare_exchange_strong(&batch->state, &state, BATCH_BUSY);
+}
 
-    if (batch) {
-        timer->idle = batch->next;
-    } else if (timer->batch_count == BATCH_LIMIT) {
-        recorder_note("Over %d submissions were in flight on a queue, so some have no GPU times.", BATCH_LIMIT);
-    } else if ((batch = batch_new(timer->device, timer->type))) {
-        timer->batch_count++;
-    } else {
-        give_up(timer);
-    }
+static struct batch *claim_any(struct timer *timer, enum batch_state state)
+{
+    struct batch *batch = timer->last_made;
+
+    while (batch && !claim(batch, state))
+        batch = batch->previous;
     return batch;
 }
 
-static void put_back(struct timer *timer, struct batch *batch)
+void timer_reset_allocators(struct timer *timer)
 {
-    batch_clear(batch);
-    batch->next = timer->idle;
-    timer->idle = batch;
+    for (struct batch *batch = timer->last_made; batch; batch = batch->previous) {
+        if (claim(batch, BATCH_READ))
+            batch->state = batch_reset(batch) ? BATCH_READY : BATCH_READ;
+    }
+}
+
+static struct batch *take_batch(struct timer *timer)
+{
+    struct batch *batch = claim_any(timer, BATCH_READY);
+
+    if (batch)
+        return batch;
+    if ((batch = claim_any(timer, BATCH_READ))) {
+        if (batch_reset(batch))
+            return batch;
+        batch->state = BATCH_READ;
+    } else if (timer->batch_count == BATCH_LIMIT) {
+        recorder_note("Too many lists were in flight on a queue, so some have no GPU times.");
+        return NULL;
+    } else if ((batch = batch_new(timer->device, timer->type))) {
+        batch->previous = timer->last_made;
+        timer->last_made = batch;
+        timer->batch_count++;
+        return batch;
+    }
+    give_up(timer);
+    return NULL;
 }
 
 static bool is_suspended(ID3D12CommandList *address)
@@ -45,8 +66,8 @@ static bool is_suspended(ID3D12CommandList *address)
     return list && list->recording.suspended;
 }
 
-/* How many lists the next batch takes. It ends before a list comes again and overwrites its queries, but never in a
- * suspended render pass. 0 if it finds no such place. */
+/* How many lists are added to a batch at once. They end before a list comes again and overwrites its queries, but never
+ * in a suspended render pass. 0 if it finds no such place. */
 static uint32_t batch_length(ID3D12CommandList *const *lists, uint32_t count)
 {
     uint32_t length = 0;
@@ -71,34 +92,27 @@ static uint32_t pass_length(ID3D12CommandList *const *lists, uint32_t count)
     return length;
 }
 
-static bool add_batch(struct timer *timer, ID3D12CommandList *const *lists, uint32_t count, uint64_t first_execution)
+static bool add_lists(struct timer *timer, const struct batch_lists *lists)
 {
-    struct batch *batch = timer->broken ? NULL : take_batch(timer);
+    if (timer->broken)
+        return false;
+    if (!timer->newest || !batch_fits(timer->newest, lists)) {
+        struct batch *batch = take_batch(timer);
 
-    if (!batch)
-        return false;
-    uint32_t stamps_before = batch->stamp_count;
-    if (count > stamps_before && timer->stamp_count > STAMP_LIMIT) {
-        recorder_note("Over %d lists were in flight on a queue, so some have no GPU times.", STAMP_LIMIT);
-        put_back(timer, batch);
-        return false;
+        if (!batch)
+            return false;
+        batch->next = NULL;
+        *(timer->newest ? &timer->newest->next : &timer->oldest) = batch;
+        timer->newest = batch;
     }
-    uint32_t added = batch_fill(batch, lists, count, first_execution, timer->lists + timer->list_count);
-    timer->stamp_count += batch->stamp_count - stamps_before;
-    if (!added) {
+    uint32_t added = batch_add(timer->newest, lists, timer->lists + timer->list_count);
+    if (!added)
         give_up(timer);
-        put_back(timer, batch);
-        return false;
-    }
     timer->list_count += added;
-    batch->fence_value = timer->signalled + 1;
-    batch->next = NULL;
-    *(timer->oldest ? &timer->newest->next : &timer->oldest) = batch;
-    timer->newest = batch;
-    return true;
+    return added;
 }
 
-/* At worst each list has a batch to itself, with one of the recorder's on either side. */
+/* At worst each list is added alone, with one of the recorder's on either side. */
 static bool reserve(struct timer *timer, uint32_t count)
 {
     size_t needed = (size_t)count * 3;
@@ -125,7 +139,8 @@ bool timer_prepare(struct timer *timer, ID3D12CommandList *const *lists, uint32_
     timer->list_count = 0;
     for (uint32_t done = 0, length; done < count; done += length) {
         length = batch_length(lists + done, count - done);
-        if (length && add_batch(timer, lists + done, length, first_execution + done))
+        struct batch_lists part = {lists + done, length, first_execution + done, timer->signalled + 1};
+        if (length && add_lists(timer, &part))
             continue;
         if (!length) {
             recorder_note("A render pass was suspended over too many lists, so they have no GPU times.");
@@ -143,41 +158,47 @@ void timer_submitted(struct timer *timer, ID3D12CommandQueue *queue)
         give_up(timer);
 }
 
+bool timer_is_idle(const struct timer *timer)
+{
+    return timer->oldest == timer->newest && (!timer->newest || timer->newest->read_count == timer->newest->count);
+}
+
 void timer_collect(struct timer *timer)
 {
-    uint64_t completed = timer->oldest ? ID3D12Fence_GetCompletedValue(timer->fence) : 0;
-
+    if (timer_is_idle(timer))
+        return;
+    uint64_t completed = ID3D12Fence_GetCompletedValue(timer->fence);
     if (completed == UINT64_MAX)
         recorder_note("The device was removed, so the last GPU times are missing.");
-    while (timer->oldest && timer->oldest->fence_value <= completed) {
+    while (batch_read(timer->oldest, completed) && timer->oldest != timer->newest) {
         struct batch *batch = timer->oldest;
 
         timer->oldest = batch->next;
-        batch_write(batch);
-        put_back(timer, batch);
+        batch->state = BATCH_READ;
     }
 }
 
 void timer_salvage(struct timer *timer)
 {
     for (struct batch *batch = timer->oldest; batch; batch = batch->next)
-        batch_write(batch);
+        batch_salvage(batch);
 }
 
 /* What the GPU still uses is left alone: releasing it could hang the device. */
 void timer_free(struct timer *timer)
 {
     timer_collect(timer);
-    for (unsigned waited = 0; timer->oldest && waited < DRAIN_MS; waited++) {
+    for (unsigned waited = 0; !timer_is_idle(timer) && waited < DRAIN_MS; waited++) {
         Sleep(1);
         timer_collect(timer);
     }
     timer_salvage(timer);
-    for (struct batch *batch; (batch = timer->idle);) {
-        timer->idle = batch->next;
-        batch_free(batch);
-    }
-    if (!timer->oldest)
+    if (timer_is_idle(timer))
         owned_release(timer->device, timer->fence);
+    for (struct batch *batch = timer->last_made, *previous; batch; batch = previous) {
+        previous = batch->previous;
+        if (batch->read_count == batch->count)
+            batch_free(batch);
+    }
     free(timer->lists);
 }

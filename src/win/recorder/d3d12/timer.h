@@ -1,5 +1,5 @@
 /* GPU times of one queue. Tiny lists of the recorder's own go between the game's, in the same submission, and a last
- * one copies every timestamp to a buffer of that submission's own. So a list may have been recorded at any time, and
+ * one copies every timestamp to a place of that submission's own. So a list may have been recorded at any time, and
  * may run again before its times are read. The caller locks. */
 #pragma once
 
@@ -11,8 +11,9 @@ struct timer {
     bool broken;
     ID3D12Fence *fence;
     uint64_t signalled;
-    struct batch *idle, *oldest, *newest; /* the last two are the ends of the chain in flight */
-    uint32_t batch_count, stamp_count;
+    struct batch *oldest, *newest; /* the ends of the chain in flight. The newest stays there until it is full */
+    _Atomic(struct batch *) last_made;
+    uint32_t batch_count;
     ID3D12CommandList **lists; /* what timer_prepare() gives the runtime */
     uint32_t list_count, list_capacity;
 };
@@ -28,5 +29,10 @@ void timer_collect(struct timer *timer);
 
 /* Likewise at the process's end, when the runtime's threads are gone and it must not be called. */
 void timer_salvage(struct timer *timer);
+
+bool timer_is_idle(const struct timer *timer);
+
+/* For the recorder's thread, and without the lock: does what the next submissions would otherwise have to. */
+void timer_reset_allocators(struct timer *timer);
 
 void timer_free(struct timer *timer);

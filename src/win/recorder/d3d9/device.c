@@ -2,6 +2,7 @@
 
 #include "win/hook/pointer_map.h"
 #include "win/recorder/d3d9/settings.h"
+#include "win/recorder/d3d9/timed_calls.h"
 #include "win/recorder/d3d9/timer.h"
 #include "win/recorder/facts.h"
 #include "win/recorder/recorder.h"
@@ -154,6 +155,7 @@ void d3d9_device_after_reset(struct d3d9_device *device, HRESULT result)
 static void begin_frame(struct d3d9_device *device)
 {
     const uint64_t unknown_recording = 0;
+    struct d3d9_timing own = d3d9_timing_begin();
 
     follow_session(device);
     d3d9_timer_collect(&device->timer);
@@ -163,9 +165,10 @@ static void begin_frame(struct d3d9_device *device)
                                 .queue = device->timer.queue,
                                 .first_execution = recorder_new_executions(1)};
     d3d9_timer_begin_frame(&device->timer, submit.first_execution);
-    submit.end = recorder_ticks();
+    submit.end = submit.head.ticks; /* the game makes no such call, so the time is the recorder's */
     recorder_write(&submit.head, sizeof(submit), &unknown_recording, sizeof(unknown_recording));
     device->frame_session = device->session;
+    d3d9_timing_end(own, DXP_METHOD_OWN_SUBMIT);
 }
 
 void d3d9_device_command(struct d3d9_device *device)
@@ -245,7 +248,7 @@ void d3d9_device_before_present(struct d3d9_device *device, IDirect3DSwapChain9 
     recorder_mark_render_thread();
     if (take(device)) {
         follow_session(device);
-        d3d9_timer_end_frame(&device->timer);
+        D3D9_TIMED(DXP_METHOD_OWN_SUBMIT, d3d9_timer_end_frame(&device->timer));
         write_tally(device);
         device->frame_session = 0;
         device->spin.query = NULL;
@@ -269,7 +272,7 @@ void d3d9_device_after_present(struct d3d9_device *device, struct dxp_present *r
         recorder_write(&record->head, sizeof(*record), NULL, 0);
     facts_after_present();
     if (take(device)) {
-        d3d9_timer_collect(&device->timer);
+        D3D9_TIMED(DXP_METHOD_OWN_SUBMIT, d3d9_timer_collect(&device->timer));
         give_back(device);
     }
 }

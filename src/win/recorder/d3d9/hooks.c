@@ -6,25 +6,12 @@
 #include <d3d9.h>
 
 #include "win/hook/d3d9_link.h"
-#include "win/hook/vtable.h"
 #include "win/recorder/d3d9/device.h"
-#include "win/recorder/recorder.h"
+#include "win/recorder/d3d9/method.h"
+#include "win/recorder/d3d9/timed_calls.h"
 #include "win/recorder/waits.h"
 
-/* Declares the hook on a method and starts its replacement, whose object is `self`. NEXT() is the runtime's. */
-#define METHOD(type, interface, method, function, ...)                            \
-    static type WINAPI function(interface *self, ##__VA_ARGS__);                  \
-    static struct hook function##_hook = HOOK(interface##Vtbl, method, function); \
-    static type WINAPI function(interface *self, ##__VA_ARGS__)
-#define NEXT(function, ...) HOOK_NEXT(&function##_hook, function)(self, ##__VA_ARGS__)
-
 static void hook_device(IDirect3DDevice9 *object);
-
-static void install(struct hook *hook, void *object)
-{
-    if (hook_install(hook, object) == HOOK_FAILED)
-        recorder_note("A Direct3D 9 vtable cannot be patched, so some calls are not recorded.");
-}
 
 METHOD(ULONG, IDirect3DDevice9, AddRef, add_ref)
 {
@@ -192,20 +179,26 @@ METHOD(HRESULT, IDirect3DDevice9, CreateQuery, create_query, D3DQUERYTYPE type, 
 static HRESULT finish_reset(IDirect3DDevice9 *object, HRESULT result)
 {
     hook_device(object);
-    d3d9_device_after_reset(d3d9_device_find(object), result);
+    D3D9_TIMED(DXP_METHOD_OWN_OBJECT, d3d9_device_after_reset(d3d9_device_find(object), result));
     return result;
 }
 
 METHOD(HRESULT, IDirect3DDevice9, Reset, reset, D3DPRESENT_PARAMETERS *parameters)
 {
-    d3d9_device_before_reset(d3d9_device_find(self));
-    return finish_reset(self, NEXT(reset, parameters));
+    HRESULT result;
+
+    D3D9_TIMED(DXP_METHOD_OWN_OBJECT, d3d9_device_before_reset(d3d9_device_find(self)));
+    D3D9_TIMED(DXP_METHOD_RESET_DEVICE, result = NEXT(reset, parameters));
+    return finish_reset(self, result);
 }
 
 METHOD(HRESULT, IDirect3DDevice9Ex, ResetEx, reset_ex, D3DPRESENT_PARAMETERS *parameters, D3DDISPLAYMODEEX *mode)
 {
-    d3d9_device_before_reset(d3d9_device_find(self));
-    return finish_reset((IDirect3DDevice9 *)self, NEXT(reset_ex, parameters, mode));
+    HRESULT result;
+
+    D3D9_TIMED(DXP_METHOD_OWN_OBJECT, d3d9_device_before_reset(d3d9_device_find(self)));
+    D3D9_TIMED(DXP_METHOD_RESET_DEVICE, result = NEXT(reset_ex, parameters, mode));
+    return finish_reset((IDirect3DDevice9 *)self, result);
 }
 
 /* The vtable of an object that is not an Ex one may end before the Ex methods. */
@@ -243,6 +236,7 @@ static void hook_device(IDirect3DDevice9 *object)
 
     for (size_t i = 0; i < COUNT_OF(hooks); i++)
         install(hooks[i], object);
+    d3d9_timed_calls_install(object);
     if (is_also(object, &IID_IDirect3DDevice9Ex)) {
         install(&present_ex_hook, object);
         install(&reset_ex_hook, object);
@@ -255,7 +249,7 @@ static HRESULT finish_creation(HRESULT result, IDirect3DDevice9 **object)
     if (SUCCEEDED(result) && object && *object && !d3d9_device_find(*object)) {
         hook_device(*object);
         if (hook_install(&add_ref_hook, *object) != HOOK_FAILED && hook_install(&release_hook, *object) != HOOK_FAILED)
-            d3d9_device_add(*object);
+            D3D9_TIMED(DXP_METHOD_OWN_OBJECT, d3d9_device_add(*object));
         waits_install();
     }
     return result;
@@ -279,6 +273,7 @@ __declspec(dllexport) void dxparity_d3d9_attach(void *direct3d)
 {
     if (!recorder_start())
         return;
+    d3d9_timed_calls_start();
     install(&create_device_hook, direct3d);
     if (is_also(direct3d, &IID_IDirect3D9Ex))
         install(&create_device_ex_hook, direct3d);

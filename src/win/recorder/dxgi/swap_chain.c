@@ -2,7 +2,7 @@
 
 #include "win/hook/detour.h"
 #include "win/recorder/d3d12/queue.h"
-#include "win/recorder/d3d12/thread.h"
+#include "win/recorder/d3d12/timed_calls.h"
 #include "win/recorder/dxgi/api.h"
 #include "win/recorder/dxgi/frame_generation.h"
 #include "win/recorder/facts.h"
@@ -136,9 +136,18 @@ static struct object *find_queue(void *address)
     return queue && queue->kind == OBJECT_QUEUE ? queue : NULL;
 }
 
+DEFINE_TIMED(IDXGISwapChain3Vtbl, ResizeBuffers, RESIZE_BUFFERS)
+DEFINE_TIMED(IDXGISwapChain3Vtbl, ResizeBuffers1, RESIZE_BUFFERS)
+DEFINE_TIMED(IDXGISwapChain3Vtbl, ResizeTarget, DISPLAY_MODE)
+DEFINE_TIMED(IDXGISwapChain3Vtbl, SetFullscreenState, DISPLAY_MODE)
+
 static void hook_swap_chain(void *self)
 {
     static const struct hook_entry entries[] = {{&present_hook, &IID_IDXGISwapChain},
+                                                {&on_ResizeBuffers_hook, &IID_IDXGISwapChain},
+                                                {&on_ResizeTarget_hook, &IID_IDXGISwapChain},
+                                                {&on_SetFullscreenState_hook, &IID_IDXGISwapChain},
+                                                {&on_ResizeBuffers1_hook, &IID_IDXGISwapChain3},
                                                 {&present1_hook, &IID_IDXGISwapChain1},
                                                 {&get_latency_handle_hook, &IID_IDXGISwapChain2}};
     bool is_safe = true;
@@ -182,13 +191,13 @@ typedef HRESULT WINAPI creator(MANY_PARAMETERS);
 static HRESULT create(creator *next, unsigned parameter_count, MANY_PARAMETERS)
 {
     void *arguments[] = {MANY_ARGUMENTS}, **made = arguments[parameter_count];
-    struct thread *thread = thread_enter();
+    struct timing timing = timing_from(thread_enter());
     HRESULT result = next(MANY_ARGUMENTS);
 
-    if (thread && SUCCEEDED(result) && a && made && *made)
+    timing_lap(&timing, DXP_METHOD_CREATE_SWAP_CHAIN);
+    if (timing.thread && SUCCEEDED(result) && a && made && *made)
         swap_chain_attach(*made, a);
-    if (thread)
-        thread_leave(thread);
+    timing_end(&timing, DXP_METHOD_OWN_OBJECT);
     return result;
 }
 
