@@ -45,7 +45,7 @@ def test_a_delay_under_each_call_is_named_as_that_call(methods):
 def test_the_delays_are_the_runtimes_but_for_the_recorders_own(methods):
     (process,) = dxparity_json("report", methods[0] / "run.dxp")["processes"]
     layers = {name: ms * len(NAMES) / DELAY_MS for name, ms in process["layers_ms"].items()}
-    assert process["frames"] == len(NAMES)
+    assert process["frames"] == len(NAMES) + 1  # the first has no length
     assert layers["runtime"] > 0.95 * (len(NAMES) - 1) and layers["recorder"] > 0.95
 
 

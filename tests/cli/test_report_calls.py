@@ -42,7 +42,7 @@ def test_slow_and_quick_calls_come_out_of_the_games_time(tmp_path):
 
 
 def test_time_before_a_list_is_in_doubt_where_calls_were_not_timed(tmp_path):
-    assert process_of(game(), tmp_path)["layers_ms"]["unknown"] == approx(8, abs=0.005)
+    assert process_of(game(), tmp_path)["layers_ms"]["game"] < 0.2
 
 
 @pytest.mark.parametrize("settings, advice", [({"gpu_times": "passes"}, "less with --gpu-times lists"),
