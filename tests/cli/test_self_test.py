@@ -32,9 +32,11 @@ elif [ -d "$KEPT/$run" ]; then
     cp -r "$KEPT/$run/." .
     [ ! -e ending ] || . ./ending
 else
-    wine "$@" || exit
+    wine "$@"
+    status=$?
     mkdir -p "$KEPT/$run"
-    cp truth.txt run.dxp dxparity.log "$KEPT/$run" 2>/dev/null || true
+    cp truth.txt run.dxp dxparity.log "$KEPT/$run" 2>/dev/null
+    exit $status
 fi'''
 
 
@@ -157,7 +159,14 @@ def test_without_direct3d_12_it_is_incomplete(machine):
     checks = machine.test(status=INCOMPLETE, FAULT="no-device", FAULTY="frames.plain")
     assert {(check["status"], check["text"]) for name, check in checks.items() if name.startswith("frames.")} == {
         ("not_checked", "there is no Direct3D device: error 0x887a0004 from D3D12CreateDevice")}
-    assert checks["triangle9.recorded.counts"]["status"] == "ok"
+    assert checks["triangle9.recorded.counts"]["status"] == "ok" and "gpu" not in machine.result["machine"]
+
+
+def test_wineserver_may_kill_a_program_that_has_finished(machine):
+    write(machine.kept / "frames.padded/ending", "kill -9 $$")
+    assert machine.test(status=(PASSED, INCOMPLETE))["frames.padded.images"]["status"] == "ok"
+    machine.edit("frames.padded", "finished.*", "")
+    assert findings(machine.test(), "failed") == {"frames.padded.runs": "ended-early"}
 
 
 def shifted(ns, *places):
@@ -170,7 +179,6 @@ def shifted(ns, *places):
     ("sizes.padded", r"(texture.colour ramp = )(.*)", shifted(-65536, 5), "sizes", "mispadded"),
     ("frames.plain", r"gpu_time = .*", "gpu_time = 1 2", "gpu-frequency", "rate-slow"),
     ("frames.padded", r"checksum = .*", "checksum = 0x1", "images", "other-images"),
-    ("frames.padded", r"finished.*", "", "runs", "ended-early"),
     ("frames.recorded", r"(count.(?:barriers|passes) = )(.*)", shifted(1, 0), "counts", "counts-differ"),
     ("frames.recorded", r"(present = )(.*)", shifted(-MS // 4, 1), "cpu-clock", "cpu-clock-off"),
     ("frames.recorded", r"(pass.Post = )(.*)", shifted(10_000 * MS, 0, 1), "pass-times", "pass-off"),

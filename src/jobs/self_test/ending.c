@@ -6,6 +6,14 @@
 
 /* STATUS_DLL_NOT_FOUND. Linux keeps only the low byte of a status. */
 #define MISSING_DLL_STATUS (ON_WINDOWS ? 0xc0000135 : 0x35)
+#define KILLED_STATUS 137
+
+/* wineserver sends SIGKILL to a process that has exited for Windows and is not gone from Linux within about a second
+ * (process_sigkill() in Wine's server/process.c). On a busy machine that happens to sound programs. */
+static bool is_good_exit(int status)
+{
+    return !status || (!ON_WINDOWS && status == KILLED_STATUS);
+}
 
 static struct field status_field(const struct example_exit *exit)
 {
@@ -54,7 +62,7 @@ void ending_judge(const struct example_run *run, const struct example_exit *exit
         notes_add(ending, SELF_NOTE(SELF_CALL_FAILED, field_count(frames), field_text(failure->text)));
     else if (!truth_number(truth, "finished"))
         notes_add(ending, SELF_NOTE(SELF_ENDED_EARLY, status_field(exit), field_count(frames)));
-    else if (exit->process.status)
+    else if (!is_good_exit(exit->process.status))
         notes_add(ending, SELF_NOTE(SELF_BAD_EXIT, status_field(exit)));
     else if (run->example->draws && frames < EXAMPLE_FRAMES)
         notes_add(ending, SELF_NOTE(SELF_WINDOW_CLOSED, field_count(frames)));

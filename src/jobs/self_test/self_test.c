@@ -49,15 +49,14 @@ static void add_precondition(struct self_test *test, const struct planned_run *p
         notes_add_all(obstacle, &array_last(&test->checks)->finding);
 }
 
-static void describe_machine(struct self_test *test, const struct timeline *timeline, uint32_t process)
+/* `keys` ends with NULL. */
+static void describe_machine(struct self_test *test, const struct evidence *evidence, const char *const *keys)
 {
-    static const char *const keys[] = {"os", "wine", "runtime", "gpu", "driver", "cpu", "injected", SETTING_LIMITER};
-
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const char *value = timeline_setting(timeline, process, keys[i]);
+    for (; *keys; keys++) {
+        const char *value = timeline_setting(evidence->timeline, evidence->process, *keys);
 
         if (value)
-            array_add(&test->machine, (struct machine_setting){keys[i], xstrdup(value)});
+            array_add(&test->machine, (struct machine_setting){*keys, xstrdup(value)});
     }
 }
 
@@ -102,8 +101,11 @@ static void read_trace(struct self_test *test, const struct example_run *run, st
     evidence->timeline = &traces->timeline;
     evidence->analysis = &traces->analysis;
     evidence->process = traces->analysis.options.process;
-    if (!test->machine.count)
-        describe_machine(test, evidence->timeline, evidence->process);
+    if (!test->machine.count) {
+        describe_machine(test, evidence, (const char *[]){"os", "wine", "cpu", "injected", SETTING_LIMITER, NULL});
+        if (run->example->api == PE_D3D12) /* Wine's Direct3D 9 makes up a GPU where it does not know the real one */
+            describe_machine(test, evidence, (const char *[]){"runtime", "gpu", "driver", NULL});
+    }
     ARRAY_EACH (note, &traces->timeline.notes) {
         if (note->kind->severity != SEVERITY_NOTE)
             notes_add(&test->warnings, SELF_NOTE(SELF_RUN_WARNS, field_text(run->name), field_note(note)));
