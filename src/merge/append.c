@@ -87,11 +87,12 @@ static void take_census(const struct source_ids *ids, struct map *kinds)
     }
 }
 
-/* Passes beat bare work, which beats untimed packets, and presents beat a log's frames. Ties go to the richer trace. */
+/* Passes beat bare work, which beats untimed packets, presents beat a log's frames, and a scheduler's view beats
+ * a recording's waits. Ties go to the richer trace. */
 static int worth(uint64_t kinds)
 {
     return !!kinds + !!(kinds & KIND_BIT(SPAN_PRESENT)) + !!(kinds & KIND_BIT(SPAN_WORK)) +
-           !!(kinds & KIND_BIT(SPAN_PASS));
+           !!(kinds & KIND_BIT(SPAN_PASS)) + !!(kinds & KIND_BIT(SPAN_RUNNING));
 }
 
 /* A process's frames come from one trace, since two would number its swap chains differently. */

@@ -92,7 +92,7 @@ struct dxp_linux_thread {
 #define DXP_KEY_LIMITER_FPS "limiter_fps"   /* absent if it cannot be seen */
 #define DXP_KEY_GPU_TIMES "gpu_times"       /* "passes", "inferred", "lists" or "off" */
 #define DXP_KEY_WAITS "waits"               /* "all" where those of every thread are recorded, with their wakers */
-#define DXP_KEY_ENDING "ending"             /* "exit 3" or "exception 0xc0000005"; absent after a good exit or a kill */
+#define DXP_KEY_ENDING "ending"             /* "exit status 3", "exception 0xc0000005"; else absent or empty */
 #define DXP_KEY_PER_PIPELINE "per_pipeline" /* "1", or absent */
 
 /* With a GUID after it, the key of what is recorded of an ETW provider from then on, if its budget has changed that. */

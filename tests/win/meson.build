@@ -6,6 +6,7 @@ lane_options = test_options + {'link_with': static_library('lanes', 'lanes.c', d
 foreach name : ['submitter', 'features', 'commands', 'runtimes', 'overlay', 'adapters']
   executable(name, name + '.c', kwargs: lane_options)
 endforeach
+executable('waits', 'waits.c', kwargs: lane_options + {'include_directories': [src_include, public_include]})
 executable('unmarked', 'unmarked.c', '../../examples/frames/shadow_shader.c',
            kwargs: lane_options + {'link_args': ['-static', '-ldxgi', '-ld3d12', '-ld3dcompiler_47']})
 shared_module('mock_gpu', 'mock_gpu.c', 'mock_bypass.c', 'mock_proton.c', d3d12_api_source, name_prefix: '',

@@ -201,7 +201,7 @@ static void note_shortcomings(const struct dxp_reader *reader, const struct dxp_
     timeline->lost += walk->lost;
     timeline_process(timeline, reader->process)->shows_wakers =
         timeline_setting(timeline, reader->process, DXP_KEY_WAITS);
-    if (ending)
+    if (ending && *ending)
         import_note(timeline, IMPORT_BAD_ENDING, field_text(ending));
     if (!reader->finished) {
         timeline_process(timeline, reader->process)->is_unclosed = true;

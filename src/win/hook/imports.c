@@ -3,11 +3,14 @@
 #include "win/hook/module.h"
 #include "win/hook/slot.h"
 
+#include <assert.h>
 #include <string.h>
 #include <winternl.h>
 
 #define WINE_SIGNATURE "Wine builtin DLL" /* follows the DOS header */
 #define MODULE_PATH_UNITS 1024
+#define VARIABLE_HOOK_LIMIT 32
+#define SEARCH_LIMIT (32 * MIB) /* of a section: reading a page that was never used makes it resident */
 
 /* How the names of DLLs start that may lie beside a game without being its own. */
 static const wchar_t *const foreign_prefixes[] = {
@@ -254,4 +257,68 @@ size_t imports_patch_game(struct import_hook *hooks, size_t count)
 
     imports_visit_game(patch_module, &patch);
     return patch.changed;
+}
+
+/* Only between Windows' own functions: whoever asks may be a third party whose hook is our original. */
+void *imports_redirect(struct import_hook *hook, void *function)
+{
+    void *original = NULL;
+
+    if (!is_windows_code(function))
+        return function;
+    module_pin_self();
+    if (atomic_compare_exchange_strong(&hook->original, &original, function) || is_windows_code(original))
+        return hook->replacement;
+    return function;
+}
+
+/* Two for each hook, and their range. */
+struct exports {
+    void *functions[2 * VARIABLE_HOOK_LIMIT];
+    uintptr_t lowest, highest;
+};
+
+static struct exports find_exports(const struct import_hook *hooks, size_t count)
+{
+    const HMODULE dlls[] = {GetModuleHandleW(L"kernel32.dll"), GetModuleHandleW(L"kernelbase.dll")};
+    struct exports exports = {.lowest = UINTPTR_MAX};
+
+    assert(count <= VARIABLE_HOOK_LIMIT);
+    for (size_t i = 0; i < 2 * count; i++) {
+        exports.functions[i] = module_export(dlls[i % 2], hooks[i / 2].name);
+        if (exports.functions[i]) {
+            exports.lowest = min_u64(exports.lowest, (uintptr_t)exports.functions[i]);
+            exports.highest = max_u64(exports.highest, (uintptr_t)exports.functions[i]);
+        }
+    }
+    return exports;
+}
+
+static void patch_variable(void **variable, const struct exports *exports, struct import_hook *hooks, size_t count)
+{
+    void *held = *variable;
+
+    if ((uintptr_t)held < exports->lowest || (uintptr_t)held > exports->highest)
+        return;
+    for (size_t i = 0; i < 2 * count; i++) {
+        if (held == exports->functions[i])
+            slot_exchange(variable, held, imports_redirect(&hooks[i / 2], held));
+    }
+}
+
+void imports_patch_variables(HMODULE module, struct import_hook *hooks, size_t count)
+{
+    const IMAGE_NT_HEADERS *headers = CONTAINING_RECORD(image_header(module), IMAGE_NT_HEADERS, OptionalHeader);
+    const IMAGE_SECTION_HEADER *section = IMAGE_FIRST_SECTION(headers);
+    struct exports exports = find_exports(hooks, count);
+
+    for (unsigned i = 0; i < headers->FileHeader.NumberOfSections; i++, section++) {
+        size_t size = min_u64(section->Misc.VirtualSize, SEARCH_LIMIT);
+        bool is_data =
+            (section->Characteristics & (IMAGE_SCN_MEM_WRITE | IMAGE_SCN_MEM_EXECUTE)) == IMAGE_SCN_MEM_WRITE;
+        void **variables = is_data ? image_at(module, section->VirtualAddress, size) : NULL;
+
+        for (size_t at = 0; variables && at < size / sizeof(void *); at++)
+            patch_variable(&variables[at], &exports, hooks, count);
+    }
 }

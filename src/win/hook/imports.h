@@ -39,5 +39,11 @@ void imports_visit_game(void (*visit)(HMODULE module, void *context), void *cont
  * Call it from a visit. Returns how many slots it changed. */
 size_t imports_patch(HMODULE module, struct import_hook *hooks, size_t count);
 
+/* Likewise for variables that hold the address of one of kernel32's or kernelbase's functions. At most 32 hooks. */
+void imports_patch_variables(HMODULE module, struct import_hook *hooks, size_t count);
+
+/* What GetProcAddress should give, having found `function` under the hook's name. */
+void *imports_redirect(struct import_hook *hook, void *function);
+
 /* imports_patch() for each of the game's modules. */
 size_t imports_patch_game(struct import_hook *hooks, size_t count);

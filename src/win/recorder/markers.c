@@ -1,5 +1,6 @@
 /* The other end of include/dxparity.h. */
 #include "win/recorder/threads.h"
+#include "win/recorder/waits.h"
 
 #include <dxparity.h>
 
@@ -58,6 +59,7 @@ const struct dxparity_table *__cdecl dxparity_connect(unsigned version)
 
     if (!recorder_start())
         return NULL;
+    waits_install();
     if (version <= DXPARITY_TABLE_VERSION)
         return &table;
     recorder_note("the program's dxparity.h is newer than this dxparity, so its markers are not recorded");

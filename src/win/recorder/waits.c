@@ -1,31 +1,23 @@
 #include "win/recorder/waits.h"
 
-#include "win/hook/imports.h"
+#include "win/recorder/ending.h"
 #include "win/recorder/recorder.h"
+#include "win/recorder/sync/hooks.h"
+#include "win/recorder/sync/wakes.h"
 
-#define LEAST_SLEEP_US 100 /* below this it was a yield, of which a loop makes millions */
-#define LEAST_WAIT_US 250
+#define LEAST_WAIT_US 100         /* less is the cost of the call, or a yield, of which a loop makes millions */
+#define YIELD_GAP_US 50           /* a loop that does more than this between yields is working */
 #define TICKS_BETWEEN_PATCHES 100 /* of the recorder's thread: a game goes on loading DLLs */
+#define YIELDER_COUNT 256
+#define HOLDER_SHARE 4 /* a thread is blamed for a lock if it had it for this part of the wait */
 
-enum {
-    SLEEP,
-    SLEEP_EX,
-    SWITCH,
-    SINGLE,
-    SINGLE_EX,
-    MULTIPLE,
-    MULTIPLE_EX,
-    MESSAGE,
-    MESSAGE_EX,
-    SIGNAL_AND_WAIT,
-    CONDITION_CS,
-    CONDITION_SRW,
-    ADDRESS,
-    HOOK_COUNT,
-};
-
-static struct import_hook hooks[HOOK_COUNT];
 static _Atomic(const struct wait_observer *) the_observer;
+
+/* By thread. Two that share an entry only cut each other's loops short. */
+static struct yield_loop {
+    _Alignas(64) uint32_t tid;
+    uint64_t start, end;
+} yield_loops[YIELDER_COUNT];
 
 void waits_observe(const struct wait_observer *observer)
 {
@@ -37,179 +29,150 @@ bool wait_was_ended_by(const struct wait *wait, HANDLE handle)
     return wait->result < wait->count && (wait->for_all || wait->handles[wait->result] == handle);
 }
 
-static void write_if_long(enum dxp_call_kind kind, uint64_t start, uint64_t end, uint64_t least_us)
+static bool lasts(uint64_t start, uint64_t end, uint64_t microseconds)
 {
-    struct dxp_call record = {{DXP_CALL, .arg = kind, .ticks = start}, end};
-
-    if (end - start >= recorder_ticks_per_second() / 1000000 * least_us && recorder_is_render_thread())
-        recorder_write(&record.head, sizeof(record), NULL, 0);
+    return end >= start + recorder_ticks_per_second() / 1000000 * microseconds;
 }
 
 void waits_write_sleep(uint64_t start, uint64_t end)
 {
-    write_if_long(DXP_CALL_SLEEP, start, end, LEAST_SLEEP_US);
+    struct dxp_call record = {{DXP_CALL, .arg = DXP_CALL_SLEEP, .ticks = start}, end};
+
+    if (lasts(start, end, LEAST_WAIT_US))
+        recorder_write(&record.head, sizeof(record), NULL, 0);
 }
 
-static struct wait wait_begin(const HANDLE *handles, DWORD count, bool for_all, DWORD milliseconds)
+/* A loop is written when the thread next waits or yields, since nothing marks its end. */
+static void follow_yields(const struct wait *wait, bool is_yield)
 {
-    struct wait wait = {false, for_all, handles, handles && count <= MAXIMUM_WAIT_OBJECTS ? count : 0, milliseconds};
+    uint32_t tid = GetCurrentThreadId();
+    struct yield_loop *entry = &yield_loops[tid / 4 % YIELDER_COUNT], loop = *entry;
+
+    if (loop.tid == tid && is_yield && !lasts(loop.end, wait->start, YIELD_GAP_US)) {
+        entry->end = wait->end;
+        return;
+    }
+    if (loop.tid == tid && lasts(loop.start, loop.end, LEAST_WAIT_US)) {
+        struct dxp_thread_wait record = {{DXP_THREAD_WAIT, .arg = DXP_WAIT_YIELDS, .ticks = loop.start}, loop.end};
+        recorder_write(&record.head, sizeof(record), NULL, 0);
+    }
+    if (is_yield || loop.tid == tid)
+        *entry = (struct yield_loop){is_yield ? tid : 0, wait->start, wait->end};
+}
+
+static bool is_lock(const struct wait *wait)
+{
+    return wait->kind == DXP_WAIT_SRW_LOCK || wait->kind == DXP_WAIT_CRITICAL_SECTION;
+}
+
+static void for_each_object(const struct wait *wait, void (*action)(const volatile void *object))
+{
+    for (DWORD i = 0; i < wait->count; i++)
+        action(wait->handles[i]);
+    if (wait->address)
+        action(wait->address);
+    if (wait->lock)
+        action(wait->lock);
+}
+
+void wait_begin(struct wait *wait)
+{
     const struct wait_observer *observer = the_observer;
 
+    if (!wait->handles || wait->count > MAXIMUM_WAIT_OBJECTS)
+        wait->count = 0;
     if (!recorder_session())
-        return wait;
-    wait.start = recorder_ticks();
-    if (observer && wait.count) {
+        return;
+    wait->start = recorder_ticks();
+    if (wait->milliseconds)
+        for_each_object(wait, wakes_watch);
+    if (observer && wait->count) {
         DWORD error = GetLastError();
-        observer->before(&wait);
+        observer->before(wait);
         SetLastError(error);
     }
-    return wait;
+    if (!wait->open && wait->kind && wait->milliseconds && (is_lock(wait) || recorder_is_render_thread()))
+        wait->open = open_wait_begin(wait->kind, wait->start, 0, 0);
 }
 
-static struct wait sleep_begin(DWORD milliseconds)
+static struct wake find_handles_waker(const struct wait *wait)
 {
-    struct wait wait = wait_begin(NULL, 0, false, milliseconds);
+    struct wake latest = {0};
 
-    wait.is_sleep = true;
-    return wait;
+    for (DWORD i = 0; i < wait->count; i++) {
+        if (!wait_was_ended_by(wait, wait->handles[i]))
+            continue;
+        struct wake wake = wakes_find(wait->handles[i], wait->start, 0);
+        if (!wake.tid && !wait->for_all)
+            wake = (struct wake){wait->end, GetThreadId(wait->handles[i])}; /* a thread that ended */
+        if (wake.tid && wake.ticks > latest.ticks)
+            latest = wake;
+    }
+    return latest;
 }
 
-/* Returns `result`, and leaves the last error as the wait set it. */
-static DWORD wait_end(struct wait *wait, DWORD result)
+static struct wake find_waker(const struct wait *wait)
+{
+    if (!wait->address)
+        return find_handles_waker(wait);
+
+    /* Others may slip in and out of a lock while its waiter is being woken. */
+    struct wake wake =
+        wakes_find(wait->address, wait->start, is_lock(wait) ? (wait->end - wait->start) / HOLDER_SHARE : 0);
+    struct wake release = wait->lock && wake.tid ? wakes_find(wait->lock, wake.ticks, 0) : (struct wake){0};
+    return release.tid == wake.tid ? release : wake;
+}
+
+static void write_wait(const struct wait *wait)
+{
+    bool timed_out = wait->result == WAIT_TIMEOUT;
+    struct wake wake = timed_out ? (struct wake){0} : find_waker(wait);
+    struct dxp_thread_wait record = {{DXP_THREAD_WAIT, .arg = wait->kind, .ticks = wait->start},
+                                     wait->end,
+                                     wake.tid ? wake.ticks : 0,
+                                     wake.tid,
+                                     timed_out};
+
+    recorder_write(&record.head, sizeof(record), NULL, 0);
+}
+
+DWORD wait_end(struct wait *wait, DWORD result)
 {
     const struct wait_observer *observer = the_observer;
 
-    if (!wait->start || !recorder_session())
+    if (!wait->start)
         return result;
     DWORD error = GetLastError();
     wait->end = recorder_ticks();
     wait->result = result;
-    bool dealt_with = observer && observer->after(wait);
-    if (!dealt_with && wait->is_sleep)
-        waits_write_sleep(wait->start, wait->end);
-    else if (!dealt_with && wait->milliseconds)
-        write_if_long(DXP_CALL_OTHER_WAIT, wait->start, wait->end, LEAST_WAIT_US);
+    open_wait_end(wait->open);
+    if (wait->milliseconds)
+        for_each_object(wait, wakes_unwatch);
+    if (recorder_session() && !(observer && observer->after(wait))) {
+        if (!wait->kind || wait->milliseconds)
+            follow_yields(wait, !wait->milliseconds);
+        if (!wait->kind && wait->milliseconds)
+            waits_write_sleep(wait->start, wait->end);
+        else if (wait->milliseconds && lasts(wait->start, wait->end, LEAST_WAIT_US))
+            write_wait(wait);
+    }
     SetLastError(error);
     return result;
 }
 
-static void WINAPI game_sleep(DWORD milliseconds)
+static void patch(void)
 {
-    struct wait wait = sleep_begin(milliseconds);
+    static const struct hook_table *const tables[] = {&handle_hooks, &lock_hooks, &ending_hooks, NULL};
 
-    IMPORT_NEXT(&hooks[SLEEP], game_sleep)(milliseconds);
-    wait_end(&wait, 0);
+    patch_game(tables);
 }
-
-static DWORD WINAPI game_sleep_ex(DWORD milliseconds, BOOL alertable)
-{
-    struct wait wait = sleep_begin(milliseconds);
-
-    return wait_end(&wait, IMPORT_NEXT(&hooks[SLEEP_EX], game_sleep_ex)(milliseconds, alertable));
-}
-
-static BOOL WINAPI game_switch(void)
-{
-    struct wait wait = sleep_begin(0);
-
-    return wait_end(&wait, IMPORT_NEXT(&hooks[SWITCH], game_switch)());
-}
-
-static DWORD WINAPI wait_single(HANDLE handle, DWORD milliseconds)
-{
-    struct wait wait = wait_begin(&handle, 1, false, milliseconds);
-
-    return wait_end(&wait, IMPORT_NEXT(&hooks[SINGLE], wait_single)(handle, milliseconds));
-}
-
-static DWORD WINAPI wait_single_ex(HANDLE handle, DWORD milliseconds, BOOL alertable)
-{
-    struct wait wait = wait_begin(&handle, 1, false, milliseconds);
-
-    return wait_end(&wait, IMPORT_NEXT(&hooks[SINGLE_EX], wait_single_ex)(handle, milliseconds, alertable));
-}
-
-static DWORD WINAPI wait_multiple(DWORD count, const HANDLE *handles, BOOL all, DWORD milliseconds)
-{
-    struct wait wait = wait_begin(handles, count, all, milliseconds);
-
-    return wait_end(&wait, IMPORT_NEXT(&hooks[MULTIPLE], wait_multiple)(count, handles, all, milliseconds));
-}
-
-static DWORD WINAPI wait_multiple_ex(DWORD count, const HANDLE *handles, BOOL all, DWORD milliseconds, BOOL alertable)
-{
-    struct wait wait = wait_begin(handles, count, all, milliseconds);
-
-    return wait_end(&wait,
-                    IMPORT_NEXT(&hooks[MULTIPLE_EX], wait_multiple_ex)(count, handles, all, milliseconds, alertable));
-}
-
-static DWORD WINAPI wait_message(DWORD count, const HANDLE *handles, BOOL all, DWORD milliseconds, DWORD mask)
-{
-    struct wait wait = wait_begin(handles, count, all, milliseconds);
-
-    return wait_end(&wait, IMPORT_NEXT(&hooks[MESSAGE], wait_message)(count, handles, all, milliseconds, mask));
-}
-
-static DWORD WINAPI wait_message_ex(DWORD count, const HANDLE *handles, DWORD milliseconds, DWORD mask, DWORD flags)
-{
-    struct wait wait = wait_begin(handles, count, flags & MWMO_WAITALL, milliseconds);
-
-    return wait_end(&wait, IMPORT_NEXT(&hooks[MESSAGE_EX], wait_message_ex)(count, handles, milliseconds, mask, flags));
-}
-
-static DWORD WINAPI signal_and_wait(HANDLE to_signal, HANDLE handle, DWORD milliseconds, BOOL alertable)
-{
-    struct wait wait = wait_begin(&handle, 1, false, milliseconds);
-
-    return wait_end(&wait,
-                    IMPORT_NEXT(&hooks[SIGNAL_AND_WAIT], signal_and_wait)(to_signal, handle, milliseconds, alertable));
-}
-
-static BOOL WINAPI wait_condition_cs(void *condition, void *lock, DWORD milliseconds)
-{
-    struct wait wait = wait_begin(NULL, 0, false, milliseconds);
-
-    return wait_end(&wait, IMPORT_NEXT(&hooks[CONDITION_CS], wait_condition_cs)(condition, lock, milliseconds));
-}
-
-static BOOL WINAPI wait_condition_srw(void *condition, void *lock, DWORD milliseconds, ULONG flags)
-{
-    struct wait wait = wait_begin(NULL, 0, false, milliseconds);
-
-    return wait_end(&wait,
-                    IMPORT_NEXT(&hooks[CONDITION_SRW], wait_condition_srw)(condition, lock, milliseconds, flags));
-}
-
-static BOOL WINAPI wait_address(volatile void *address, void *unwanted, SIZE_T size, DWORD milliseconds)
-{
-    struct wait wait = wait_begin(NULL, 0, false, milliseconds);
-
-    return wait_end(&wait, IMPORT_NEXT(&hooks[ADDRESS], wait_address)(address, unwanted, size, milliseconds));
-}
-
-static struct import_hook hooks[HOOK_COUNT] = {
-    [SLEEP] = IMPORT_HOOK(Sleep, game_sleep),
-    [SLEEP_EX] = IMPORT_HOOK(SleepEx, game_sleep_ex),
-    [SWITCH] = IMPORT_HOOK(SwitchToThread, game_switch),
-    [SINGLE] = IMPORT_HOOK(WaitForSingleObject, wait_single),
-    [SINGLE_EX] = IMPORT_HOOK(WaitForSingleObjectEx, wait_single_ex),
-    [MULTIPLE] = IMPORT_HOOK(WaitForMultipleObjects, wait_multiple),
-    [MULTIPLE_EX] = IMPORT_HOOK(WaitForMultipleObjectsEx, wait_multiple_ex),
-    [MESSAGE] = IMPORT_HOOK(MsgWaitForMultipleObjects, wait_message),
-    [MESSAGE_EX] = IMPORT_HOOK(MsgWaitForMultipleObjectsEx, wait_message_ex),
-    [SIGNAL_AND_WAIT] = IMPORT_HOOK(SignalObjectAndWait, signal_and_wait),
-    [CONDITION_CS] = IMPORT_HOOK(SleepConditionVariableCS, wait_condition_cs),
-    [CONDITION_SRW] = IMPORT_HOOK(SleepConditionVariableSRW, wait_condition_srw),
-    [ADDRESS] = IMPORT_HOOK(WaitOnAddress, wait_address),
-};
 
 static void patch_now_and_then(void)
 {
     static unsigned ticks;
 
     if (++ticks % TICKS_BETWEEN_PATCHES == 0)
-        imports_patch_game(hooks, HOOK_COUNT);
+        patch();
 }
 
 void waits_install(void)
@@ -217,7 +180,11 @@ void waits_install(void)
     static struct recorder_client client = {.tick = patch_now_and_then};
     static atomic_bool has_client;
 
-    imports_patch_game(hooks, HOOK_COUNT);
-    if (!atomic_exchange(&has_client, true))
-        recorder_add_client(&client);
+    patch();
+    if (atomic_exchange(&has_client, true))
+        return;
+    recorder_setting(DXP_KEY_WAITS, "all");
+    recorder_add_client(&client);
+    open_waits_start();
+    ending_watch();
 }

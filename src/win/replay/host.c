@@ -52,8 +52,13 @@ static bool needs_desktop(const struct replay_job *job)
            job->height > (uint32_t)GetSystemMetrics(SM_CYSCREEN);
 }
 
-/* Wine 10 gives a virtual desktop only a standard size within the screen's, or the default in the registry. So that is
- * replaced until the program inside has started. */
+/* Wine 10 gives a virtual desktop only a standard size within the screen's, or the default in the registry. */
+static bool is_sized_by_registry(void)
+{
+    return win32_wine_version() && strtol(win32_wine_version(), NULL, 10) >= 9;
+}
+
+/* That default is replaced until the program inside has started. */
 static HANDLE start_desktop(struct buffer *line, const char *size)
 {
     HANDLE mutex = CreateMutexA(NULL, FALSE, DESKTOP_MUTEX), started = CreateEventA(NULL, FALSE, FALSE, DESKTOP_EVENT);
@@ -86,13 +91,12 @@ static bool run_in_desktop(const struct replay_job *job, const char *self)
     buffer_format(&line, "explorer.exe /desktop=dxparity%lu,%s", GetCurrentProcessId(), size);
     buffer_add_windows_word(&line, self);
     buffer_add_windows_word(&line, INSIDE_DESKTOP);
-    bool is_sized_by_registry = strtol(win32_wine_version(), NULL, 10) >= 9;
-    HANDLE explorer = is_sized_by_registry ? start_desktop(&line, size) : start(&line, 0, NULL, (STARTUPINFOW){0});
+    HANDLE explorer = is_sized_by_registry() ? start_desktop(&line, size) : start(&line, 0, NULL, (STARTUPINFOW){0});
     array_free(&line);
     if (!explorer)
         return false;
     WaitForSingleObject(explorer, INFINITE);
-    /* Wine has one list of displays for all desktops, which would go on giving that size to other programs. */
+    /* Wine 8 has one list of displays for all desktops, which would go on giving that size to other programs. */
     ChangeDisplaySettingsW(NULL, 0);
     return true;
 }
@@ -200,6 +204,8 @@ int main(int count, char **arguments)
                  ? run_in_desktop(&job, self)
                  : save_ending(run_replayer(&job, data + sizeof(job), data + size), is_inside);
     }
+    if (is_inside && is_sized_by_registry())
+        SetThreadDesktop(OpenDesktopA("Default", 0, FALSE, GENERIC_ALL)); /* has Wine list the real displays again */
     free(data);
     free(self);
     return !ok;

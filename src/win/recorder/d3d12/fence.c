@@ -88,6 +88,9 @@ void fence_request_begin(struct fence_request *request)
             fence_waits_arm(request->event, fence, request->values[i], choice);
         else if (fence && request->count > 1 && fence_has_reached(fence, request->values[i]))
             request->reached |= reached_bit(i);
+        else if (fence && !request->open)
+            request->open =
+                open_wait_begin(DXP_WAIT_FENCE, recorder_ticks(), object_id(&fence->object), request->values[i]);
     }
     request->start = recorder_ticks();
 }
@@ -97,6 +100,7 @@ HRESULT fence_request_end(const struct fence_request *request, HRESULT result)
     if (!request->thread)
         return result;
     uint64_t end = recorder_ticks();
+    open_wait_end(request->open);
     for (UINT i = 0; SUCCEEDED(result) && !request->event && i < request->count; i++) {
         struct fence *fence = requested_fence(request, i);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "win/recorder/d3d12/object.h"
+#include "win/recorder/sync/open_waits.h"
 
 struct fence {
     struct object object;
@@ -26,6 +27,7 @@ struct fence_request {
     uint64_t reached; /* a bit for each of the first 64 fences that a call without an event need not wait for */
     struct thread *thread;
     uint64_t start;
+    struct open_wait *open;
 };
 
 /* These go around the runtime's call. The second returns `result`. */

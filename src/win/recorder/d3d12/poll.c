@@ -6,6 +6,7 @@
 #define SPIN_US 100     /* a run this long is a spin, given enough looks */
 #define SPIN_LOOKS 16
 #define PREEMPTION_US 250000 /* the longest that a known spin may be kept from its next look */
+#define LONG_SPIN_US 500000  /* from then on it may be a freeze */
 #define SHORT_SLEEP_MS 2     /* between two looks, even one sleep this short is a wait for the fence */
 
 static bool run_is_spin(const struct poll_run *run)
@@ -16,6 +17,18 @@ static bool run_is_spin(const struct poll_run *run)
 static bool run_continues(const struct poll_run *run, uint64_t now)
 {
     return run->looks && now - run->last <= ticks_from_us(run_is_spin(run) ? PREEMPTION_US : CLOSE_GAP_US);
+}
+
+static bool run_is_long(const struct poll_run *run)
+{
+    return run->looks && run->last - run->start > ticks_from_us(LONG_SPIN_US);
+}
+
+static void run_clear(struct poll_run *run)
+{
+    if (run_is_long(run))
+        open_wait_stop_polling();
+    *run = (struct poll_run){0};
 }
 
 static void write_held(struct poll *poll)
@@ -41,7 +54,7 @@ void poll_finish(struct poll *poll)
     } else if (run->sleeps) {
         waits_write_sleep(run->sleep_start, run->sleep_end);
     }
-    poll->run = (struct poll_run){0};
+    run_clear(&poll->run);
 }
 
 /* Only a thread that renders is sure to make another call, which lets a held record go. */
@@ -54,7 +67,7 @@ static void end_spin(struct poll *poll, uint64_t fence, uint64_t value, uint64_t
     else
         write_held(poll);
     poll->held = (struct dxp_call){{DXP_CALL, .arg = DXP_CALL_FENCE_POLL, .ticks = start}, end, 0, fence, value};
-    poll->run = (struct poll_run){0};
+    run_clear(&poll->run);
     if (!recorder_is_render_thread())
         write_held(poll);
 }
@@ -89,6 +102,8 @@ bool poll_look(struct poll *poll, uint64_t fence, uint64_t value, uint64_t start
     run->watched[index].fence = fence;
     run->watched[index].value = value;
     run->last = run->last_look = end;
+    if (run_is_long(run) && run_is_spin(run))
+        open_wait_poll(run->start, run->watched[0].fence, run->watched[0].value + 1);
     return spun;
 }
 

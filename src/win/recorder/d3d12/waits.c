@@ -69,17 +69,23 @@ void fence_wait_write(enum dxp_call_kind kind, uint64_t start, uint64_t end, str
     recorder_write(&record.head, sizeof(record), NULL, 0);
 }
 
-static void before_wait(const struct wait *wait)
+static void before_wait(struct wait *wait)
 {
     for (DWORD h = 0; h < wait->count; h++) {
         struct bucket *bucket = bucket_of(wait->handles[h]);
 
+        if (!wait->open && wait->milliseconds && swap_chain_of_handle(wait->handles[h]))
+            wait->open = open_wait_begin(DXP_WAIT_SWAP_CHAIN, wait->start, 0, 0);
         if (!bucket->count)
             continue;
         AcquireSRWLockExclusive(&bucket->lock);
         for (struct armed *armed = bucket->items; armed < bucket->items + bucket->count; armed++) {
-            if (armed->event == wait->handles[h])
-                armed->was_reached = fence_has_reached(armed->fence, armed->value);
+            if (armed->event != wait->handles[h])
+                continue;
+            armed->was_reached = fence_has_reached(armed->fence, armed->value);
+            if (!armed->was_reached && !wait->open && wait->milliseconds)
+                wait->open =
+                    open_wait_begin(DXP_WAIT_FENCE, wait->start, object_id(&armed->fence->object), armed->value);
         }
         ReleaseSRWLockExclusive(&bucket->lock);
     }
@@ -165,11 +171,11 @@ static bool after_wait(const struct wait *wait)
 
     if (thread->depth)
         return true;
-    if (wait->is_sleep)
+    if (!wait->kind)
         return poll_sleep(&thread->poll, wait->milliseconds, wait->start, wait->end);
     for (DWORD i = 0; i < wait->count; i++)
         explained |= explain_handle(wait, wait->handles[i], thread);
-    if (wait->milliseconds)
+    if (wait->milliseconds && (wait->count || wait->end - wait->start > ticks_from_us(STALE_WAIT_US)))
         thread_flush(thread);
     return explained;
 }

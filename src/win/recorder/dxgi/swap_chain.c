@@ -6,6 +6,7 @@
 #include "win/recorder/dxgi/api.h"
 #include "win/recorder/dxgi/frame_generation.h"
 #include "win/recorder/facts.h"
+#include "win/recorder/sync/open_waits.h"
 
 #define HANDLE_LIMIT 16 /* each request gives another handle; the oldest gives way */
 
@@ -105,7 +106,9 @@ static HRESULT present_by(present_method *next, IDXGISwapChain *self, UINT sync_
                                  .flags = flags,
                                  .width = desc.BufferDesc.Width,
                                  .height = desc.BufferDesc.Height};
+    struct open_wait *open = open_wait_begin(DXP_WAIT_PRESENT, record.head.ticks, 0, 0);
     record.result = next(self, sync_interval, flags, parameters);
+    open_wait_end(open);
     record.end = recorder_ticks();
     recorder_write(&record.head, sizeof(record), NULL, 0);
     update_settings(swap_chain, &record);
