@@ -54,7 +54,9 @@ enum link_kind {
     LINK_IN_MARKER,     /* span: the marker in which a thread spent the time */
     LINK_BETWEEN,       /* span and `other`: the instants between which it did */
     LINK_DELIVERY,      /* span: a signal that had happened long before the wait ended */
-    LINK_RUNTIME,       /* other: the track of the runtime's thread that was at work meanwhile */
+    LINK_WAKE_UP,       /* span: the signal that woke a thread, which then took long to run */
+    LINK_TIMEOUT,
+    LINK_RUNTIME, /* other: the track of the runtime's thread that was at work meanwhile */
     LINK_VSYNC,
     LINK_LIMITER,
     LINK_UNEXPLAINED,

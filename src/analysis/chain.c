@@ -267,6 +267,10 @@ static void link_rest_of_wait(struct chain *chain, const struct span *wait)
     } else if (signal && is_on_queue(chain->timeline, signal->track)) {
         blame(chain, signal, 0);
         add_link(chain, LINK_DELIVERY, signal);
+    } else if (wait->kind == SPAN_BLOCKED && signal && !(wait->flags & SPAN_PREEMPTED)) {
+        add_link(chain, LINK_WAKE_UP, signal);
+    } else if (wait->kind == SPAN_BLOCKED && (wait->flags & (SPAN_TIMED_OUT | SPAN_INCOMPLETE)) == SPAN_TIMED_OUT) {
+        add_link(chain, LINK_TIMEOUT, NULL);
     } else if (wait->kind != SPAN_SLEEP && !(wait->flags & SPAN_PREEMPTED)) {
         add_link(chain, LINK_UNEXPLAINED, wait->kind == SPAN_BLOCKED && !signal ? wait : NULL);
     }

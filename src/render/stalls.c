@@ -187,6 +187,8 @@ static void say_link(struct writer *writer, const struct link *link, const struc
         say(writer, ". Meanwhile the runtime's ");
         say(writer, timeline_track_title(writer->timeline, link->other).text);
         say(writer, " was at work, which is probably the cause");
+    } else if (link->kind == LINK_TIMEOUT) {
+        say(writer, " until the wait timed out");
     } else if (link->kind == LINK_UNEXPLAINED || !span) {
         say_unexplained(writer, previous, span);
     } else if (link->kind == LINK_WORK || link->kind == LINK_SLOW_START || link->kind == LINK_UNTIMED_WORK) {
@@ -216,6 +218,10 @@ static void say_link(struct writer *writer, const struct link *link, const struc
     } else if (link->kind == LINK_THREAD_WAITED) {
         say(writer, previous->kind == SPAN_MARKER ? " and" : ", which");
         say_waiting(writer, span, 0);
+    } else if (link->kind == LINK_WAKE_UP) {
+        say(writer, ", mostly after ");
+        say_track(writer, span);
+        say(writer, " had woken it, as when no core is free");
     } else if (link->kind == LINK_DELIVERY) {
         say(writer, ". The work of ");
         say_track(writer, span);

@@ -108,3 +108,22 @@ def test_a_recording_keeps_how_the_program_ended(tmp_path, wine, how, ending):
     done = subprocess.run(["wine", tmp_path / "game.exe", how], env=stage(tmp_path, wine, WAITS), timeout=120)
     printed = dxparity("report", tmp_path / "run.dxp").stdout
     assert f"ended with {ending}" in printed if ending else "ended with" not in printed and done.returncode == 0
+
+
+@pytest.mark.parametrize("wait, sentence, layer", [
+    ({"waker": 2, "woken_at": 1}, "mostly after thread 2 had woken it", "system"),
+    ({"waker": 2, "woken_at": 9}, 'until woken by thread 2, which was in marker "Physics"', "game"),
+    ({"timed_out": 1}, "until the wait timed out", "game")])
+def test_a_waits_time_goes_to_the_waker_only_until_its_signal(tmp_path, wait, sentence, layer):
+    ms = 10 ** 6
+    records = [dxp.record("clock", ticks=at * ms, counter=at * ms, frequency=1000 * ms) for at in (0, 200)]
+    records.append(dxp.record("setting", text="waits\0all"))
+    for start in range(0, 200 * ms, 10 * ms):
+        woken_at = start + wait.get("woken_at", 0) * ms
+        records += [dxp.record("frame", ticks=start),
+                    dxp.record("thread_wait", start, dxp.WAIT["address"], end=start + 10 * ms - 1,
+                               **{**wait, "woken_at": woken_at}),
+                    dxp.record("begin", start, tid=2, text="Physics"), dxp.record("end", woken_at, tid=2)]
+    path = dxp.write(tmp_path / "run.dxp", records)
+    assert sentence in " ".join(dxparity("report", path).stdout.split())
+    assert dxparity_json("report", path)["processes"][0]["layers_ms"][layer] == pytest.approx(9.5, abs=0.51)
