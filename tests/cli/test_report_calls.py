@@ -58,7 +58,7 @@ def test_a_costly_recorder_is_named_first(tmp_path, settings, advice):
 
 def test_even_a_few_executions_without_times_are_counted(tmp_path):
     path = game(timed=False).save(tmp_path / "run.dxp")
-    assert dxparity_json("report", path)["counts"]["untimed_work"] == 3
+    assert dxparity_json("report", path)["untimed_work"] == 3
     assert "none lost, but 3 executions without GPU times" in dxparity("report", path).stdout
 
 

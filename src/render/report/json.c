@@ -239,6 +239,7 @@ void report_print_json(const struct analysis *analysis, struct marker_choice mar
     json_open_object(json, NULL);
     json_uint(json, "events", timeline->events);
     json_uint(json, "lost", timeline->lost);
+    json_uint(json, "untimed_work", analysis->counts.untimed_work);
     put_moment(&printer, "duration_ms", timeline->end);
     put_moment(&printer, "complete_from_ms", time_max(timeline->complete_from, timeline->start));
     put_ms(&printer, "clock_error_ms", (double)timeline->clock_error);
@@ -246,7 +247,6 @@ void report_print_json(const struct analysis *analysis, struct marker_choice mar
     json_open_object(json, "counts");
     json_uint(json, "presents", analysis->counts.presents);
     json_uint(json, "gpu_work", analysis->counts.gpu_work);
-    json_uint(json, "untimed_work", analysis->counts.untimed_work);
     json_uint(json, "vsyncs", analysis->counts.vsyncs);
     json_uint(json, "markers", analysis->counts.markers);
     json_close_object(json);
