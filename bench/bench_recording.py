@@ -19,8 +19,8 @@ def in_wine(folder: Path, script: str) -> list[str]:
 
 
 def play(folder: Path, command: str, record: str, per_pipeline: int = 0) -> list[float]:
-    lines = in_wine(folder, f"DXPARITY_RECORD={record} MOCK_BYPASS=1 DXPARITY_PER_PIPELINE={per_pipeline} wine {command}")
-    return [float(word) for word in lines[0].split()]
+    variables = f"DXPARITY_RECORD={record} MOCK_BYPASS=1 DXPARITY_PER_PIPELINE={per_pipeline}"
+    return [float(word) for word in in_wine(folder, f"{variables} wine {command}")[0].split()]
 
 
 def added_costs(folder: Path) -> list[float]:

@@ -5,7 +5,6 @@ import subprocess
 
 import pytest
 
-from support import dxp
 from support.paths import BUILD, STAGE
 from support.proxy import PROGRAMS
 from support.recorded import play

@@ -37,7 +37,8 @@ def process_of(scene, tmp_path):
 def test_slow_and_quick_calls_come_out_of_the_games_time(tmp_path):
     process = process_of(game(0.2, calls="all"), tmp_path)
     layers, calls = process["layers_ms"], {call["name"]: call for call in process["calls"]}
-    assert [layers[name] for name in ("runtime", "recorder", "unknown", "game")] == approx([2.41, 0.2, 1, 6.39], abs=0.005)
+    expected = {"runtime": 2.41, "recorder": 0.2, "unknown": 1, "game": 6.39}
+    assert {name: layers[name] for name in expected} == approx(expected, abs=0.005)
     assert calls["Reset command list"]["count"] == 10 * FRAMES and not process["warnings"]
 
 
