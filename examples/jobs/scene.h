@@ -20,7 +20,7 @@ struct scene {
 void scene_open(struct scene *scene, bool has_window);
 
 /* Frames count from 1. Any thread may record any list. */
-void scene_record(const struct scene *scene, UINT64 frame, unsigned list);
+void scene_record(const struct scene *scene, UINT64 frame, unsigned index);
 
 /* Submits the lists in that many calls, ends the frame, and waits until the next may be recorded. */
 void scene_submit(const struct scene *scene, UINT64 frame, unsigned submissions);

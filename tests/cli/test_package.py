@@ -87,7 +87,7 @@ def test_the_linux_tool_needs_no_library(tmp_path):
 
 def test_the_windows_programs_need_only_windows(tmp_path):
     own = {"kernel32", "msvcrt", "user32", "advapi32", "shell32", "gdi32", "ntdll", "version", "d3d9", "d3d12", "dxgi",
-           "d3dcompiler_47"}
+           "d3dcompiler_47", "api-ms-win-core-synch-l1-2-0"}
     for path in unpack("*.zip", tmp_path).rglob("*.[de][lx][le]"):
         listing = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", path], text=True)
         needed = {line.split()[-1].lower().removesuffix(".dll") for line in listing.splitlines() if "DLL Name:" in line}
