@@ -159,6 +159,7 @@ struct process_summary {
     uint32_t swap_chain, swap_chains; /* the one that the frames are of (0 for all), and how many there are */
     uint64_t frame_count, generated_frames;
     bool has_no_rate;                   /* they are samples of uneven frames, whose mean is not the run's */
+    bool recorder_is_costly;            /* the first warning says so */
     bool sampled;                       /* the frames are a log's samples */
     ARRAY(struct frame_summary) frames; /* those of them that have a length */
     ARRAY(struct frame_summary) firsts; /* the others, of which nothing is measured */
@@ -184,8 +185,7 @@ struct process_summary {
     double layers[OWNERS];    /* nanoseconds a frame. They add up to the mean frame time */
     uint32_t main_cause;      /* the one that has the most of the path, or 0 */
     double main_cause_time;
-    struct notes warnings;   /* what weakens its findings */
-    bool recorder_is_costly; /* the first of those says so */
+    struct notes warnings; /* what weakens its findings */
 
     named_times passes;    /* by total time */
     named_times pipelines; /* GPU time, likewise. The count is of draws and dispatches */
