@@ -49,6 +49,29 @@ const struct option paused_option = {
     .help = "do not record until `dxparity trigger` says so",
 };
 
+const struct option last_option = {
+    .name = "--last",
+    .value = "SECONDS",
+    .help = "keep only this much, in memory, and save it on the hotkey, `dxparity trigger` or exit",
+};
+
+const struct option on_hitch_option = {
+    .name = "--on-hitch",
+    .help = "also save it after a hitch and during a freeze (default for --last: 10)",
+};
+
+const struct option min_hitch_option = {
+    .name = "--min-hitch",
+    .value = "MS",
+    .help = "with --on-hitch: the shortest frame that is a hitch (default: 50)",
+};
+
+const struct option hitch_files_option = {
+    .name = "--hitch-files",
+    .value = "N",
+    .help = "with --on-hitch: the most files that it saves (default: 10)",
+};
+
 static const struct recording_option {
     const struct option *option;
     const char *key, *variable;
@@ -60,6 +83,10 @@ static const struct recording_option {
     {&paused_option, "paused", "DXPARITY_PAUSED"},
     {&per_pipeline_option, "per_pipeline", "DXPARITY_PER_PIPELINE"},
     {&etw_option, "etw", "DXPARITY_ETW"},
+    {&last_option, "last", "DXPARITY_LAST"},
+    {&on_hitch_option, "on_hitch", "DXPARITY_ON_HITCH"},
+    {&min_hitch_option, "min_hitch", "DXPARITY_MIN_HITCH"},
+    {&hitch_files_option, "hitch_files", "DXPARITY_HITCH_FILES"},
 };
 _Static_assert(COUNT_OF(recording_options) < RECORD_SETTING_LIMIT, "a request holds them all");
 
@@ -70,6 +97,10 @@ static bool take_option(const struct recording_option *known, const char *value,
         return error_prefix(err, "%s", known->option->name);
     if (known->option == &duration_option && !options->duration_ns)
         return error_set(err, "--duration must be more than 0 seconds");
+    if (known->option == &last_option && !options->last_ns)
+        return error_set(err, "--last must be at least 1 second");
+    if ((known->option == &min_hitch_option || known->option == &hitch_files_option) && !options->on_hitch)
+        return error_set(err, "%s needs --on-hitch", known->option->name);
     return true;
 }
 

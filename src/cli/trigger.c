@@ -17,6 +17,10 @@ static void print_answer(const struct trigger_reply *reply, struct error *err)
         console_print("%s (process %s) stopped recording to %s\n", reply->program, reply->pid, reply->detail);
     else if (!strcmp(reply->result, TRIGGER_RECORDING))
         console_print("%s (process %s) is recording already, to %s\n", reply->program, reply->pid, reply->detail);
+    else if (!strcmp(reply->result, TRIGGER_RING))
+        console_print("%s (process %s) is recording to its ring\n", reply->program, reply->pid);
+    else if (!strcmp(reply->result, TRIGGER_SAVED))
+        console_print("%s (process %s) saved its ring to %s\n", reply->program, reply->pid, reply->detail);
     else if (!strcmp(reply->result, TRIGGER_IDLE))
         console_print("%s (process %s) is not recording\n", reply->program, reply->pid);
     else
@@ -42,7 +46,7 @@ static int trigger(const struct arguments *arguments, struct error *err)
 const struct command trigger_command = {
     .name = "trigger",
     .usage = "[--start | --stop] [EXE-NAME]",
-    .summary = "Start or stop the recording in a running program.",
+    .summary = "Start or stop the recording in a running program, or save its ring.",
     .options = (const struct option *const[]){&start_option, &stop_option, NULL},
     .most_operands = 1,
     .run = trigger,

@@ -73,6 +73,11 @@ static bool identify(struct import *import, struct trace_identity *identity)
     return true;
 }
 
+static bool is_large(struct import *import, const struct importer *importer)
+{
+    return importer->is_large ? importer->is_large(import) : import->input.size >= LARGE_TRACE_SIZE;
+}
+
 bool import_trace(struct timeline *timeline, const char *path, const struct import_options *options,
                   struct trace_identity *identity, struct error *err)
 {
@@ -84,12 +89,12 @@ bool import_trace(struct timeline *timeline, const char *path, const struct impo
 
     if (!input_open(&import.input, path, err))
         return false;
-    if (import.input.size >= LARGE_TRACE_SIZE)
+    const struct importer *importer = find_importer(&import);
+    if (importer && is_large(&import, importer))
         import.selection = options->selection;
     if (import.selection.from || import.selection.to)
         import_note(timeline, IMPORT_PART_READ);
 
-    const struct importer *importer = find_importer(&import);
     bool ok = importer && importer->read(&import) && import_is_within_limits(&import) && identify(&import, identity);
     window_close(&import.window);
     input_close(&import.input);

@@ -6,6 +6,7 @@
 
 /* From a trace of this size on, only what is asked for is kept. A smaller one is read whole. */
 #define LARGE_TRACE_SIZE (128 * MIB)
+#define LARGE_COMPACT_RECORDING_SIZE (16 * MIB) /* which holds about as much */
 
 /* What will be analysed of a trace. A zeroed one is all of it. */
 struct import_selection {

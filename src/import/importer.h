@@ -22,6 +22,7 @@ struct importer {
     bool (*recognises_bytes)(struct cursor start);
     bool (*recognises_text)(const char *start);
     bool (*read)(struct import *import);
+    bool (*is_large)(struct import *import); /* NULL goes by LARGE_TRACE_SIZE */
 };
 
 extern const struct importer dxp_importer, etl_importer, ftrace_dat_importer, ftrace_text_importer;

@@ -58,6 +58,11 @@ const struct note_kind import_notes[] = {
     [IMPORT_NOT_CLOSED] = {"not-closed", SEVERITY_WARNING,
                            "{} was not closed: the program was killed or still runs, or the disk filled up. Up to its "
                            "last second may be missing."},
+    [IMPORT_FROM_RING] = {"from-ring", SEVERITY_NOTE,
+                          "This is the end of a longer run, saved from a ring. Markers that began earlier do not show."},
+    [IMPORT_RING_CUT_SHORT] = {"ring-cut-short", SEVERITY_WARNING,
+                               "This is the end of a longer run, and less than --last asked for: the ring was full. "
+                               "Markers that began earlier do not show."},
     [IMPORT_UNKNOWN_RECORDS] =
         {"unknown-records", SEVERITY_WARNING,
          "{} has {} record{s} of kinds that this dxparity does not know, which {is|are} skipped."},

@@ -176,7 +176,9 @@ static bool run_staged(struct invocation *invocation, const struct setup *setup,
             launch_note(LAUNCH_NO_LOG, field_path(log));
         if (!totals.processes && !explain_from_sight(&watch, lacks_log, out->status))
             explain_never_loaded(invocation, setup, out->status);
-        if (request->record && !totals.recordings.count)
+        if (totals.has_unsaved_ring)
+            launch_note(LAUNCH_RING_NOT_SAVED);
+        else if (request->record && !totals.recordings.count)
             launch_note(totals.has_waited ? LAUNCH_NEVER_TRIGGERED : LAUNCH_NO_RECORDING);
         out->has_loaded = totals.processes > 0;
         out->has_lost_recording = !recordings_report(&recordings, &totals.recordings);

@@ -17,6 +17,9 @@
 #define HIDDEN "hidden: "
 #define VENDOR_LIBRARY "vendor library: "
 #define RECORDING "recording to "
+#define RING_STARTED "recorder: a ring has started"
+#define RING_SAVED "recorder: the ring is saved to "
+#define RING_ENDED "recorder: the ring has ended"
 #define WAITING "recorder: waiting"
 
 /* The texts point into the log. */
@@ -29,6 +32,7 @@ struct log_reader {
     struct map newest; /* by pid: the number of its process, from 1 */
     struct string_list recordings, hidden, vendor_libraries;
     uint64_t problems;
+    int64_t open_rings;
     bool has_waited;
 };
 
@@ -91,6 +95,12 @@ static void read_line(struct log_reader *reader, char *line)
         add_once(&reader->vendor_libraries, text + strlen(VENDOR_LIBRARY));
     else if (text_starts_with(text, RECORDING))
         strings_add(&reader->recordings, text + strlen(RECORDING));
+    else if (text_starts_with(text, RING_SAVED))
+        strings_add(&reader->recordings, text + strlen(RING_SAVED));
+    else if (text_starts_with(text, RING_STARTED))
+        reader->open_rings++;
+    else if (text_starts_with(text, RING_ENDED))
+        reader->open_rings--;
     else if (text_starts_with(text, WAITING))
         reader->has_waited = true;
     else if ((text_starts_with(text, "warning: ") || text_starts_with(text, "error: ")) &&
@@ -129,7 +139,7 @@ struct proxy_log_totals proxy_log_report(const char *path, uint64_t offset, bool
     ARRAY_EACH (line, &reader.hidden)
         launch_note(LAUNCH_LOG_LINE, field_text(*line));
 
-    struct proxy_log_totals totals = {count, reader.recordings, reader.vendor_libraries, reader.has_waited};
+    struct proxy_log_totals totals = {count, reader.recordings, reader.vendor_libraries, reader.has_waited, reader.open_rings > 0};
     strings_free(&reader.hidden);
     map_free(&reader.newest);
     array_free(&reader.processes);

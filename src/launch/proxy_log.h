@@ -7,6 +7,7 @@ struct proxy_log_totals {
     size_t processes;
     struct string_list recordings, vendor_libraries; /* for strings_free(). Paths are as the game spelt them */
     bool has_waited;                                 /* a recorder was told not to start at once */
+    bool has_unsaved_ring;
 };
 
 /* Tells, as progress, of each process that wrote past `offset`, with its problems and its totals.

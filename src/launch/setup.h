@@ -8,7 +8,7 @@
 #define LOG_VARIABLE "DXPARITY_LOG"
 #define HIDE_VARIABLE "DXPARITY_HIDE"
 #define RECORD_VARIABLE "DXPARITY_RECORD"
-#define RECORD_SETTING_LIMIT 8
+#define RECORD_SETTING_LIMIT 16
 
 /* A key of dxparity.ini, the variable that overrides it, and the value asked for, which is already checked. */
 struct record_setting {

@@ -1,11 +1,13 @@
-/* The .dxp format, which docs/dev/formats.md describes: a file header, then batches of records.
+/* The .dxp format, which docs/dev/formats.md describes: a file header, then segments of batches of records.
  * Little-endian. Every struct is laid out alike in 32-bit and 64-bit programs, and has no hidden padding. */
 #pragma once
 
 #include "base/util.h"
 
 #define DXP_MAGIC "DXPARITY"
-#define DXP_VERSION 1
+#define DXP_VERSION 2
+#define DXP_SEGMENT_MAGIC UINT32_C(0x53505844) /* "DXPS" */
+#define DXP_SEGMENT_LIMIT (4 * MIB) /* of its batches, and of its digest */
 #define DXP_BATCH_MAGIC UINT32_C(0x42505844) /* "DXPB" */
 #define DXP_BATCH_LIMIT (4 * MIB)
 #define DXP_RECORD_ALIGNMENT 8
@@ -16,7 +18,20 @@ struct dxp_file {
     uint32_t pid; /* as Windows or Wine numbers it */
 };
 
-/* Whole records of one thread, in the order that it wrote them. Batches of different threads come in any order. */
+/* Followed by compact batches (record/codec.h), a zero byte, and its digest: plain batches that repeat its lasting
+ * records. No segment needs another to be decoded. The last may be open: then all but its magic is 0, and its batches
+ * run to a zero byte or to the file's end. */
+struct dxp_segment {
+    uint32_t magic;
+    uint32_t size; /* of the compact batches and the zero byte */
+    uint32_t digest_size;
+    uint32_t lost;                            /* the sum of its batches' */
+    uint64_t first_ticks, last_ticks;         /* the least and the greatest in its records' heads */
+    uint64_t first_recording, last_recording; /* likewise of dxp_recording_of(); 0 if there is none */
+};
+
+/* Whole records of one thread, in the order that it wrote them. Batches of different threads come in any order.
+ * This is a plain batch. Version 1 has only these, and no segments. */
 struct dxp_batch {
     uint32_t magic;
     uint32_t size; /* of the records that follow: a multiple of DXP_RECORD_ALIGNMENT */
@@ -45,6 +60,7 @@ enum dxp_type {
     DXP_FINISH = 8,       /* the recording was closed in good order */
     DXP_LINUX_THREAD = 9, /* dxp_linux_thread. arg: the thread */
     DXP_LOADED = 10,      /* all before this is the replayer's upload of a trimmed capture's state */
+    DXP_RING_START = 11,  /* from a ring: all from here on is in the file. arg: 1 if its memory cut it short */
 
     /* The program's own events */
     DXP_MARK = 16,    /* arg: enum dxp_source. Text */

@@ -1,10 +1,6 @@
 /* The side of the writer that the flusher runs. */
 #include "record/writer.h"
 
-#include <string.h>
-
-#define PUT_LIMIT 1024
-
 static void complete_step(struct writer *writer)
 {
     const struct flush_step *step = &writer->step;
@@ -14,7 +10,7 @@ static void complete_step(struct writer *writer)
     if (step->chunk)
         step->chunk->flushed = step->flushed;
     step->stream->lost_flushed = step->lost_flushed;
-    writer->file_size = step->file_size;
+    packer_commit(&writer->packer, step->ticket);
     atomic_store(&writer->step_is_due, false);
 }
 
@@ -25,15 +21,16 @@ static bool write_batch(struct writer *writer, struct stream *stream, struct chu
     uint32_t lost = atomic_load_explicit(&stream->lost, memory_order_relaxed);
     struct dxp_batch batch = {DXP_BATCH_MAGIC, chunk ? end - chunk->flushed : 0, stream->tid,
                               lost - stream->lost_flushed};
-    const void *start = &batch;
+    const char *records = chunk ? chunk->records + chunk->flushed : "";
+    unsigned ticket;
 
     if (!batch.size && !batch.lost)
         return true;
-    if (batch.size)
-        start = memcpy((char *)(chunk + 1) + chunk->flushed - sizeof(batch), &batch, sizeof(batch));
-    if (!writer->sink.write_at(writer->sink.context, writer->file_size, start, sizeof(batch) + batch.size))
+    if (writer->hooks.observe)
+        writer->hooks.observe(records, batch.size);
+    if (!packer_write(&writer->packer, &batch, records, &ticket))
         return false;
-    writer->step = (struct flush_step){stream, chunk, end, lost, writer->file_size + sizeof(batch) + batch.size};
+    writer->step = (struct flush_step){stream, chunk, end, lost, ticket};
     atomic_store(&writer->step_is_due, true);
     complete_step(writer);
     return true;
@@ -102,31 +99,20 @@ void writer_discard(struct writer *writer)
 
 bool writer_begin(struct writer *writer, uint32_t session, uint32_t pid)
 {
-    struct dxp_file header = {DXP_MAGIC, DXP_VERSION, pid};
-
     writer_discard(writer);
     writer->session = session;
-    writer->file_size = sizeof(header);
-    return writer->sink.write_at(writer->sink.context, 0, &header, sizeof(header));
+    return packer_begin(&writer->packer, pid);
 }
 
 bool writer_put(struct writer *writer, uint32_t tid, struct dxp_head *record, size_t size, const void *tail,
                 size_t tail_size)
 {
-    struct {
-        struct dxp_batch batch;
-        char record[PUT_LIMIT];
-    } out = {{.magic = DXP_BATCH_MAGIC, .tid = tid}};
-
     complete_step(writer);
-    tail_size = min_u64(tail_size, PUT_LIMIT - size);
-    record->size = size + tail_size;
-    memcpy(out.record, record, size);
-    if (tail_size)
-        memcpy(out.record + size, tail, tail_size);
-    out.batch.size = round_up(record->size, DXP_RECORD_ALIGNMENT);
-    if (!writer->sink.write_at(writer->sink.context, writer->file_size, &out, sizeof(out.batch) + out.batch.size))
-        return false;
-    writer->file_size += sizeof(out.batch) + out.batch.size;
-    return true;
+    return packer_put(&writer->packer, tid, record, size, tail, tail_size);
+}
+
+bool writer_end_segment(struct writer *writer)
+{
+    complete_step(writer);
+    return packer_end_segment(&writer->packer);
 }

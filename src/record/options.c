@@ -6,12 +6,13 @@
 #include <string.h>
 
 #define SECONDS_LIMIT 1000000
+#define COUNT_LIMIT 10000
 #define VIRTUAL_F1 0x70
 #define FUNCTION_KEYS 24
 #define KEY_NAME_LIMIT 16
 
 const char *const record_option_keys[] = {"gpu_times", "delay",        "duration", "hotkey",
-                                          "paused",    "per_pipeline", "etw",      NULL};
+                                          "paused",    "per_pipeline", "etw", "last", "on_hitch", "min_hitch", "hitch_files", NULL};
 
 const char *gpu_times_name(enum gpu_times detail)
 {
@@ -43,6 +44,29 @@ static bool parse_seconds(const char *text, uint64_t *result, struct error *err)
     if (*at || ns > limit)
         return error_set(err, "\"%s\" is not a number of seconds from 0 to %d, such as 2.5", text, SECONDS_LIMIT);
     *result = ns;
+    return true;
+}
+
+/* A ring lets go of a second at a time. 0 is for a variable that undoes the file's setting. */
+static bool parse_ring_length(const char *text, uint64_t *result, struct error *err)
+{
+    uint64_t ns;
+
+    if (!parse_seconds(text, &ns, err))
+        return false;
+    if (ns && ns < NS_PER_S)
+        return error_set(err, "\"%s\" is less than 1 second", text);
+    *result = ns;
+    return true;
+}
+
+static bool parse_count(const char *text, uint64_t *result, struct error *err)
+{
+    uint64_t count;
+
+    if (!text_to_u64(text, &count) || !count || count > COUNT_LIMIT)
+        return error_set(err, "\"%s\" is not a whole number from 1 to %d", text, COUNT_LIMIT);
+    *result = count;
     return true;
 }
 
@@ -117,6 +141,14 @@ bool record_options_set(struct record_options *options, const char *key, const c
         return parse_seconds(value, &options->delay_ns, err);
     if (!strcmp(key, "duration"))
         return parse_seconds(value, &options->duration_ns, err);
+    if (!strcmp(key, "last"))
+        return parse_ring_length(value, &options->last_ns, err);
+    if (!strcmp(key, "on_hitch"))
+        return parse_switch(value, &options->on_hitch, err);
+    if (!strcmp(key, "min_hitch"))
+        return parse_count(value, &options->min_hitch_ms, err);
+    if (!strcmp(key, "hitch_files"))
+        return parse_count(value, &options->hitch_files, err);
     if (!strcmp(key, "hotkey"))
         return parse_hotkey(value, options->keys, err);
     if (!strcmp(key, "etw"))

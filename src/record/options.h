@@ -19,9 +19,13 @@ struct record_options {
     uint8_t keys[HOTKEY_KEY_LIMIT]; /* Windows' virtual keys, which make the hotkey when all are down */
     bool paused, per_pipeline;
     struct etw_choice etw;
+    uint64_t last_ns; /* of a ring; 0 to record straight to a file */
+    bool on_hitch;
+    uint64_t min_hitch_ms, hitch_files;
 };
 
-#define RECORD_OPTIONS_DEFAULT ((struct record_options){.gpu_times = GPU_TIMES_PASSES})
+#define RECORD_OPTIONS_DEFAULT ((struct record_options){.gpu_times = GPU_TIMES_PASSES, .min_hitch_ms = 50, .hitch_files = 10})
+#define RECORD_ON_HITCH_LAST_S 10 /* if `last` is not given */
 
 /* Those of dxparity.ini, apart from `record` itself. Ends with NULL. */
 extern const char *const record_option_keys[];

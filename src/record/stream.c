@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-_Static_assert(POOL_ROW_SIZE <= DXP_BATCH_LIMIT, "a chunk becomes one batch");
+_Static_assert(POOL_ROW_SIZE <= PACKER_BATCH_LIMIT, "a chunk becomes one batch");
 _Static_assert(offsetof(struct chunk, records) == sizeof(struct chunk), "a chunk's capacity is aligned");
 
 struct stream *writer_open_stream(struct writer *writer, uint32_t tid)
@@ -50,7 +50,7 @@ bool writer_extend(struct writer *writer, struct stream *stream, uint32_t sessio
 
     size_t depth = (char *)chunk - writer->pool.memory;
     if (depth && depth % POOL_ROW_SIZE == 0)
-        writer->sink.hurry(writer->sink.context);
+        writer->hooks.hurry(writer->hooks.context);
     return true;
 }
 

@@ -24,4 +24,6 @@
 #define TRIGGER_STOPPED "stopped"
 #define TRIGGER_RECORDING "recording" /* these two: there was nothing to change */
 #define TRIGGER_IDLE "idle"
+#define TRIGGER_RING "ring"   /* a ring has started, or was under way: there is no file yet */
+#define TRIGGER_SAVED "saved" /* the ring is in a file, and goes on */
 #define TRIGGER_FAILED "failed"

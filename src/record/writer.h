@@ -5,7 +5,7 @@
  * A session is the recording that goes to one file. Its number is never 0, and grows. */
 #pragma once
 
-#include "record/dxp.h"
+#include "record/packer.h"
 #include "record/pool.h"
 
 #define WRITER_STREAM_LIMIT 1024
@@ -18,10 +18,7 @@ struct chunk {
     uint32_t flushed;
     uint32_t capacity;
     uint32_t session;
-
-    /* A batch's header is put just before its records: here, or over records that are flushed already. */
-    _Alignas(DXP_RECORD_ALIGNMENT) char header_space[sizeof(struct dxp_batch)];
-    char records[];
+    _Alignas(DXP_RECORD_ALIGNMENT) char records[];
 };
 
 enum stream_state {
@@ -49,26 +46,26 @@ struct flush_step {
     struct stream *stream;
     struct chunk *chunk; /* NULL for a batch without records */
     uint32_t flushed, lost_flushed;
-    uint64_t file_size;
+    unsigned ticket; /* the packer's */
 };
 
-struct writer_sink {
-    bool (*write_at)(void *context, uint64_t offset, const void *data, size_t size);
+struct writer_hooks {
     void (*hurry)(void *context); /* on any thread: memory is filling, so flush soon */
+    void (*observe)(const void *records, size_t size); /* on the flusher, before they are written. May be NULL */
     void *context;
 };
 
-/* Starts zeroed, but for `sink` and `pool.memory`. */
+/* Starts zeroed, but for `hooks`, `packer.sink` and `pool.memory`. */
 struct writer {
     struct stream streams[WRITER_STREAM_LIMIT];
     struct stream streamless; /* counts the losses of threads that found no stream, as thread 0 */
-    struct writer_sink sink;
+    struct writer_hooks hooks;
     struct pool pool;
 
     uint32_t session;
-    uint64_t file_size; /* up to the end of the last whole batch */
     struct flush_step step;
     atomic_bool step_is_due;
+    struct packer packer;
 };
 
 /* For any thread. NULL if all streams are taken: writer_lose() then counts its records. */
@@ -105,7 +102,7 @@ static inline void stream_publish(struct stream *stream)
 void writer_append(struct writer *writer, struct stream *stream, uint32_t session, struct dxp_head *record, size_t size,
                    const void *tail, size_t tail_size);
 
-/* The rest is for the flusher. Each is false if the sink failed; the file is then good up to `file_size`. */
+/* The rest is for the flusher. Each is false if the sink failed; the file is then good up to packer_file_size(). */
 
 /* Starts a new file. Whatever earlier sessions left in the streams is dropped. */
 bool writer_begin(struct writer *writer, uint32_t session, uint32_t pid);
@@ -116,6 +113,9 @@ bool writer_flush(struct writer *writer);
 /* Writes one small record past the streams, so that it cannot be lost for lack of memory. */
 bool writer_put(struct writer *writer, uint32_t tid, struct dxp_head *record, size_t size, const void *tail,
                 size_t tail_size);
+
+/* Only whole segments can be skipped by a reader, or leave a ring. */
+bool writer_end_segment(struct writer *writer);
 
 /* Between sessions: drops what is left, so that the streams of ended threads become free. */
 void writer_discard(struct writer *writer);

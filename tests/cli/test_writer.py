@@ -23,7 +23,7 @@ def test_sixteen_threads_lose_nothing_uncounted():
 
 def test_is_clean_under_thread_sanitizer(tmp_path):
     sources = [ROOT / "tests/unit/writer_stress.c"] + [ROOT / f"src/record/{name}.c"
-                                                       for name in ("flush", "pool", "stream")]
+                                                       for name in ("codec", "flush", "packer", "pool", "stream")]
     subprocess.run(["clang", "-fsanitize=thread", "-O1", "-g", "-I", ROOT / "src", *sources, "-o", tmp_path / "stress"],
                    check=True)
     # Its shadow memory does not fit the address randomisation of newer kernels.

@@ -7,11 +7,15 @@
 
 import itertools
 import struct
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
 
-MAGIC, BATCH_MAGIC, VERSION = b"DXPARITY", b"DXPB", 1
+from support import dxp_codec
+
+MAGIC, BATCH_MAGIC, SEGMENT_MAGIC = b"DXPARITY", b"DXPB", b"DXPS"
+SEGMENT = struct.Struct("<4sIIIQQQQ")
 FILE, BATCH, HEAD = struct.Struct("<8sII"), struct.Struct("<4sIII"), struct.Struct("<IIQ")
 
 # A type's number, its fields and their layout, and the name of what follows them.
@@ -25,6 +29,7 @@ TYPES = {
     "memory": (7, "usage budget", "QQ", None),
     "finish": (8, "", "", None),
     "linux_thread": (9, "linux_pid linux_tid", "II", None),
+    "ring_start": (11, "", "", None),
     "mark": (16, "", "", "text"),
     "begin": (17, "", "", "text"),
     "end": (18, "", "", None),
@@ -91,12 +96,38 @@ def pack_batch(records, tid=1, lost=0):
     return BATCH.pack(BATCH_MAGIC, len(body), tid, lost) + body
 
 
-def pack(records, pid=1, lost=0, version=VERSION, batch_records=1000):
-    parts = [FILE.pack(MAGIC, version, pid)]
+def is_lasting(item):
+    return layout_of(item.type)[0] < TYPES["mark"][0] or item.type in ("queue", "pipeline", "calibration")
+
+
+def pack_segment(batches):
+    """Of (tid, records, lost) each."""
+    compact, digest, ticks = b"", b"", 0
+    for tid, records, lost in batches:
+        body, ticks = dxp_codec.encode(map(pack_record, records), ticks)
+        body = dxp_codec.varint(tid) + dxp_codec.varint(lost) + body
+        compact += dxp_codec.varint(len(body)) + body
+        if lasting := list(filter(is_lasting, records)):
+            digest += pack_batch(lasting, tid)
+    items = [item for _, records, _ in batches for item in records]
+    times = [item.ticks for item in items] or [0]
+    lists = [getattr(item, "object" if item.type == "list_event" else "recording", 0) for item in items
+             if item.type in ("list", "list_event", "stretch")] or [0]
+    return SEGMENT.pack(SEGMENT_MAGIC, len(compact) + 1, len(digest), sum(lost for *_, lost in batches), min(times),
+                        max(times), min(lists), max(lists)) + compact + b"\0" + digest
+
+
+def pack(records, pid=1, lost=0, version=1, batch_records=1000, segment_batches=4):
+    batches = []
     for tid, run in itertools.groupby(records, lambda item: item.tid):
         while batch := list(itertools.islice(run, batch_records)):
-            parts.append(pack_batch(batch, tid))
-    return b"".join(parts) + (pack_batch([], lost=lost) if lost else b"")
+            batches.append((tid, batch, 0))
+    batches += [(1, [], lost)] if lost else []
+    if version == 1:
+        parts = [pack_batch(batch, tid, count) for tid, batch, count in batches]
+    else:
+        parts = [pack_segment(batches[at:at + segment_batches]) for at in range(0, len(batches), segment_batches)]
+    return FILE.pack(MAGIC, version, pid) + b"".join(parts)
 
 
 def write(path, records, **options):
@@ -127,6 +158,7 @@ class Recording:
     records: list = field(default_factory=list)  # in the file's order
     lost: int = 0
     cut: bool = False  # the file ends inside a batch
+    stored: Counter = field(default_factory=Counter)  # bytes in compact batches, by type
 
     def of(self, *kinds, **fields):
         """The records of these types whose fields have these values, by time."""
@@ -152,11 +184,25 @@ class Recording:
         return (last.ticks - first.ticks) * first.frequency / (last.counter - first.counter)
 
 
-def read(path):
-    data = Path(path).read_bytes()
-    magic, version, pid = FILE.unpack_from(data)
-    assert (magic, version) == (MAGIC, VERSION)
-    recording, offset = Recording(pid), FILE.size
+def read_segments(recording, data, offset):
+    while offset + SEGMENT.size <= len(data):
+        magic, size, digest_size, *_ = SEGMENT.unpack_from(data, offset)
+        assert magic == SEGMENT_MAGIC, f"a damaged segment at {offset}"
+        offset += SEGMENT.size
+        end = 0
+        for tid, lost, records, end in dxp_codec.Decoder().batches(data[offset:offset + size if size else None]):
+            items = list(unpack_records(b"".join(plain for plain, _ in records), tid))
+            for item, (_, stored) in zip(items, records):
+                recording.stored[item.type] += stored
+            recording.records += items
+            recording.lost += lost
+        if not size:
+            return offset + end
+        offset += size + digest_size
+    return offset
+
+
+def read_batches(recording, data, offset):
     while offset + BATCH.size <= len(data):
         magic, size, tid, lost = BATCH.unpack_from(data, offset)
         assert magic == BATCH_MAGIC and size % 8 == 0, f"a damaged batch at {offset}"
@@ -165,5 +211,13 @@ def read(path):
         offset += BATCH.size + size
         recording.records += unpack_records(data[offset - size:offset], tid)
         recording.lost += lost
-    recording.cut = offset < len(data)
+    return offset
+
+
+def read(path):
+    data = Path(path).read_bytes()
+    magic, version, pid = FILE.unpack_from(data)
+    assert magic == MAGIC and version in (1, 2)
+    recording = Recording(pid)
+    recording.cut = (read_batches if version == 1 else read_segments)(recording, data, FILE.size) != len(data)
     return recording

@@ -22,14 +22,16 @@ struct tally {
 
 static struct writer writer;
 static _Atomic uint32_t session = 1, running;
-static uint64_t markers, file_size, writes;
+static uint64_t markers, writes;
+static struct codec_state decoder;
+static uint64_t decoded[DXP_BATCH_LIMIT / sizeof(uint64_t)];
 static struct tally total;
 static const char large_tail[LARGE_TAIL] = "tail";
 static jmp_buf successor;
 
 static void check_batch(const struct dxp_batch *batch)
 {
-    const char *at = (const char *)(batch + 1), *end = at + batch->size;
+    const char *at = (const char *)decoded, *end = at + batch->size;
 
     for (uint64_t previous = 0; at < end; total.kept++) {
         const struct dxp_head *head = (const struct dxp_head *)at;
@@ -47,16 +49,19 @@ static void check_batch(const struct dxp_batch *batch)
 /* Now and then the flusher is killed in the middle of a write. */
 static bool write_at(void *context, uint64_t offset, const void *data, size_t size)
 {
-    const struct dxp_batch *batch = data;
+    struct cursor in = cursor_over(data, size);
+    struct dxp_batch batch;
 
     (void)context;
-    if (offset) {
-        if (++writes % KILL_EVERY == 0)
-            longjmp(successor, 1);
-        REQUIRE(offset == file_size && batch->magic == DXP_BATCH_MAGIC && size == sizeof(*batch) + batch->size);
-        check_batch(batch);
+    if (offset && ++writes % KILL_EVERY == 0)
+        longjmp(successor, 1);
+    if (size == sizeof(struct dxp_segment) && load_u32(data) == DXP_SEGMENT_MAGIC) {
+        codec_reset(&decoder);
+    } else if (offset && *in.data) {
+        REQUIRE(offset == packer_file_size(&writer.packer));
+        REQUIRE(codec_decode(&decoder, codec_take_batch(&in), &batch, decoded) && !cursor_left(&in));
+        check_batch(&batch);
     }
-    file_size = offset + size;
     return true;
 }
 
@@ -142,7 +147,8 @@ int main(int count, char **words)
 {
     REQUIRE(count == 2);
     markers = strtoull(words[1], NULL, 10);
-    writer.sink = (struct writer_sink){write_at, hurry, NULL};
+    writer.hooks.hurry = hurry;
+    writer.packer.sink.write_at = write_at;
     writer.pool.memory = malloc(POOL_SIZE);
     REQUIRE(writer.pool.memory);
 

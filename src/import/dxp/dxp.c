@@ -62,6 +62,8 @@ static void read_preliminary(struct dxp_reader *reader, const struct dxp_walk *w
                 timeline_intern_part(reader->timeline, walk->tail.data, min_u64(walk->tail.size, OBJECT_NAME_LIMIT)));
     } else if (record->head.type == DXP_QUEUE) {
         dxp_queue(reader, record->object.object)->kind = record->head.arg;
+    } else if (record->head.type == DXP_RING_START) {
+        reader->ring_start = record->head.ticks;
     } else if (record->head.type == DXP_SETTING) {
         dxp_survey_etw_change(reader, take_setting(reader, walk->tail), record->head.ticks);
     }
@@ -143,6 +145,9 @@ static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, in
         timeline->loaded_at = time;
         import_note(timeline, IMPORT_STATE_UPLOAD);
         return true;
+    case DXP_RING_START:
+        import_note(timeline, record->head.arg ? IMPORT_RING_CUT_SHORT : IMPORT_FROM_RING);
+        return true;
     case DXP_FINISH:
         reader->finished = true;
         timeline_process(timeline, reader->process)->recorded_until = time;
@@ -150,13 +155,6 @@ static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, in
     default:
         return record->head.type == DXP_CLOCK || record->head.type == DXP_OBJECT_NAME || record->head.type == DXP_QUEUE;
     }
-}
-
-/* A list that is recorded once may be submitted for hours. */
-static bool outlasts_its_time(const struct dxp_head *head)
-{
-    return head->type == DXP_LIST || head->type == DXP_LIST_EVENT || head->type == DXP_STRETCH ||
-           head->type == DXP_PIPELINE || head->type == DXP_CALIBRATION;
 }
 
 /* False at the end, or with the import's error set. */
@@ -169,17 +167,24 @@ static bool next_record(struct dxp_reader *reader, struct dxp_walk *walk)
            import_is_within_limits(reader->import) && dxp_walk_next(walk);
 }
 
+static bool is_left_out(const struct dxp_reader *reader, const union dxp_record *record, int64_t time)
+{
+    return dxp_precedes_ring(reader, record) ||
+           (!dxp_outlasts_its_time(&record->head) && import_skips(reader->import, time));
+}
+
 static bool read_records(struct dxp_reader *reader, struct dxp_walk *walk)
 {
     struct timeline *timeline = reader->timeline;
+    int64_t ring_start = reader->ring_start ? dxp_time(reader, reader->ring_start) : -TIME_LIMIT;
     uint32_t thread = 0;
 
     while (next_record(reader, walk)) {
         int64_t time = dxp_time(reader, walk->record.head.ticks);
-        timeline_count_event(timeline, time);
+        timeline_count_event(timeline, time_max(time, ring_start));
+        reader->markers.compression = walk->stored ? walk->decoded / walk->stored : 0;
         bool is_fact = read_fact(reader, walk, time);
-        if (is_fact ? !walk->follows_loss
-                    : !outlasts_its_time(&walk->record.head) && import_skips(reader->import, time))
+        if (is_fact ? !walk->follows_loss : is_left_out(reader, &walk->record, time))
             continue;
         if (!thread || timeline_track(timeline, thread)->number != walk->tid)
             thread = timeline_add_track(timeline, TRACK_THREAD, reader->process, walk->tid);
@@ -189,6 +194,9 @@ static bool read_records(struct dxp_reader *reader, struct dxp_walk *walk)
             !dxp_read_wait(reader, &walk->record, thread, time))
             reader->unknown_records++;
     }
+    dxp_walk_close(walk);
+    timeline->start = time_min(timeline->start, reader->skipped.start);
+    timeline->end = time_max(timeline->end, reader->skipped.end);
     return !error_is_set(reader->import->err);
 }
 
@@ -251,21 +259,29 @@ static bool read_twice(struct dxp_reader *reader)
 {
     struct timeline *timeline = reader->timeline;
     struct dxp_walk walk;
-    uint64_t records = 0;
+    uint64_t records = 0, first_ticks = UINT64_MAX;
 
     if (!dxp_walk_open(&walk, reader->import))
         return false;
     reader->process = timeline_add_process(timeline, walk.pid);
     timeline_process(timeline, reader->process)->shows_waits = true;
     timeline_process(timeline, reader->process)->times_calls = true;
-    for (; next_record(reader, &walk); records++)
+    for (; next_record(reader, &walk); records++) {
+        first_ticks = min_u64(first_ticks, walk.record.head.ticks);
         read_preliminary(reader, &walk);
+    }
+    dxp_walk_close(&walk);
     if (error_is_set(reader->import->err))
         return false;
     fit_cpu_clock(reader, records);
     dxp_order_etw_changes(reader);
 
-    if (!dxp_walk_open(&walk, reader->import) || !read_records(reader, &walk))
+    timeline->start = records ? dxp_time(reader, max_u64(first_ticks, reader->ring_start)) : 0;
+    if (!dxp_find_submitted_lists(reader) || !dxp_walk_open(&walk, reader->import))
+        return false;
+    walk.wants = dxp_wants_segment;
+    walk.user = reader;
+    if (!read_records(reader, &walk))
         return false;
     add_memory(reader);
     dxp_finish_etw(reader);
@@ -274,6 +290,7 @@ static bool read_twice(struct dxp_reader *reader)
     dxp_add_open_waits(reader);
     dxp_play_queues(reader);
     dxp_note_stuck_queues(reader);
+    dxp_cut_at_ring_start(reader);
     note_shortcomings(reader, &walk);
     return true;
 }
@@ -281,7 +298,7 @@ static bool read_twice(struct dxp_reader *reader)
 static bool read_recording(struct import *import)
 {
     struct timeline *timeline = import->timeline;
-    struct dxp_reader reader = {import, timeline, .markers = markers_for(import)};
+    struct dxp_reader reader = {import, timeline, .markers = markers_for(import), .skipped = {TIME_LIMIT, -TIME_LIMIT}};
 
     reader.sources[DXP_SOURCE_DXPARITY] = timeline_intern(timeline, "dxparity");
     reader.sources[DXP_SOURCE_D3DPERF] = timeline_intern(timeline, "D3DPERF");
@@ -308,6 +325,7 @@ static bool read_recording(struct import *import)
     array_free(&reader.queue_waiters);
     array_free(&reader.clock.points);
     array_free(&reader.text);
+    array_free(&reader.submitted);
     map_free(&reader.names);
     map_free(&reader.queue_ids);
     map_free(&reader.list_ids);
@@ -321,4 +339,12 @@ static bool recognises(struct cursor start)
     return cursor_u64(&start) == load_u64(DXP_MAGIC);
 }
 
-const struct importer dxp_importer = {.recognises_bytes = recognises, .read = read_recording};
+static bool is_large(struct import *import)
+{
+    struct dxp_walk walk;
+
+    return dxp_walk_open(&walk, import) &&
+           import->input.size >= (walk.version > 1 ? LARGE_COMPACT_RECORDING_SIZE : LARGE_TRACE_SIZE);
+}
+
+const struct importer dxp_importer = {.recognises_bytes = recognises, .read = read_recording, .is_large = is_large};

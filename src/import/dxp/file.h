@@ -1,8 +1,8 @@
-/* The container of a .dxp file: its batches, and the records in them. */
+/* The container of a .dxp file: its segments, their batches, and the records in them. */
 #pragma once
 
 #include "import/importer.h"
-#include "record/dxp.h"
+#include "record/codec.h"
 
 /* A record's struct, of which only the member of its type is set. What an older or shorter record lacks is zero. */
 union dxp_record {
@@ -28,8 +28,17 @@ union dxp_record {
 
 struct dxp_walk {
     struct import *import;
-    uint32_t pid;
-    uint64_t next_batch; /* at the end: where the last whole batch ends */
+
+    /* Of a segment that it does not want, only the digest is walked. NULL wants none. An open one is always read. */
+    bool (*wants)(void *user, const struct dxp_segment *segment);
+    void *user;
+
+    uint32_t version, pid;
+    uint64_t next_segment;
+    uint64_t next_batch, batches_end; /* in the file; of a digest, of compact batches, or of all of version 1 */
+    bool is_compact, is_open;         /* those batches; their segment */
+    struct dxp_decoder *decoder;
+    uint64_t stored, decoded; /* bytes of compact batches so far, and what they became */
     struct cursor records;
     uint32_t tid;
     uint64_t lost;     /* so far, in all threads */
@@ -40,6 +49,7 @@ struct dxp_walk {
 };
 
 bool dxp_walk_open(struct dxp_walk *walk, struct import *import);
+void dxp_walk_close(struct dxp_walk *walk);
 
 /* False at the end, or with the import's error set. A killed program leaves a partial last batch. */
 bool dxp_walk_next(struct dxp_walk *walk);

@@ -129,6 +129,10 @@ struct dxp_reader {
     uint64_t unknown_records, events_played;
     uint64_t blanks; /* unknown lists and missing timestamps */
     bool finished;
+
+    uint64_t ring_start;           /* ticks, or 0 */
+    ARRAY(struct keyed) submitted; /* the recordings that the selected segments run, in order */
+    struct interval skipped;       /* around all the segments that were not read */
 };
 
 static inline int64_t dxp_time(const struct dxp_reader *reader, uint64_t ticks)
@@ -160,6 +164,15 @@ void dxp_read_etw(struct dxp_reader *reader, const struct dxp_etw *record, struc
                   int64_t time);
 void dxp_finish_etw(struct dxp_reader *reader);
 void dxp_free_etw(struct dxp_reader *reader);
+
+/* parts.c. The first needs the clock and the timeline's start, and comes before the second is a walk's `wants`. */
+bool dxp_find_submitted_lists(struct dxp_reader *reader);
+bool dxp_wants_segment(void *user, const struct dxp_segment *segment);
+
+/* Whether records of other times may need it. A list that is recorded once may be submitted for hours. */
+bool dxp_outlasts_its_time(const struct dxp_head *head);
+bool dxp_precedes_ring(const struct dxp_reader *reader, const union dxp_record *record);
+void dxp_cut_at_ring_start(struct dxp_reader *reader);
 
 /* queues.c: works out when each step of each queue ended, and links every wait to what it waited for. */
 void dxp_play_queues(struct dxp_reader *reader);

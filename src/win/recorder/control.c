@@ -5,6 +5,7 @@
 #include "win/hook/log.h"
 #include "win/hook/module.h"
 #include "win/recorder/facts.h"
+#include "win/recorder/flight.h"
 #include "win/recorder/session.h"
 #include "win/recorder/threads.h"
 #include "win/recorder/trigger.h"
@@ -52,7 +53,7 @@ static bool open_file(struct error *err)
 {
     start_at_ns = next_facts_ns = 0;
     facts_period_ns = FACTS_FIRST_NS;
-    if (!session_begin(record_path, err)) {
+    if (options.last_ns ? !flight_begin(record_path, &options, err) : !session_begin(record_path, err)) {
         log_error("%s", err->text);
         return false;
     }
@@ -72,30 +73,43 @@ static bool start_recording(struct error *err)
     return true;
 }
 
-static void stop_recording(bool exiting)
+/* Returns the file's path. NULL, with `err` set, if a ring could not be saved. */
+static const char *stop_recording(bool exiting, struct error *err)
 {
     session_flush(); /* makes room for the clients' last records */
     if (!session_is_open())
-        return;
+        return session_path();
     EACH_CLIENT (client) {
         if (client->stopping)
             client->stopping(exiting);
     }
     threads_survey(exiting);
+    if (options.last_ns)
+        return flight_end(err);
     session_end();
+    return session_path();
+}
+
+static struct trigger_answer answer_with_file(const char *result, const char *path, const struct error *err)
+{
+    return path ? (struct trigger_answer){result, path} : (struct trigger_answer){TRIGGER_FAILED, err->text};
 }
 
 static struct trigger_answer obey(const char *action, struct error *err)
 {
-    bool was_open = session_is_open();
+    bool was_open = session_is_open(), stops = !strcmp(action, TRIGGER_STOP);
 
-    if (!strcmp(action, was_open ? TRIGGER_START : TRIGGER_STOP))
-        return (struct trigger_answer){was_open ? TRIGGER_RECORDING : TRIGGER_IDLE, was_open ? session_path() : ""};
-    if (was_open)
-        stop_recording(false);
-    else if (!start_recording(err))
+    if (was_open && options.last_ns && !strcmp(action, TRIGGER_TOGGLE))
+        return answer_with_file(TRIGGER_SAVED, flight_save(err), err);
+    if (was_open && strcmp(action, TRIGGER_START) != 0)
+        return answer_with_file(TRIGGER_STOPPED, stop_recording(false, err), err);
+    if (stops)
+        return (struct trigger_answer){TRIGGER_IDLE, ""};
+    if (!was_open && !start_recording(err))
         return (struct trigger_answer){TRIGGER_FAILED, err->text};
-    return (struct trigger_answer){was_open ? TRIGGER_STOPPED : TRIGGER_STARTED, session_path()};
+    if (options.last_ns)
+        return (struct trigger_answer){TRIGGER_RING, ""};
+    return (struct trigger_answer){was_open ? TRIGGER_RECORDING : TRIGGER_STARTED, session_path()};
 }
 
 /* Polled, since a registered hotkey needs a window's message queue, and takes the key from the game. */
@@ -135,7 +149,7 @@ static void follow_orders(void)
     if (start_at_ns && clock_now_ns() >= start_at_ns)
         start_recording(&err);
     if (session_is_open() && stop_at_ns && clock_now_ns() >= stop_at_ns)
-        stop_recording(false);
+        stop_recording(false, &err);
     if (hotkey_was_pressed())
         obey(TRIGGER_TOGGLE, &err);
     if (is_due(&next_poll_ns, TRIGGER_POLL_MS * NS_PER_MS) && trigger_poll(&request))
@@ -146,7 +160,10 @@ void control_tick(void)
 {
     static uint64_t next_tick_ns, next_survey_ns;
 
-    session_flush();
+    if (options.last_ns && session_is_open())
+        flight_flush();
+    else
+        session_flush();
     if (!is_due(&next_tick_ns, CLIENT_TICK_NS))
         return;
     follow_orders();
@@ -168,6 +185,8 @@ void control_start(const char *path, const struct record_options *chosen)
 
     record_path = path;
     options = *chosen;
+    if (options.on_hitch && !options.last_ns)
+        options.last_ns = RECORD_ON_HITCH_LAST_S * NS_PER_S;
     recorder_setting(DXP_KEY_GPU_TIMES, "%s", gpu_times_name(options.gpu_times));
     if (recorder_times_pipelines())
         recorder_setting(DXP_KEY_PER_PIPELINE, "1");
@@ -179,7 +198,7 @@ void control_start(const char *path, const struct record_options *chosen)
     if (options.delay_ns) {
         start_at_ns = clock_now_ns() + options.delay_ns;
         log_line("recorder: waiting for the delay to pass");
-    } else if (options.paused || options.keys[0]) {
+    } else if (options.paused || (options.keys[0] && !options.last_ns)) {
         log_line("recorder: waiting for %s`dxparity trigger`", options.keys[0] ? "the hotkey or " : "");
     } else {
         /* Clients that came first are not told: this thread may hold their locks. */
@@ -192,5 +211,5 @@ void control_start(const char *path, const struct record_options *chosen)
 void control_exit(void)
 {
     if (session_is_open())
-        stop_recording(true);
+        stop_recording(true, &(struct error){0});
 }

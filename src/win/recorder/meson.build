@@ -10,6 +10,8 @@ recorder_sources = files(
   'etw_events.c',
   'etw_sources.c',
   'facts.c',
+  'file.c',
+  'flight.c',
   'host.c',
   'kept.c',
   'limiter.c',
