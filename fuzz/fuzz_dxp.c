@@ -62,8 +62,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     size_t first_size = separator ? (size_t)(separator - data) : size;
     uint8_t *first = memcpy(xcalloc(first_size + 1, 1), data, first_size);
 
-    /* Some inputs stay as they are, for the checks of the framing. */
-    if (size % 8 != 1)
+    /* Some inputs stay as they are, for the checks of the framing. So do compact ones, where most changes decode. */
+    if (size % 8 != 1 && first_size >= sizeof(struct dxp_file) && first[offsetof(struct dxp_file, version)] == 1)
         mend_batches(first, first_size);
     if (separator)
         merge(harness_file(first, first_size), separator + strlen(SEPARATOR), size - first_size - strlen(SEPARATOR));

@@ -52,10 +52,11 @@ def kernel(with_sync_points: bool) -> bytes:
 
 
 def seeds() -> Iterator[bytes]:
-    for name in ("markers-1.dxp", "inferred-1.dxp"):
+    for name in ("markers-1.dxp", "inferred-1.dxp", "jobs-2.dxp"):
         yield (DATA / name).read_bytes()
     direct, d3d9 = (dxp.pack(every_record(kind).records, lost=1) for kind in ("direct", "d3d9"))
     game = dxp.pack(presenting().records)
     yield from (direct, d3d9, game)
+    yield dxp.pack(every_record("direct").records, lost=1, version=2, batch_records=20)
     for first, second in ((direct, d3d9), (game, direct), (game, kernel(True)), (game, kernel(False))):
         yield first + SEPARATOR + second

@@ -61,8 +61,8 @@ const struct note_kind import_notes[] = {
     [IMPORT_FROM_RING] = {"from-ring", SEVERITY_NOTE,
                           "This is the end of a longer run, saved from a ring. Markers that began earlier do not show."},
     [IMPORT_RING_CUT_SHORT] = {"ring-cut-short", SEVERITY_WARNING,
-                               "This is the end of a longer run, and less than --last asked for: the ring was full. "
-                               "Markers that began earlier do not show."},
+                               "This is the end of a longer run, from a ring that was full, so it may be less than --last "
+                               "asked for. Markers that began earlier do not show."},
     [IMPORT_UNKNOWN_RECORDS] =
         {"unknown-records", SEVERITY_WARNING,
          "{} has {} record{s} of kinds that this dxparity does not know, which {is|are} skipped."},

@@ -77,7 +77,7 @@ const struct note_kind launch_notes[] = {
         {"never-triggered", SEVERITY_WARNING,
          "no recording was made: the program ended before the delay, the hotkey or `dxparity trigger` started one"},
     [LAUNCH_RING_NOT_SAVED] = {"ring-not-saved", SEVERITY_WARNING,
-                               "the ring was not saved at the end: the program was killed, crashed or still runs"},
+                               "the ring was not saved at the end: the program was killed, or still runs"},
     [LAUNCH_PADDING_VARIABLE] = {"padding-variable", SEVERITY_NOTE, "padding for {}, because DXPARITY_PAD says so"},
     [LAUNCH_PROXY_PLACE] = {"proxy-place", SEVERITY_NOTE, "the proxy is beside {}"},
     [LAUNCH_BELOW_CAPTURE] = {"below-capture", SEVERITY_NOTE,

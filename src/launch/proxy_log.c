@@ -25,6 +25,7 @@
 /* The texts point into the log. */
 struct logged_process {
     const char *loaded, *padding, *summary;
+    bool has_open_ring;
 };
 
 struct log_reader {
@@ -32,7 +33,6 @@ struct log_reader {
     struct map newest; /* by pid: the number of its process, from 1 */
     struct string_list recordings, hidden, vendor_libraries;
     uint64_t problems;
-    int64_t open_rings;
     bool has_waited;
 };
 
@@ -98,9 +98,9 @@ static void read_line(struct log_reader *reader, char *line)
     else if (text_starts_with(text, RING_SAVED))
         strings_add(&reader->recordings, text + strlen(RING_SAVED));
     else if (text_starts_with(text, RING_STARTED))
-        reader->open_rings++;
+        process->has_open_ring = true;
     else if (text_starts_with(text, RING_ENDED))
-        reader->open_rings--;
+        process->has_open_ring = false;
     else if (text_starts_with(text, WAITING))
         reader->has_waited = true;
     else if ((text_starts_with(text, "warning: ") || text_starts_with(text, "error: ")) &&
@@ -139,7 +139,9 @@ struct proxy_log_totals proxy_log_report(const char *path, uint64_t offset, bool
     ARRAY_EACH (line, &reader.hidden)
         launch_note(LAUNCH_LOG_LINE, field_text(*line));
 
-    struct proxy_log_totals totals = {count, reader.recordings, reader.vendor_libraries, reader.has_waited, reader.open_rings > 0};
+    struct proxy_log_totals totals = {count, reader.recordings, reader.vendor_libraries, reader.has_waited};
+    ARRAY_EACH (process, &reader.processes)
+        totals.has_unsaved_ring |= process->has_open_ring;
     strings_free(&reader.hidden);
     map_free(&reader.newest);
     array_free(&reader.processes);

@@ -16,6 +16,7 @@
 #define SURVEY_NS (500 * NS_PER_MS)
 #define FACTS_FIRST_NS (100 * NS_PER_MS) /* it doubles: most facts settle while a program starts */
 #define FACTS_LATER_NS (10 * NS_PER_S)
+#define SECURE_TIMEOUT_NS (2 * NS_PER_S)
 #define KEY_IS_DOWN 0x8000
 
 static _Atomic(struct recorder_client *) clients;
@@ -23,6 +24,7 @@ static const char *record_path;
 static struct record_options options;
 static uint64_t start_at_ns, stop_at_ns; /* 0 for never */
 static uint64_t next_facts_ns, facts_period_ns;
+static _Atomic uint32_t secure_requests, secured_requests;
 
 #define EACH_CLIENT(client) \
     for (struct recorder_client * (client) = atomic_load(&clients); (client); (client) = (client)->next)
@@ -84,10 +86,9 @@ static const char *stop_recording(bool exiting, struct error *err)
             client->stopping(exiting);
     }
     threads_survey(exiting);
-    if (options.last_ns)
-        return flight_end(err);
+    const char *path = options.last_ns ? flight_save_last(err) : session_path();
     session_end();
-    return session_path();
+    return path;
 }
 
 static struct trigger_answer answer_with_file(const char *result, const char *path, const struct error *err)
@@ -156,14 +157,32 @@ static void follow_orders(void)
         trigger_reply(&request, obey(request.action, &err));
 }
 
+void control_secure_recording(void)
+{
+    uint32_t request = atomic_fetch_add(&secure_requests, 1) + 1;
+
+    for (uint64_t end = clock_now_ns() + SECURE_TIMEOUT_NS; secured_requests < request && clock_now_ns() < end;)
+        Sleep(1);
+}
+
+static void flush(void)
+{
+    uint32_t requests = secure_requests;
+
+    if (!options.last_ns || !session_is_open())
+        session_flush();
+    else if (requests != secured_requests)
+        flight_save_last(&(struct error){0});
+    else
+        flight_flush();
+    secured_requests = requests;
+}
+
 void control_tick(void)
 {
     static uint64_t next_tick_ns, next_survey_ns;
 
-    if (options.last_ns && session_is_open())
-        flight_flush();
-    else
-        session_flush();
+    flush();
     if (!is_due(&next_tick_ns, CLIENT_TICK_NS))
         return;
     follow_orders();

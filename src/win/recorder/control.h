@@ -9,5 +9,8 @@ void control_start(const char *path, const struct record_options *chosen);
 /* All that the recorder's thread does each time that it wakes. */
 void control_tick(void);
 
+/* For any other thread, when the process may be about to die: waits until all so far is in a file, or gives up. */
+void control_secure_recording(void);
+
 /* The process is exiting, and its other threads are gone. */
 void control_exit(void);

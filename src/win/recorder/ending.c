@@ -1,8 +1,8 @@
 #include "win/recorder/ending.h"
 
+#include "win/recorder/control.h"
 #include "win/recorder/recorder.h"
 
-#define FLUSH_MS 60 /* three of the recorder's ticks */
 #define FIRST_EXCEPTION_CODE 0x80000000u
 
 static void WINAPI exit_process(LONG status);
@@ -38,7 +38,7 @@ static BOOL WINAPI terminate_process(HANDLE process, UINT status)
 {
     if (recorder_session() && GetProcessId(process) == GetCurrentProcessId()) {
         note_status(status);
-        Sleep(FLUSH_MS);
+        control_secure_recording();
     }
     return IMPORT_NEXT(&terminate_hook, terminate_process)(process, status);
 }
@@ -48,7 +48,7 @@ static LONG WINAPI filter(EXCEPTION_POINTERS *pointers)
     has_crashed = true;
     recorder_setting(DXP_KEY_ENDING, "exception 0x%08lx", pointers->ExceptionRecord->ExceptionCode);
     if (recorder_session())
-        Sleep(FLUSH_MS);
+        control_secure_recording();
     LONG verdict = earlier_filter ? earlier_filter(pointers) : EXCEPTION_CONTINUE_SEARCH;
     if (verdict == EXCEPTION_CONTINUE_EXECUTION) {
         /* This program mends its faults there, perhaps thousands, so it is left to it. */

@@ -109,11 +109,10 @@ void flight_flush(void)
     expire(max_u64(options->last_ns, LEAST_HOLD_S * NS_PER_S));
 }
 
-const char *flight_end(struct error *err)
+const char *flight_save_last(struct error *err)
 {
     const char *path = flight_save(err);
 
-    session_end();
     log_line("recorder: the ring has ended");
     return path;
 }

@@ -13,5 +13,5 @@ void flight_flush(void);
 /* Saves the ring to the next free name, which it returns; NULL with `err` set and logged. The ring goes on. */
 const char *flight_save(struct error *err);
 
-/* Likewise, but the session ends. */
-const char *flight_end(struct error *err);
+/* Likewise when the session or the process is about to end, which the log then says. */
+const char *flight_save_last(struct error *err);
