@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from jobs_example import FULL_SPEED, play, run_with_wine
-from measure import compare, report, report_time
+from measure import report, report_time, run_once
 from support import dxp
 from support.paths import DXPARITY
 
@@ -42,8 +42,8 @@ def stretch(path: Path, seconds: float) -> None:
 
 
 def measure_reading(path: Path) -> None:
-    whole, part = compare([DXPARITY, "report", path], [DXPARITY, "report", path, "--from", "295s", "--to", "305s"],
-                          rounds=1)
+    whole = run_once([DXPARITY, "report", path], [0])
+    part = run_once([DXPARITY, "report", path, "--from", "295s", "--to", "305s"], [0])
     report("memory of `report` on ten minutes", whole.megabytes, 2000, "MB", f"of {path.stat().st_size / 1e6:.0f} MB")
     report_time("ten seconds from their middle, against the whole", part, whole, 0.1)
 

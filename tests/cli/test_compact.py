@@ -107,5 +107,5 @@ def test_a_ring_starts_where_it_is_whole(tmp_path):
         scene.present(queue, ms + 5, ms + 6)
     result = dxparity_json("report", scene.save(tmp_path / "run.dxp", version=2))
     process, = result["processes"]
-    assert result["duration_ms"] == pytest.approx(1000) and process["frame_ms"]["max"] == pytest.approx(20)
+    assert result["duration_ms"] == pytest.approx(1000) and process["frame_ms"]["worst"] == pytest.approx(20)
     assert "Static" in str(process["passes"]) and "saved from a ring" in str(result["notes"])

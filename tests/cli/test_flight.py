@@ -69,7 +69,7 @@ def test_a_hitch_that_outlasts_the_ring_is_saved_as_a_freeze_and_with_its_cause(
          DXPARITY_MIN_HITCH="2000")
     during, after = dxp.read(tmp_path / "run.dxp"), dxparity_json("report", tmp_path / "run-2.dxp")
     assert during.of("open_wait") and during.of("begin", text="Load level")
-    assert [hitch["cause"] for hitch in after["processes"][0]["hitches"] if hitch["ms"] > 4000] == ["Load level"]
+    assert [stall["blocked_by"]["name"] for stall in after["stalls"] if stall["ms"] > 4000] == ["Load level"]
 
 
 def test_hitches_are_saved_up_to_a_limit(tmp_path, wine):
