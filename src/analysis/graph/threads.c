@@ -257,6 +257,7 @@ static enum counting counting_of(const struct graph *graph, uint32_t thread, con
 
 void graph_build_thread(struct graph *graph, uint32_t thread)
 {
+    bool had_pieces = graph->tracks[thread].has_pieces;
     const piece_list *pieces = graph_pieces(graph, thread);
     segment_list *segments = &graph->tracks[thread].segments;
 
@@ -270,5 +271,11 @@ void graph_build_thread(struct graph *graph, uint32_t thread)
             lane_add(segments, (struct segment){piece->time, .cause = piece->cause, .span = piece->span,
                                                 .role = span && span->kind == SPAN_COMPILE ? ROLE_WAIT : ROLE_CPU,
                                                 .counting = counting});
+    }
+
+    /* Those of a job system's workers are a fifth of a long recording's memory, and are seldom asked for again. */
+    if (!had_pieces) {
+        array_free(&graph->tracks[thread].pieces);
+        graph->tracks[thread].has_pieces = false;
     }
 }
