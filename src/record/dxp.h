@@ -7,8 +7,8 @@
 #define DXP_MAGIC "DXPARITY"
 #define DXP_VERSION 2
 #define DXP_SEGMENT_MAGIC UINT32_C(0x53505844) /* "DXPS" */
-#define DXP_SEGMENT_LIMIT (4 * MIB) /* of its batches, and of its digest */
-#define DXP_BATCH_MAGIC UINT32_C(0x42505844) /* "DXPB" */
+#define DXP_SEGMENT_LIMIT (4 * MIB)            /* of its batches, and of its digest */
+#define DXP_BATCH_MAGIC UINT32_C(0x42505844)   /* "DXPB" */
 #define DXP_BATCH_LIMIT (4 * MIB)
 #define DXP_RECORD_ALIGNMENT 8
 

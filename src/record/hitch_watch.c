@@ -39,8 +39,7 @@ static uint64_t usual_length(const struct hitch_watch *watch)
 
 static bool is_hitch(const struct hitch_watch *watch, uint64_t length, uint64_t least_length)
 {
-    return watch->frames >= HITCH_WATCH_FRAMES && length >= least_length &&
-           length > HITCH_FACTOR * usual_length(watch);
+    return watch->frames >= HITCH_WATCH_FRAMES && length >= least_length && length > HITCH_FACTOR * usual_length(watch);
 }
 
 static void end_frame(struct hitch_watch *watch, uint64_t end, uint64_t least_length)

@@ -11,8 +11,8 @@
 #define FUNCTION_KEYS 24
 #define KEY_NAME_LIMIT 16
 
-const char *const record_option_keys[] = {"gpu_times", "delay",        "duration", "hotkey",
-                                          "paused",    "per_pipeline", "etw", "last", "on_hitch", "min_hitch", "hitch_files", NULL};
+const char *const record_option_keys[] = {"gpu_times", "delay", "duration", "hotkey",    "paused",      "per_pipeline",
+                                          "etw",       "last",  "on_hitch", "min_hitch", "hitch_files", NULL};
 
 const char *gpu_times_name(enum gpu_times detail)
 {

@@ -24,7 +24,8 @@ struct record_options {
     uint64_t min_hitch_ms, hitch_files;
 };
 
-#define RECORD_OPTIONS_DEFAULT ((struct record_options){.gpu_times = GPU_TIMES_PASSES, .min_hitch_ms = 50, .hitch_files = 10})
+#define RECORD_OPTIONS_DEFAULT \
+    ((struct record_options){.gpu_times = GPU_TIMES_PASSES, .min_hitch_ms = 50, .hitch_files = 10})
 #define RECORD_ON_HITCH_LAST_S 10 /* if `last` is not given */
 
 /* Those of dxparity.ini, apart from `record` itself. Ends with NULL. */

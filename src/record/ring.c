@@ -8,9 +8,9 @@ static void copy_out(const struct ring *ring, uint64_t offset, void *data, size_
     memcpy((char *)data + first, ring->bytes, size - first);
 }
 
-#define EACH_BATCH(batch, batches, bytes)                                                                    \
-    for (const struct dxp_batch *batch = (const void *)(batches);                                            \
-         (const char *)batch < (const char *)(batches) + (bytes);                                            \
+#define EACH_BATCH(batch, batches, bytes)                         \
+    for (const struct dxp_batch *batch = (const void *)(batches); \
+         (const char *)batch < (const char *)(batches) + (bytes); \
          batch = (const void *)((const char *)(batch + 1) + batch->size))
 
 /* What a game names first, such as its queues, and what it named last are the likeliest to be alive. So the second

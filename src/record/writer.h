@@ -50,7 +50,7 @@ struct flush_step {
 };
 
 struct writer_hooks {
-    void (*hurry)(void *context); /* on any thread: memory is filling, so flush soon */
+    void (*hurry)(void *context);                      /* on any thread: memory is filling, so flush soon */
     void (*observe)(const void *records, size_t size); /* on the flusher, before they are written. May be NULL */
     void *context;
 };

@@ -197,7 +197,7 @@ def test_a_full_disk_stops_the_recording_and_not_the_program(program):
 
     program.run("kinds")  # Wine's own processes start without the limit
     program.record.unlink()
-    program.start("follow", 100_000, before=limit_files)
+    program.start("follow", 400_000, before=limit_files)
     program.say("!burst")
     wait_until(lambda: "the recording stopped early" in program.log())
     program.say("Still here")

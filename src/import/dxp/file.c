@@ -48,7 +48,8 @@ bool dxp_walk_open(struct dxp_walk *walk, struct import *import)
         return error_set(import->err,
                          "%s is a recording of version %u, and this dxparity reads up to %d: use a newer one",
                          import->input.path, header.version, DXP_VERSION);
-    *walk = (struct dxp_walk){.import = import, .version = header.version, .pid = header.pid, .next_segment = sizeof(header)};
+    *walk = (struct dxp_walk){
+        .import = import, .version = header.version, .pid = header.pid, .next_segment = sizeof(header)};
     if (header.version == 1) {
         walk->next_batch = sizeof(header);
         walk->next_segment = walk->batches_end = import->input.size;

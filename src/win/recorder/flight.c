@@ -14,7 +14,7 @@ static struct flight {
     struct ring ring;
     struct hitch_watch watch;
     struct packer packer; /* of the file that is being saved */
-} *flight;
+} * flight;
 
 static const char *record_path;
 static const struct record_options *options;
