@@ -16,7 +16,8 @@ def play(folder: Path, frames: int, *options: str, **settings: str) -> Cost:
     environment = recorded.stage(folder, dict(os.environ), STAGE / "lib/dxparity/examples/jobs.exe", mock=True)
     environment |= {f"DXPARITY_{key.upper()}": value for key, value in settings.items()}
     changes = [f"{name}={value}" for name, value in environment.items() if os.environ.get(name) != value]
-    return run_once(["env", *changes, "wine", folder / "game.exe", "--headless", "--frames", str(frames), *options], [0])
+    words = "--headless", "--frames", str(frames), *options
+    return run_once(["env", *changes, "wine", folder / "game.exe", *words], [0])
 
 
 def run_with_wine(script: str, folder: Path) -> None:

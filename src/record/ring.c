@@ -1,17 +1,26 @@
 #include "record/ring.h"
 
-static void copy_out(const struct ring *ring, uint64_t offset, void *data, size_t size)
+static uint8_t *locate(struct ring *ring, uint64_t offset)
 {
-    size_t at = offset % RING_SIZE, first = min_u64(size, RING_SIZE - at);
-
-    memcpy(data, ring->bytes + at, first);
-    memcpy((char *)data + first, ring->bytes, size - first);
+    return ring->blocks[ring->places[offset / RING_BLOCK_SIZE % RING_BLOCKS]] + offset % RING_BLOCK_SIZE;
 }
 
-#define EACH_BATCH(batch, batches, bytes)                         \
-    for (const struct dxp_batch *batch = (const void *)(batches); \
-         (const char *)batch < (const char *)(batches) + (bytes); \
-         batch = (const void *)((const char *)(batch + 1) + batch->size))
+/* How many of the bytes from `offset` to `end` are in one block. */
+static size_t run_size(uint64_t offset, uint64_t end)
+{
+    return min_u64(end - offset, RING_BLOCK_SIZE - offset % RING_BLOCK_SIZE);
+}
+
+static void copy_out(struct ring *ring, uint64_t offset, void *data, size_t size)
+{
+    for (uint64_t at = offset, end = offset + size; at < end; at += run_size(at, end))
+        memcpy((char *)data + (at - offset), locate(ring, at), run_size(at, end));
+}
+
+#define EACH_BATCH(batch, batches, bytes)                           \
+    for (const struct dxp_batch *(batch) = (const void *)(batches); \
+         (const char *)(batch) < (const char *)(batches) + (bytes); \
+         (batch) = (const void *)((const char *)((batch) + 1) + (batch)->size))
 
 /* What a game names first, such as its queues, and what it named last are the likeliest to be alive. So the second
  * quarter and the third go, but for the few records that the whole recording needs. */
@@ -140,7 +149,7 @@ static void keep_reused_lists(struct ring *ring, size_t size)
     }
 }
 
-static struct dxp_segment oldest_segment(const struct ring *ring)
+static struct dxp_segment oldest_segment(struct ring *ring)
 {
     struct dxp_segment segment;
 
@@ -165,20 +174,31 @@ static void evict(struct ring *ring, bool needs_room)
     }
 }
 
+static void begin_block(struct ring *ring)
+{
+    uint64_t taken = 0;
+
+    while (ring->blocks_begun - ring->oldest / RING_BLOCK_SIZE == RING_BLOCKS)
+        evict(ring, true);
+    for (uint64_t block = ring->oldest / RING_BLOCK_SIZE; block < ring->blocks_begun; block++)
+        taken |= UINT64_C(1) << ring->places[block % RING_BLOCKS];
+    ring->places[ring->blocks_begun % RING_BLOCKS] = __builtin_ctzll(~taken);
+    ring->blocks_begun++;
+}
+
 bool ring_write_at(void *context, uint64_t offset, const void *data, size_t size)
 {
     struct ring *ring = context;
-    size_t at = offset % RING_SIZE, first = min_u64(size, RING_SIZE - at);
 
     if (!offset) {
         memset(ring, 0, offsetof(struct ring, kept));
         ring->oldest = size;
         return true;
     }
-    while (offset + size > ring->oldest + RING_SIZE)
-        evict(ring, true);
-    memcpy(ring->bytes + at, data, first);
-    memcpy(ring->bytes, (const char *)data + first, size - first);
+    while (offset + size > ring->blocks_begun * RING_BLOCK_SIZE)
+        begin_block(ring);
+    for (uint64_t at = offset, end = offset + size; at < end; at += run_size(at, end))
+        memcpy(locate(ring, at), (const char *)data + (at - offset), run_size(at, end));
     return true;
 }
 
@@ -227,9 +247,9 @@ static bool save_kept(struct ring *ring, struct packer *file, uint32_t tid)
 
 bool ring_save(struct ring *ring, const struct packer *source, struct packer *file, uint32_t tid)
 {
-    size_t size = packer_file_size(source) - ring->oldest;
-    size_t at = ring->oldest % RING_SIZE, first = min_u64(size, RING_SIZE - at);
+    bool ok = !ring->evicted_ticks || save_kept(ring, file, tid);
 
-    return (!ring->evicted_ticks || save_kept(ring, file, tid)) && packer_copy(file, ring->bytes + at, first) &&
-           (first == size || packer_copy(file, ring->bytes, size - first));
+    for (uint64_t at = ring->oldest, end = packer_file_size(source); ok && at < end; at += run_size(at, end))
+        ok = packer_copy(file, locate(ring, at), run_size(at, end));
+    return ok;
 }

@@ -4,7 +4,9 @@
 
 #include "record/packer.h"
 
-#define RING_SIZE (64 * MIB)
+#define RING_BLOCKS 64 /* the bits of a word */
+#define RING_BLOCK_SIZE MIB
+#define RING_SIZE (RING_BLOCKS * RING_BLOCK_SIZE)
 #define RING_KEPT_SIZE (16 * MIB)
 #define RING_QUEUE_LIMIT 64
 #define RING_REUSED_LIMIT 16384
@@ -16,6 +18,10 @@ struct ring {
     bool is_cut_short;       /* the last to leave did so for lack of room */
     bool has_thinned;        /* some of what was kept had to go */
 
+    /* The lowest free block is taken first, so a ring that is never full never touches the rest. */
+    uint64_t blocks_begun;       /* of that file */
+    uint8_t places[RING_BLOCKS]; /* by the number of such a block, modulo the count: which of `blocks` holds it */
+
     uint64_t latest_recording, recent_recording, old_recording; /* now, at `aged_ticks`, and a second before that */
     uint64_t aged_ticks;
     size_t reused_count;
@@ -26,7 +32,7 @@ struct ring {
     atomic_bool is_thinning;
     _Alignas(DXP_RECORD_ALIGNMENT) uint8_t kept[RING_KEPT_SIZE]; /* plain batches of one record each */
 
-    uint8_t bytes[RING_SIZE];
+    uint8_t blocks[RING_BLOCKS][RING_BLOCK_SIZE];
     uint64_t scratch[DXP_SEGMENT_LIMIT / sizeof(uint64_t)], decoded[DXP_BATCH_LIMIT / sizeof(uint64_t)];
     struct codec_state decoder;
 };

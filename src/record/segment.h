@@ -16,10 +16,10 @@ static inline size_t dxp_padded_size(const struct dxp_head *record)
 }
 
 /* For records that this process wrote, which are whole and aligned. */
-#define DXP_EACH_RECORD(record, records, size)                    \
-    for (const struct dxp_head *record = (const void *)(records); \
-         (const char *)record < (const char *)(records) + (size); \
-         record = (const void *)((const char *)record + dxp_padded_size(record)))
+#define DXP_EACH_RECORD(record, records, size)                      \
+    for (const struct dxp_head *(record) = (const void *)(records); \
+         (const char *)(record) < (const char *)(records) + (size); \
+         (record) = (const void *)((const char *)(record) + dxp_padded_size(record)))
 
 /* The recording of a command list that the record is part of, or 0. Such a list may be submitted for hours. */
 static inline uint64_t dxp_recording_of(const struct dxp_head *record)

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from cli.test_recorder import check_each_kind, program  # noqa: F401
+from cli import test_recorder
 from support import dxp
 from support.games import wait_for
 from support.paths import STAGE
@@ -14,11 +14,12 @@ from support.recorded import play, stage
 from support.tool import dxparity, dxparity_json, refusal
 
 JOBS = STAGE / "lib/dxparity/examples/jobs.exe"
+program = test_recorder.program
 
 
 def test_exit_saves_the_ring_and_run_names_it(program):
     assert program.run("kinds", options=["--last", "100"]).stderr == f"dxparity: recorded {program.record}\n"
-    check_each_kind(dxp.read(program.record))
+    test_recorder.check_each_kind(dxp.read(program.record))
 
 
 def test_trigger_and_the_hotkey_save_the_ring_which_goes_on(program):

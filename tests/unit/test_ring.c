@@ -182,6 +182,28 @@ static void a_full_ring_says_so_and_keeps_the_first_and_last_names(void **state)
     assert_int_equal(contents.counts[DXP_QUEUE], 1);
 }
 
+static void a_ring_that_is_never_full_stays_in_its_first_blocks(void **state)
+{
+    struct dxp_batch batch = {.size = fill_at_random(20000, true)};
+    uint64_t records = 0;
+    unsigned ticket;
+
+    (void)state;
+    begin_ring();
+    DXP_EACH_RECORD (record, plain, batch.size) {
+        ((struct dxp_head *)record)->ticks = 1;
+        records += record->type == UINT8_MAX;
+    }
+    while (packer_file_size(&source) < 10 * RING_BLOCK_SIZE) {
+        ring_expire(&ring, &source, 2);
+        assert_true(packer_end_segment(&source) && packer_write(&source, &batch, plain, &ticket));
+        packer_commit(&source, ticket);
+    }
+    for (size_t i = 0; i < RING_BLOCKS; i++)
+        assert_true(ring.places[i] < 2);
+    assert_int_equal(save().counts[UINT8_MAX], 2 * records);
+}
+
 static void end_frame(enum dxp_type type, uint64_t ticks)
 {
     struct dxp_present record = {{type, sizeof(record), .ticks = ticks}};
@@ -243,6 +265,7 @@ int main(void)
         cmocka_unit_test(any_record_comes_back_as_it_was),
         cmocka_unit_test(the_ring_keeps_what_later_records_need),
         cmocka_unit_test(a_full_ring_says_so_and_keeps_the_first_and_last_names),
+        cmocka_unit_test(a_ring_that_is_never_full_stays_in_its_first_blocks),
         cmocka_unit_test(a_hitch_is_due_a_second_later_and_a_freeze_once),
         cmocka_unit_test(slow_frames_and_late_batches_are_no_hitch),
     };
