@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from support import dxp
 from support.etl import DXGI, ZERO, Trace
 from support.games import bare_environment, script, start, wait_until, write
 from support.proxy import PROGRAMS
@@ -195,7 +196,8 @@ def test_a_check_fails_where_the_program_knows_better(machine, run, pattern, rep
 
 def test_a_stall_that_is_blamed_on_something_else_fails(machine):
     recording = machine.kept / "frames.recorded/run.dxp"
-    recording.write_bytes(recording.read_bytes().replace(b"Stream textures", b"Something other"))
+    kept = dxp.read(recording)
+    recording.write_bytes(dxp.pack(kept.records, kept.pid).replace(b"Stream textures", b"Something other"))
     checks = machine.test()
     assert {checks[f"frames.recorded.{kind}-stall"]["finding"] for kind in ("thread", "queue")} - BUSY == {
         "stalls-misblamed"}
