@@ -1,8 +1,8 @@
 import_sources = files(
   'import.c', 'importer.c', 'markers.c', 'notes.c',
+  'dxp/parts.c',
   'dxp/calls.c', 'dxp/dxp.c', 'dxp/file.c', 'dxp/objects.c', 'dxp/pass_names.c', 'dxp/passes.c', 'dxp/queues.c',
   'dxp/etw.c', 'dxp/tallies.c', 'dxp/waits.c', 'dxp/work.c',
-  'dxp/parts.c',
   'etl/contexts.c', 'etl/display.c', 'etl/etl.c', 'etl/fences.c', 'etl/file.c', 'etl/merge.c', 'etl/packets.c',
   'etl/presents.c', 'etl/record.c', 'etl/runtimes.c', 'etl/schedule.c', 'etl/threads.c', 'etl/xpress.c',
   'ftrace/cpu.c', 'ftrace/dat.c', 'ftrace/events.c', 'ftrace/fields.c', 'ftrace/formats.c', 'ftrace/gpu.c',

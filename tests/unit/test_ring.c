@@ -159,7 +159,7 @@ static void a_full_ring_says_so_and_keeps_the_first_and_last_names(void **state)
 {
     const uint64_t names = 2 * RING_KEPT_SIZE / 1000;
     struct dxp_batch batch = {.size = fill_at_random(100000, true)};
-    unsigned ticket;
+    unsigned ticket = 0;
 
     (void)state;
     begin_ring();
@@ -186,7 +186,7 @@ static void a_ring_that_is_never_full_stays_in_its_first_blocks(void **state)
 {
     struct dxp_batch batch = {.size = fill_at_random(20000, true)};
     uint64_t records = 0;
-    unsigned ticket;
+    unsigned ticket = 0;
 
     (void)state;
     begin_ring();
