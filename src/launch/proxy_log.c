@@ -17,11 +17,15 @@
 #define HIDDEN "hidden: "
 #define VENDOR_LIBRARY "vendor library: "
 #define RECORDING "recording to "
+#define RING_STARTED "recorder: a ring has started"
+#define RING_SAVED "recorder: the ring is saved to "
+#define RING_ENDED "recorder: the ring has ended"
 #define WAITING "recorder: waiting"
 
 /* The texts point into the log. */
 struct logged_process {
     const char *loaded, *padding, *summary;
+    bool has_open_ring;
 };
 
 struct log_reader {
@@ -91,6 +95,12 @@ static void read_line(struct log_reader *reader, char *line)
         add_once(&reader->vendor_libraries, text + strlen(VENDOR_LIBRARY));
     else if (text_starts_with(text, RECORDING))
         strings_add(&reader->recordings, text + strlen(RECORDING));
+    else if (text_starts_with(text, RING_SAVED))
+        strings_add(&reader->recordings, text + strlen(RING_SAVED));
+    else if (text_starts_with(text, RING_STARTED))
+        process->has_open_ring = true;
+    else if (text_starts_with(text, RING_ENDED))
+        process->has_open_ring = false;
     else if (text_starts_with(text, WAITING))
         reader->has_waited = true;
     else if ((text_starts_with(text, "warning: ") || text_starts_with(text, "error: ")) &&
@@ -130,6 +140,8 @@ struct proxy_log_totals proxy_log_report(const char *path, uint64_t offset, bool
         launch_note(LAUNCH_LOG_LINE, field_text(*line));
 
     struct proxy_log_totals totals = {count, reader.recordings, reader.vendor_libraries, reader.has_waited};
+    ARRAY_EACH (process, &reader.processes)
+        totals.has_unsaved_ring |= process->has_open_ring;
     strings_free(&reader.hidden);
     map_free(&reader.newest);
     array_free(&reader.processes);

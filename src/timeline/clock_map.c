@@ -48,12 +48,13 @@ bool clock_map_fit(struct clock_map *map, int64_t spacing)
 int64_t clock_map_time(const struct clock_map *map, uint64_t ticks)
 {
     const struct clock_point *points = map->points.items;
-    size_t low = 0, high = map->points.count;
+    size_t low = 0;
 
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        *(points[middle].ticks <= ticks ? &low : &high) = middle;
-    }
+    /* Without a branch to mispredict: a long recording asks for millions of times. */
+    for (size_t count = map->points.count; count > 1; count -= count / 2)
+        low += points[low + count / 2].ticks <= ticks ? count / 2 : 0;
+
+    size_t high = low + 1;
     double rate = map->ns_per_tick;
     if (high < map->points.count && points[low].ticks <= ticks)
         rate = (double)(points[high].time - points[low].time) / (double)(points[high].ticks - points[low].ticks);

@@ -13,6 +13,8 @@ recorder_sources = files(
   'etw_sources.c',
   'ending.c',
   'facts.c',
+  'file.c',
+  'flight.c',
   'host.c',
   'kept.c',
   'limiter.c',
