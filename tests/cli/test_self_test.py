@@ -216,7 +216,7 @@ def test_what_cannot_be_checked_is_not_ok(machine, run, pattern, replacement, ch
 @pytest.mark.parametrize("ending, check, finding", [
     ("rm dxparity.log", "runs", "no-proxy"), ("rm truth.txt; exit 53", "runs", "stops-start"),
     ("exit 5", "runs", "bad-exit"), ("rm run.dxp", "file", "unreadable"),
-    ("truncate -s -8 run.dxp", "file", "unclosed")])
+    ("truncate -s -$(($(wc -c <run.dxp) / 4)) run.dxp", "file", "unclosed")])
 def test_a_run_that_goes_wrong_only_under_dxparity_fails(machine, ending, check, finding):
     write(machine.kept / "frames.recorded/ending", ending)
     assert findings(machine.test(), "failed") == {f"frames.recorded.{check}": finding}

@@ -24,7 +24,6 @@ recorder_sources = files(
   'recorder.c',
   'session.c',
   'sync/handles.c',
-  'sync/locks.c',
   'sync/open_waits.c',
   'sync/patch.c',
   'sync/wakes.c',
@@ -64,8 +63,12 @@ if host_machine.cpu_family() == 'x86_64'
     'dxgi/swap_chain.c',
   )
 endif
+# These hooks have exact parameters, and a tail call is much of what an uncontended lock saves.
+locks_lib = static_library('locks', 'sync/locks.c', dependencies: [hook_dep, record_dep])
+
 # Hooks pass on more words than their method has (d3d12/hooks.h). A tail call would store those words again, in the
 # game's own frame, and undo what another thread had written there meanwhile.
 shared_module('dxparity', recorder_sources, name_prefix: '', dependencies: [hook_dep, record_dep, d3d12_headers_dep],
-              include_directories: public_include, c_args: '-fno-optimize-sibling-calls', link_args: '-static',
+              link_with: locks_lib, include_directories: public_include,
+              c_args: '-fno-optimize-sibling-calls', link_args: '-static',
               install: true, install_dir: private_dir)
