@@ -13,14 +13,11 @@ FRAMES_IN_AN_HOUR = 225_000
 
 def measure(folder: Path) -> None:
     plain = play(folder, 1000, *FULL_SPEED, record="")
-    brief = play(folder, 1, *FULL_SPEED, record="brief.recording")
     # A busy machine adds hitches of its own, which must not use up the files.
     ring = play(folder, FRAMES_IN_AN_HOUR, *FULL_SPEED, "--hitch-every", str(FRAMES_APART), "--hitch-ms", str(HITCH_MS),
                 last="10", on_hitch="1", min_hitch="200", hitch_files="30")
     report("extra memory for an hour's frames at full speed", ring.megabytes - plain.megabytes, 128, "MB",
            f"in {ring.seconds:.0f} s")
-    # Without the recorder this program loads no driver. With it, Wine's DXGI does, to name the adapter.
-    report("the same, against a recording of one frame", ring.megabytes - brief.megabytes, 128, "MB")
 
     files = list(folder.glob("*.dxp"))
     # A hitch that is in two files has one length in both.

@@ -71,6 +71,9 @@ void scene_open(struct scene *scene, bool has_window)
     if (has_window) {
         gpu_open(gpu, D3D12CreateDevice);
     } else {
+        IDXGIFactory1 *factory; /* every game has one, and with it the driver in its memory */
+
+        CHECK(CreateDXGIFactory1(&IID_IDXGIFactory1, (void **)&factory));
         CHECK(D3D12CreateDevice(NULL, D3D_FEATURE_LEVEL_11_0, &IID_ID3D12Device, (void **)&gpu->device));
         CHECK(ID3D12Device_CreateCommandQueue(gpu->device, &(D3D12_COMMAND_QUEUE_DESC){type}, &IID_ID3D12CommandQueue,
                                               (void **)&gpu->direct));
