@@ -88,6 +88,8 @@ def test_wine_and_its_prefix(machine, tmp_path):
     found = machine.examine(WINEPREFIX=str(tmp_path / "new"))
     assert says(found["runner"], "ok", "wine-9.3 (Staging)") and says(found["prefix"], "note", "new is not set up")
     assert snapshot(tmp_path) == before
+    (tmp_path / "running/drive_c/windows/system32").mkdir(parents=True)
+    assert says(machine.examine(WINEPREFIX=str(tmp_path / "running"))["prefix"], "ok")
     write(tmp_path / "old/system.reg", "WINE REGISTRY Version 2\n#arch=win32\n")
     assert says(machine.examine("--runner", f"{shutil.which('env')} WINEPREFIX={tmp_path}/old wine")["prefix"],
                 "problem", "32-bit")

@@ -56,6 +56,7 @@ static char *locate_prefix(const struct doctor *doctor)
 static void describe_prefix(struct doctor *doctor)
 {
     char *prefix = locate_prefix(doctor), *registry = prefix ? path_join(prefix, "system.reg") : NULL;
+    char *system = prefix ? path_join(prefix, "drive_c/windows/system32") : NULL; /* a new registry is saved late */
 
     if (!prefix && doctor->proton) {
         doctor_say(doctor, FINDING_OK, "prefix", "each run gets a temporary one");
@@ -65,7 +66,7 @@ static void describe_prefix(struct doctor *doctor)
     } else if (!path_is_absolute(prefix) && !doctor->proton) {
         doctor_say(doctor, FINDING_PROBLEM, "prefix", "%s is a relative path, which Wine refuses", prefix);
         doctor_advise(doctor, "Set WINEPREFIX to an absolute path.");
-    } else if (!path_is_file(registry)) {
+    } else if (!path_is_file(registry) && !path_is_folder(system)) {
         doctor_say(doctor, FINDING_NOTE, "prefix", "%s is not set up yet", prefix);
         doctor_advise(doctor, "The first run creates it, and is slow: do not measure that one.");
     } else if (binary_holds(registry, "\n#arch=win32")) {
@@ -75,6 +76,7 @@ static void describe_prefix(struct doctor *doctor)
         doctor_say(doctor, FINDING_OK, "prefix", "%s", prefix);
         doctor->prefix = xstrdup(prefix);
     }
+    free(system);
     free(registry);
     free(prefix);
 }

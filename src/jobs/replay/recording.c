@@ -2,26 +2,72 @@
 
 #include "import/dxp/file.h"
 #include "os/output.h"
+#include "record/packer.h"
 
 #include <string.h>
+
+static bool write_at(void *context, uint64_t offset, const void *data, size_t size)
+{
+    struct buffer *file = context;
+
+    if (offset == file->count)
+        buffer_add(file, data, size);
+    else
+        memcpy(file->items + offset, data, size);
+    return true;
+}
+
+static void pack(struct packer *packer, struct dxp_batch batch, const void *records)
+{
+    unsigned ticket;
+
+    if (packer_write(packer, &batch, records, &ticket))
+        packer_commit(packer, ticket);
+}
+
+static bool wants_all(void *user, const struct dxp_segment *segment)
+{
+    (void)user, (void)segment;
+    return true;
+}
+
+/* The batches are packed anew, since nothing can follow the open segment of a replayer that was killed. */
+static bool take_record(struct raw_recording *recording, const struct dxp_walk *walk)
+{
+    const struct dxp_head *head = &walk->record.head;
+
+    if (!walk->is_compact || walk->records.size > PACKER_BATCH_LIMIT)
+        return error_set(walk->import->err, "%s was written by another release's dxparity.dll", recording->path);
+    if (walk->records.offset == dxp_padded_size(head)) {
+        pack(recording->packer,
+             (struct dxp_batch){.size = walk->records.size, .tid = walk->tid, .lost = walk->lost - recording->lost},
+             walk->records.data);
+        recording->lost = walk->lost;
+    }
+    if (head->type == DXP_PRESENT)
+        array_add(&recording->presents, head->ticks);
+    if (head->type == DXP_SUBMIT)
+        array_add(&recording->submissions, head->ticks);
+    if (!recording->first_ticks)
+        recording->first_ticks = head->ticks;
+    return true;
+}
 
 bool raw_recording_read(struct raw_recording *recording, const char *path, struct error *err)
 {
     struct import import = {.err = err};
     struct dxp_walk walk;
 
-    *recording = (struct raw_recording){.path = path};
+    *recording = (struct raw_recording){.path = path, .packer = xcalloc(1, sizeof(struct packer))};
+    recording->packer->sink = (struct packer_sink){write_at, &recording->file};
     if (input_open(&import.input, path, err) && dxp_walk_open(&walk, &import)) {
-        while (dxp_walk_next(&walk)) {
-            if (walk.record.head.type == DXP_PRESENT)
-                array_add(&recording->presents, walk.record.head.ticks);
-            if (walk.record.head.type == DXP_SUBMIT)
-                array_add(&recording->submissions, walk.record.head.ticks);
-            if (!recording->first_ticks)
-                recording->first_ticks = walk.record.head.ticks;
-        }
-        recording->whole_size = walk.next_batch;
+        walk.wants = wants_all;
+        packer_begin(recording->packer, walk.pid);
+        while (dxp_walk_next(&walk) && take_record(recording, &walk))
+            continue;
+        pack(recording->packer, (struct dxp_batch){.lost = walk.lost - recording->lost}, "");
         recording->lost = walk.lost;
+        dxp_walk_close(&walk);
     }
     window_close(&import.window);
     input_close(&import.input);
@@ -80,19 +126,15 @@ void raw_recording_mark_loading(struct raw_recording *recording, uint32_t frames
     buffer_add(&recording->additions, &head, sizeof(head));
 }
 
-bool raw_recording_save(const struct raw_recording *recording, const char *path, struct error *err)
+bool raw_recording_save(struct raw_recording *recording, const char *path, struct error *err)
 {
-    const struct buffer *records = &recording->additions;
-    const struct dxp_batch batch = {.magic = DXP_BATCH_MAGIC, .size = records->count};
-    struct input input = {0};
     struct output output = {0};
-    bool ok = input_open(&input, recording->path, err) && output_open(&output, path, err) &&
-              output_copy(&output, &input, 0, recording->whole_size, err) &&
-              output_write(&output, &batch, sizeof(batch), err) &&
-              output_write(&output, records->items, records->count, err) && output_commit(&output, err);
 
+    pack(recording->packer, (struct dxp_batch){.size = recording->additions.count}, recording->additions.items);
+    packer_end_segment(recording->packer);
+    bool ok = output_open(&output, path, err) &&
+              output_write(&output, recording->file.items, recording->file.count, err) && output_commit(&output, err);
     output_discard(&output);
-    input_close(&input);
     return ok;
 }
 
@@ -101,4 +143,6 @@ void raw_recording_free(struct raw_recording *recording)
     array_free(&recording->presents);
     array_free(&recording->submissions);
     array_free(&recording->additions);
+    array_free(&recording->file);
+    free(recording->packer);
 }

@@ -7,7 +7,8 @@
 /* What the recorder wrote in one run. */
 struct raw_recording {
     const char *path;
-    uint64_t whole_size;                   /* without a partial last batch */
+    struct packer *packer;
+    struct buffer file;                    /* what that has packed */
     ARRAY(uint64_t) presents, submissions; /* the ticks of each. The replayer makes them on one thread, so in order */
     uint64_t lost;
     uint64_t first_ticks;
@@ -26,6 +27,6 @@ void raw_recording_add_note(struct raw_recording *recording, const char *text);
 void raw_recording_mark_loading(struct raw_recording *recording, uint32_t frames, uint32_t submissions);
 
 /* Writes a copy that ends in one more batch, which holds the additions. */
-bool raw_recording_save(const struct raw_recording *recording, const char *path, struct error *err);
+bool raw_recording_save(struct raw_recording *recording, const char *path, struct error *err);
 
 void raw_recording_free(struct raw_recording *recording);
