@@ -31,7 +31,7 @@ def built(add):
 BAD_FILES = {
     "is empty": b"",
     "not a GFXReconstruct capture": b"MZ" + bytes(100),
-    "packed by gzip": gzip.compress(HEADER),
+    "packed by gzip": gzip.compress(HEADER, mtime=0),
     "cut short inside its header": HEADER[:18],
     "file version 1.0": b"GFXR" + u32(1, 0, 0),
     "compression 9": b"GFXR" + u32(0, 1, 1, 1, 9),

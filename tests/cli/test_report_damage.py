@@ -14,7 +14,8 @@ WHOLE = dxp.pack(behind_shadows().records, batch_records=20)
 
 
 @pytest.mark.parametrize("message, data", {
-    "is empty": b"", "not a trace": b"hello", "inside its header": WHOLE[:12], "packed by gzip": gzip.compress(WHOLE),
+    "is empty": b"", "not a trace": b"hello", "inside its header": WHOLE[:12],
+    "packed by gzip": gzip.compress(WHOLE, mtime=0),
     "version 3": dxp.pack([], version=3), "no batch starts": WHOLE[:16] + b"XXXX" + WHOLE[20:],
     "does not fit its batch": WHOLE[:33] + b"\xff\xff" + WHOLE[35:],
     "holds no times": (DATA / "captures/depth_intel.gfxr").read_bytes()}.items(), ids=lambda value: str(value)[:20])
