@@ -24,7 +24,8 @@ BUSY = {"gpu-clock-loose", "rate-unclear", "stalls-disturbed"}  # what a loaded 
 
 # A run's folder has its name. $FAULTY is the one that is really run, on the stand-in.
 RUNNER = f'''run=${{PWD##*/}}
-export TMPDIR="{os.environ.get("TMPDIR", "/tmp")}"  # where Debian's Wine looks for its server
+TMPDIR="{os.environ.get("TMPDIR", "")}"  # where Debian's Wine looks for its server
+[ -n "$TMPDIR" ] || unset TMPDIR
 if [ "$run" = "$FAULTY" ]; then
     [ -e d3d12.dll ] && name=d3d12_real.dll || name=d3d12.dll
     cp "{PROGRAMS}/faulty_runtime.dll" $name
