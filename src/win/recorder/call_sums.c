@@ -42,7 +42,7 @@ static void flush(struct call_sums *sums)
 
 void call_sums_add(struct call_sums *sums, enum dxp_method method, uint64_t start, uint64_t end)
 {
-    uint64_t ticks_per_us = recorder_ticks_per_second() / 1000000;
+    uint64_t ticks_per_us = ticks_from_us(1);
     struct dxp_call_sum *sum = &sums->methods[method];
 
     if (end < start)

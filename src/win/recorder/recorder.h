@@ -39,6 +39,11 @@ bool recorder_is_render_thread(void);
 
 uint64_t recorder_ticks_per_second(void);
 
+static inline uint64_t ticks_from_us(uint64_t microseconds)
+{
+    return recorder_ticks_per_second() / 1000000 * microseconds;
+}
+
 enum gpu_times recorder_gpu_times(void);
 bool recorder_times_pipelines(void);
 const struct etw_choice *recorder_etw_choice(void);

@@ -31,7 +31,7 @@ bool wait_was_ended_by(const struct wait *wait, HANDLE handle)
 
 static bool lasts(uint64_t start, uint64_t end, uint64_t microseconds)
 {
-    return end >= start + recorder_ticks_per_second() / 1000000 * microseconds;
+    return end >= start + ticks_from_us(microseconds);
 }
 
 void waits_write_sleep(uint64_t start, uint64_t end)

@@ -56,8 +56,3 @@ void *com_query_base(void *object, const IID *iid);
 
 /* Accepts NULL. */
 void com_release(void *object);
-
-static inline uint64_t ticks_from_us(uint64_t microseconds)
-{
-    return recorder_ticks_per_second() / 1000000 * microseconds;
-}

@@ -5,9 +5,9 @@
 #include <windows.h>
 
 #define WAIT_LIMIT 256
-#define LEAST_AGE_MS 1000
-#define REPEAT_MS 500
-#define POLL_GAP_MS 1000
+#define LEAST_AGE_US 1000000
+#define REPEAT_US 500000
+#define POLL_GAP_US 1000000
 
 struct open_wait {
     _Alignas(64) _Atomic uint32_t tid; /* 0 while it is free */
@@ -19,11 +19,6 @@ struct open_wait {
 
 static struct open_wait waits[WAIT_LIMIT];
 static struct dxp_open_wait written[WAIT_LIMIT]; /* the recorder's thread's: what it last said of each, if anything */
-
-static uint64_t ticks_from_ms(uint64_t milliseconds)
-{
-    return recorder_ticks_per_second() / 1000 * milliseconds;
-}
 
 static struct open_wait *claim(void)
 {
@@ -97,9 +92,9 @@ static struct dxp_open_wait read_wait(const struct open_wait *wait, uint64_t now
     uint64_t start = wait->start, polled_at = wait->polled_at;
     struct dxp_open_wait record = {
         {DXP_OPEN_WAIT, .arg = wait->kind, .ticks = now}, start, wait->fence, wait->value, wait->tid};
-    bool is_open = start && start == wait->start && (!polled_at || polled_at + ticks_from_ms(POLL_GAP_MS) > now);
+    bool is_open = start && start == wait->start && (!polled_at || polled_at + ticks_from_us(POLL_GAP_US) > now);
 
-    if (!is_open || start + ticks_from_ms(LEAST_AGE_MS) > now)
+    if (!is_open || start + ticks_from_us(LEAST_AGE_US) > now)
         record.head.arg = 0;
     return record;
 }
@@ -124,7 +119,7 @@ static void survey(uint64_t repeat_ticks)
 
 static void tick(void)
 {
-    survey(ticks_from_ms(REPEAT_MS));
+    survey(ticks_from_us(REPEAT_US));
 }
 
 static void stopping(bool exiting)
