@@ -16,7 +16,7 @@ ALLOWED: dict[str, str] = {
     "layout": "",
     "capture": "layout",
     "system": "",
-    "launch": "system",
+    "launch": "system record",
     "record": "",
     "decode": "",
     "timeline": "",

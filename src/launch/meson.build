@@ -4,5 +4,5 @@ launch_sources = files('anti_cheat.c', 'game.c', 'invocation.c', 'journal.c', 'l
 if not for_windows
   launch_sources += files('kernel/ftrace.c')
 endif
-launch_lib = static_library('launch', launch_sources, dependencies: system_dep)
-launch_dep = declare_dependency(link_with: launch_lib, dependencies: system_dep)
+launch_lib = static_library('launch', launch_sources, dependencies: [system_dep, record_dep])
+launch_dep = declare_dependency(link_with: launch_lib, dependencies: [system_dep, record_dep])

@@ -61,6 +61,7 @@ enum dxp_type {
     DXP_LINUX_THREAD = 9, /* dxp_linux_thread. arg: the thread */
     DXP_LOADED = 10,      /* all before this is the replayer's upload of a trimmed capture's state */
     DXP_RING_START = 11,  /* from a ring: all from here on is in the file. arg: 1 if its memory cut it short */
+    DXP_CODE_SITE = 12,   /* dxp_code_site. arg: its number, from 1 */
 
     /* The program's own events */
     DXP_MARK = 16,    /* arg: enum dxp_source. Text */
@@ -89,6 +90,13 @@ enum dxp_type {
     /* Threads */
     DXP_THREAD_WAIT = 64, /* dxp_thread_wait. arg: enum dxp_wait_kind */
     DXP_OPEN_WAIT = 65,   /* dxp_open_wait. arg: enum dxp_wait_kind, or 0 once it is over */
+    DXP_CPU_SAMPLE = 66,  /* dxp_cpu_sample */
+    DXP_OFF_CPU = 67,     /* dxp_off_cpu. arg: 1 if the thread was ready to run, 0 if it was blocked */
+
+    /* Vulkan: record/dxp_vulkan.h */
+    DXP_VULKAN_CALL = 80,   /* dxp_vulkan_call. arg: enum dxp_vulkan_function */
+    DXP_VULKAN_COUNTS = 81, /* dxp_vulkan_counts */
+    DXP_VULKAN_WORK = 82,   /* dxp_vulkan_work */
 };
 
 /* The head's ticks, and two other clocks, at one moment. Written first, last, and a few times a second. */
@@ -104,6 +112,10 @@ struct dxp_linux_thread {
     uint32_t pid, tid;
 };
 
+/* Added to Linux's number for a thread, it stands wherever Windows' number would: for a thread that Windows does not
+ * know, and in all that the sampler writes. A DXP_LINUX_THREAD joins the two. */
+#define DXP_NATIVE_THREAD UINT32_C(0x80000000)
+
 /* Keys of DXP_SETTING that analysis reads. Any other is shown and compared as text. */
 #define DXP_KEY_REFRESH_HZ "refresh_hz"
 #define DXP_KEY_LIMITER "limiter"           /* what limits the frame rate: "DXVK_FRAME_RATE", "MangoHud", "gamescope" */
@@ -113,6 +125,9 @@ struct dxp_linux_thread {
 #define DXP_KEY_CALLS "calls"               /* "all" where those of enum dxp_method are timed */
 #define DXP_KEY_ENDING "ending"             /* "exit status 3", "exception 0xc0000005"; else absent or empty */
 #define DXP_KEY_PER_PIPELINE "per_pipeline" /* "1", or absent */
+
+#define DXP_KEY_SAMPLE_HZ "sample_hz" /* CPU samples for each second that a thread runs; or absent */
+#define DXP_KEY_VULKAN "vulkan"       /* "layer" where Vulkan's calls are timed; or absent */
 
 /* With a GUID after it, the key of what is recorded of an ETW provider from then on, if its budget has changed that. */
 #define DXP_KEY_ETW_PROVIDER "etw."
@@ -450,4 +465,35 @@ struct dxp_open_wait {
     uint64_t start; /* ticks */
     uint64_t fence, value;
     uint32_t tid, reserved;
+};
+
+/* What the file of a module, or its place, shows it to be. */
+enum dxp_module_origin {
+    DXP_MODULE_UNKNOWN = 0,      /* code in no file, such as a compiler's output */
+    DXP_MODULE_PROGRAM = 1,      /* a Windows program or DLL that is none of the others */
+    DXP_MODULE_WINDOWS = 2,      /* a DLL of Wine's, or one in Windows' folder */
+    DXP_MODULE_LINUX = 3,        /* a Linux program or library that is none of the others */
+    DXP_MODULE_DRIVER = 4,       /* it exports a driver's entry point */
+    DXP_MODULE_VULKAN_LAYER = 5, /* likewise a layer's */
+    DXP_MODULE_DXPARITY = 6,     /* one of our own, whatever its name */
+    DXP_MODULE_ORIGINS,
+};
+
+/* A function. Text: its module's file name, a zero byte, and its name; or "+0x1a2b0" for one without a symbol. */
+struct dxp_code_site {
+    struct dxp_head head;
+    uint32_t origin, reserved;
+};
+
+/* The thread was running in a DXP_CODE_SITE. */
+struct dxp_cpu_sample {
+    struct dxp_head head;
+    uint32_t site;
+    uint32_t caller; /* where that is a library's, such as memcpy: the site that called into the library, or 0 */
+};
+
+/* The thread had no core. Short times are left out. */
+struct dxp_off_cpu {
+    struct dxp_head head;
+    uint64_t end; /* ticks */
 };

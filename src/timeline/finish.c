@@ -51,6 +51,11 @@ static int compare_samples(const void *a, const void *b)
     return compare_i64(((const struct sample *)a)->time, ((const struct sample *)b)->time);
 }
 
+static int compare_cpu_samples(const void *a, const void *b)
+{
+    return compare_i64(((const struct cpu_sample *)a)->time, ((const struct cpu_sample *)b)->time);
+}
+
 static int compare_frames(const void *a, const void *b)
 {
     return compare_i64(((const struct frame *)a)->end, ((const struct frame *)b)->end);
@@ -82,6 +87,9 @@ static void finish_track(struct track *track)
     ARRAY_EACH (sample, &track->samples)
         sample->time = time_clamp(sample->time);
     array_sort(&track->samples, compare_samples);
+    ARRAY_EACH (sample, &track->cpu_samples)
+        sample->time = time_clamp(sample->time);
+    array_sort(&track->cpu_samples, compare_cpu_samples);
 }
 
 static bool outlasts(const struct span *mark, const struct span *other)

@@ -12,6 +12,7 @@ enum layer span_layer(const struct span *span)
         return LAYER_INSTANTS;
     case SPAN_RUNNING:
     case SPAN_BLOCKED:
+    case SPAN_OFF_CPU:
         return LAYER_SCHEDULE;
     default:
         return LAYER_ACTIVITY;

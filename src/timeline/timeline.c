@@ -24,6 +24,7 @@ void timeline_free(struct timeline *timeline)
     }
     ARRAY_EACH (track, &timeline->tracks) {
         array_free(&track->samples);
+        array_free(&track->cpu_samples);
         for (int layer = 0; layer < LAYER_COUNT; layer++) {
             ARRAY_EACH (lane, &track->lanes[layer])
                 array_free(lane);
@@ -33,6 +34,7 @@ void timeline_free(struct timeline *timeline)
     array_free(&timeline->processes);
     array_free(&timeline->tracks);
     array_free(&timeline->spans);
+    array_free(&timeline->sites);
     array_free(&timeline->sync_points);
     notes_free(&timeline->notes);
     map_free(&timeline->process_ids);
@@ -115,6 +117,19 @@ void timeline_add_sample(struct timeline *timeline, uint32_t process, const char
     timeline->samples++;
 }
 
+uint32_t timeline_add_site(struct timeline *timeline, struct code_site site)
+{
+    array_add(&timeline->sites, site);
+    timeline->samples++;
+    return timeline->sites.count;
+}
+
+void timeline_add_cpu_sample(struct timeline *timeline, uint32_t thread, struct cpu_sample sample)
+{
+    array_add(&timeline_track(timeline, thread)->cpu_samples, sample);
+    timeline->samples++;
+}
+
 const struct track *timeline_counter(const struct timeline *timeline, uint32_t process, const char *name)
 {
     ARRAY_EACH (track, &timeline->tracks) {
@@ -170,7 +185,8 @@ struct track_title timeline_track_title(const struct timeline *timeline, uint32_
         *end++ = '"';
     } else if (track->kind == TRACK_THREAD) {
         *end++ = ' ';
-        end = append(end, text_decimal(track->number, 0).text, sizeof(struct short_text));
+        end = append(end, text_decimal(track_is_native(track) ? track->linux_tid : track->number, 0).text,
+                     sizeof(struct short_text));
     }
     *end = 0;
     return title;

@@ -37,6 +37,11 @@ enum span_kind {
     SPAN_SLEEP,
     SPAN_BLOCKED, /* on anything else. cause: the SPAN_SIGNAL that woke it */
     SPAN_RUNNING, /* on CPU number `value` */
+    SPAN_OFF_CPU, /* it was blocked outside the waits that were timed. With SPAN_PREEMPTED it waited for a core */
+
+    /* Calls of Vulkan, on a thread. origin: the call of Direct3D that it carries out, which may be another thread's */
+    SPAN_DRIVER_CALL,
+    SPAN_DRIVER_WAIT, /* one that may block. cause: the packet whose end it needed */
 
     /* On a queue, from when it was queued until it left. origin: the call */
     SPAN_PACKET,        /* cause: the last SPAN_WORK that executed it */
@@ -66,6 +71,7 @@ enum span_flag {
     SPAN_PREEMPTED = 0x20,   /* work that was interrupted; a thread that was ready to run */
     SPAN_UNTIMED = 0x40,     /* a packet whose execution was not measured */
     SPAN_FROM_ENTRY = 0x80,  /* a queue's wait that, if it stalls the queue, counts from when it was queued */
+    SPAN_OF_RUNTIME = 0x80,  /* work that the runtime adds to the program's */
 };
 
 struct span {
@@ -87,7 +93,7 @@ enum layer {
     LAYER_MARKS,    /* markers and passes that have a length */
     LAYER_INSTANTS, /* those that have none, vsyncs and flips */
     LAYER_ACTIVITY, /* calls, waits, packets and work */
-    LAYER_SCHEDULE, /* SPAN_RUNNING and SPAN_BLOCKED */
+    LAYER_SCHEDULE, /* SPAN_RUNNING, SPAN_BLOCKED and SPAN_OFF_CPU */
     LAYER_COUNT,
 };
 
@@ -102,16 +108,48 @@ struct sample {
 
 typedef ARRAY(struct sample) sample_list;
 
+/* Whose code a module is. */
+enum code_kind {
+    CODE_UNKNOWN,
+    CODE_GAME,
+    CODE_RUNTIME,
+    CODE_DRIVER,
+    CODE_SYSTEM,
+    CODE_RECORDER,
+    CODE_LIBRARY, /* works for whoever calls it, as the C library does */
+};
+
+/* A function. Without a symbol it is named by its offset, as "+0x1a2b0"; and 0 if only the module is known. */
+struct code_site {
+    uint32_t module, function;
+    enum code_kind kind;
+};
+
+/* Stands for its process's `sample_period` of the thread's running time. */
+struct cpu_sample {
+    int64_t time;
+    uint32_t site;
+    uint32_t caller; /* where that is a library's: the site that called into the library, or 0 */
+};
+
 struct track {
     enum track_kind kind;
-    uint32_t process;                   /* 0 for what the system shares */
-    uint64_t number;                    /* a thread's id, or whatever tells tracks of this kind apart */
-    uint32_t name;                      /* what it is: "direct queue", "3D engine", "video memory". Threads have none */
-    uint32_t label;                     /* what the program calls it; a counter's unit */
-    uint32_t linux_tid;                 /* of a thread under Wine; else 0 */
-    sample_list samples;                /* of a counter */
-    ARRAY(span_ids) lanes[LAYER_COUNT]; /* set by timeline_finish() */
+    uint32_t process;    /* 0 for what the system shares */
+    uint64_t number;     /* a thread's id, or whatever tells tracks of this kind apart */
+    uint32_t name;       /* what it is: "direct queue", "3D engine", "video memory". Threads have none */
+    uint32_t label;      /* what the program calls it; a counter's unit */
+    uint32_t linux_tid;  /* of a thread under Wine; else 0 */
+    sample_list samples; /* of a counter */
+    ARRAY(struct cpu_sample) cpu_samples; /* of a thread. timeline_finish() puts them in order of time */
+    ARRAY(span_ids) lanes[LAYER_COUNT];   /* set by timeline_finish() */
 };
+
+/* A thread of a program under Wine that Windows does not know, such as a driver's. Only its `linux_tid` is for users.
+ */
+static inline bool track_is_native(const struct track *track)
+{
+    return track->linux_tid && track->number == (UINT64_C(0x80000000) | track->linux_tid);
+}
 
 /* Counters that analysis reads, in bytes. */
 #define COUNTER_MEMORY "video memory"
@@ -183,6 +221,8 @@ struct process {
     bool times_calls;   /* it was recorded: its calls of Direct3D are timed, and its end is known */
     bool is_unclosed;   /* that recording was not closed in good order */
     int64_t recorded_until;
+    int64_t sample_period;  /* 0 if its threads were not sampled */
+    bool times_driver;      /* its calls of Vulkan are timed */
     bool is_compositor;     /* known to be one by what it does; analysis also knows some by name */
     bool work_has_gaps;     /* its SPAN_WORK are whole frames, in which the GPU may idle until the CPU gives it more */
     bool pools_swap_chains; /* the frames of all its swap chains count, as the rows of a log do */
@@ -215,10 +255,11 @@ struct timeline {
     ARRAY(struct process) processes;
     ARRAY(struct track) tracks;
     ARRAY(struct span) spans;
+    ARRAY(struct code_site) sites;
     struct notes notes; /* on what is not known */
 
     uint64_t events, lost;    /* records of the input */
-    uint64_t frames, samples; /* of all processes and counters */
+    uint64_t frames, samples; /* of all processes; of counters and of the CPU, with their sites */
     uint64_t longest_name;
     int64_t start, end;     /* of the first and the last record */
     int64_t complete_from;  /* before this, some of the trace is missing */
@@ -246,6 +287,8 @@ uint32_t timeline_add_span(struct timeline *timeline, struct span span);
 void timeline_add_frame(struct timeline *timeline, uint32_t process, struct frame frame);
 void timeline_add_sample(struct timeline *timeline, uint32_t process, const char *counter, const char *unit,
                          struct sample sample);
+uint32_t timeline_add_site(struct timeline *timeline, struct code_site site);
+void timeline_add_cpu_sample(struct timeline *timeline, uint32_t thread, struct cpu_sample sample);
 void timeline_set(struct timeline *timeline, uint32_t process, const char *key, const char *value);
 
 /* Counts one record of the input, and widens the timeline to its time. */
@@ -274,6 +317,11 @@ static inline struct track *timeline_track(const struct timeline *timeline, uint
 static inline struct process *timeline_process(const struct timeline *timeline, uint32_t id)
 {
     return &timeline->processes.items[id - 1];
+}
+
+static inline const struct code_site *timeline_site(const struct timeline *timeline, uint32_t id)
+{
+    return &timeline->sites.items[id - 1];
 }
 
 static inline uint32_t timeline_span_id(const struct timeline *timeline, const struct span *span)

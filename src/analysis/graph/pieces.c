@@ -36,6 +36,7 @@ static int rank_of(const struct span *span)
     case SPAN_BLOCKED:
         return 2;
     case SPAN_RUNNING:
+    case SPAN_OFF_CPU:
     case SPAN_WORK:
         return 0;
     default:

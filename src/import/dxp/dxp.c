@@ -62,11 +62,27 @@ static void read_preliminary(struct dxp_reader *reader, const struct dxp_walk *w
                 timeline_intern_part(reader->timeline, walk->tail.data, min_u64(walk->tail.size, OBJECT_NAME_LIMIT)));
     } else if (record->head.type == DXP_QUEUE) {
         dxp_queue(reader, record->object.object)->kind = record->head.arg;
+    } else if (record->head.type == DXP_CODE_SITE) {
+        dxp_read_code_site(reader, &record->code_site, walk->tail);
+    } else if (record->head.type == DXP_LINUX_THREAD) {
+        map_put(&reader->thread_ids, record->linux_thread.tid, 0, record->head.arg);
     } else if (record->head.type == DXP_RING_START) {
         reader->ring_start = record->head.ticks;
     } else if (record->head.type == DXP_SETTING) {
         dxp_survey_etw_change(reader, take_setting(reader, walk->tail), record->head.ticks);
     }
+}
+
+/* A thread has one track, whichever system's number a record knows it by. */
+static uint32_t thread_track(struct dxp_reader *reader, uint32_t tid)
+{
+    uint32_t linux_tid = tid & DXP_NATIVE_THREAD ? tid - DXP_NATIVE_THREAD : 0;
+    uint32_t known = linux_tid ? map_get(&reader->thread_ids, linux_tid, 0) : 0;
+    uint32_t id = timeline_add_track(reader->timeline, TRACK_THREAD, reader->process, known ? known : tid);
+
+    if (linux_tid)
+        timeline_track(reader->timeline, id)->linux_tid = linux_tid;
+    return id;
 }
 
 static struct marker_place place_of(const struct dxp_reader *reader, uint32_t source, uint32_t thread, int64_t time)
@@ -130,8 +146,11 @@ static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, in
         return true;
     case DXP_THREAD_NAME:
         name = tail_text(reader, walk->tail);
-        thread = timeline_add_track(timeline, TRACK_THREAD, reader->process, record->head.arg);
-        timeline_track(timeline, thread)->label = name;
+        thread = thread_track(reader, record->head.arg);
+
+        /* Linux keeps only the start of a name, and calls a thread without one after its process. */
+        if (timeline_track(timeline, thread)->number == record->head.arg || !timeline_track(timeline, thread)->label)
+            timeline_track(timeline, thread)->label = name;
         return true;
     case DXP_LINUX_THREAD:
         thread = timeline_add_track(timeline, TRACK_THREAD, reader->process, record->head.arg);
@@ -153,7 +172,8 @@ static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, in
         timeline_process(timeline, reader->process)->recorded_until = time;
         return true;
     default:
-        return record->head.type == DXP_CLOCK || record->head.type == DXP_OBJECT_NAME || record->head.type == DXP_QUEUE;
+        return record->head.type == DXP_CODE_SITE || record->head.type == DXP_CLOCK ||
+               record->head.type == DXP_OBJECT_NAME || record->head.type == DXP_QUEUE;
     }
 }
 
@@ -177,7 +197,7 @@ static bool read_records(struct dxp_reader *reader, struct dxp_walk *walk)
 {
     struct timeline *timeline = reader->timeline;
     int64_t ring_start = reader->ring_start ? dxp_time(reader, reader->ring_start) : -TIME_LIMIT;
-    uint32_t thread = 0;
+    uint32_t thread = 0, tid = 0;
 
     while (next_record(reader, walk)) {
         int64_t time = dxp_time(reader, walk->record.head.ticks);
@@ -186,12 +206,14 @@ static bool read_records(struct dxp_reader *reader, struct dxp_walk *walk)
         bool is_fact = read_fact(reader, walk, time);
         if (is_fact ? !walk->follows_loss : is_left_out(reader, &walk->record, time))
             continue;
-        if (!thread || timeline_track(timeline, thread)->number != walk->tid)
-            thread = timeline_add_track(timeline, TRACK_THREAD, reader->process, walk->tid);
+        if (!thread || tid != walk->tid)
+            thread = thread_track(reader, walk->tid);
+        tid = walk->tid;
         for (uint32_t source = 0; walk->follows_loss && source < COUNT_OF(reader->sources); source++)
             markers_abandon(&reader->markers, place_of(reader, source, thread, time));
         if (!is_fact && !read_own_event(reader, walk, thread, time) && !dxp_read_direct3d(reader, walk, thread, time) &&
-            !dxp_read_wait(reader, &walk->record, thread, time))
+            !dxp_read_wait(reader, &walk->record, thread, time) &&
+            !dxp_read_sample(reader, &walk->record, thread, time))
             reader->unknown_records++;
     }
     dxp_walk_close(walk);
@@ -285,6 +307,7 @@ static bool read_twice(struct dxp_reader *reader)
         return false;
     add_memory(reader);
     dxp_finish_etw(reader);
+    dxp_finish_samples(reader);
     dxp_estimate_tallies(reader);
     dxp_order_list_events(reader);
     dxp_add_open_waits(reader);
@@ -331,6 +354,8 @@ static bool read_recording(struct import *import)
     map_free(&reader.list_ids);
     map_free(&reader.time_ids);
     map_free(&reader.presenters);
+    map_free(&reader.site_ids);
+    map_free(&reader.thread_ids);
     return ok;
 }
 

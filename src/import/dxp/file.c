@@ -32,6 +32,9 @@ static size_t struct_size(uint32_t type)
         [DXP_QUICK_CALLS] = sizeof(struct dxp_quick_calls),
         [DXP_THREAD_WAIT] = sizeof(struct dxp_thread_wait),
         [DXP_OPEN_WAIT] = sizeof(struct dxp_open_wait),
+        [DXP_CODE_SITE] = sizeof(struct dxp_code_site),
+        [DXP_CPU_SAMPLE] = sizeof(struct dxp_cpu_sample),
+        [DXP_OFF_CPU] = sizeof(struct dxp_off_cpu),
     };
     return type < COUNT_OF(sizes) && sizes[type] ? sizes[type] : sizeof(struct dxp_head);
 }

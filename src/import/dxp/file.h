@@ -26,6 +26,9 @@ union dxp_record {
     struct dxp_present present;
     struct dxp_thread_wait thread_wait;
     struct dxp_open_wait open_wait;
+    struct dxp_code_site code_site;
+    struct dxp_cpu_sample cpu_sample;
+    struct dxp_off_cpu off_cpu;
 };
 
 struct dxp_walk {

@@ -112,6 +112,8 @@ struct dxp_reader {
     struct map list_ids;   /* recording -> in `lists`, from 1 */
     struct map time_ids;   /* execution -> where its count, and then its timestamps, are in `timestamps`, from 1 */
     struct map presenters; /* swap chain -> the queue that presents it */
+    struct map site_ids;   /* a DXP_CODE_SITE's number -> the timeline's */
+    struct map thread_ids; /* Linux's number for a thread -> Windows' */
     ARRAY(struct queue) queues;
     ARRAY(struct list_recording) lists;
     ARRAY(struct gpu_event) events;
@@ -182,6 +184,11 @@ const char *dxp_queue_kind_name(uint32_t kind);
 const char *dxp_method_name(uint32_t method);
 void dxp_read_quick_calls(struct dxp_reader *reader, const struct dxp_quick_calls *record, struct cursor sums,
                           int64_t time);
+
+/* samples.c. Sites are read in the first walk. The second is false if the record is not the sampler's. */
+void dxp_read_code_site(struct dxp_reader *reader, const struct dxp_code_site *record, struct cursor text);
+bool dxp_read_sample(struct dxp_reader *reader, const union dxp_record *record, uint32_t thread, int64_t time);
+void dxp_finish_samples(struct dxp_reader *reader);
 
 /* tallies.c. False for a kind that is unknown. */
 bool dxp_read_tally(struct dxp_reader *reader, const struct dxp_tally *tally, uint32_t thread, int64_t time);

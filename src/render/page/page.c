@@ -11,7 +11,7 @@
 /* Made from viewer/ by its embed.py. The data goes between them. */
 extern const char viewer_start[], viewer_end[];
 
-_Static_assert(SPAN_KINDS == 21 && SPAN_WORK == 17 && SPAN_UNTIMED == 64 && TRACK_COUNTER == 4 && LAYER_SCHEDULE == 3,
+_Static_assert(SPAN_KINDS == 24 && SPAN_WORK == 20 && SPAN_UNTIMED == 64 && TRACK_COUNTER == 4 && LAYER_SCHEDULE == 3,
                "viewer/common/kinds.js has the same numbers");
 
 static void write_base64(FILE *out, const struct buffer *bytes)

@@ -18,7 +18,7 @@ _Atomic uint32_t recorder_current_session;
 static struct recording_file file;
 static _Atomic bool is_open;
 static uint32_t latest_session;
-static uint64_t clock_ticks, segment_ticks; /* of the latest DXP_CLOCK, and when a segment was last ended */
+static uint64_t latest_clock_ticks, segment_ticks; /* of the latest DXP_CLOCK, and when a segment was last ended */
 
 static void hurry(void *wake)
 {
@@ -39,7 +39,7 @@ static bool put(struct dxp_head *record, size_t size, const char *text)
 
 static bool put_clock(struct dxp_clock clock)
 {
-    clock_ticks = clock.head.ticks;
+    latest_clock_ticks = clock.head.ticks;
     return put(&clock.head, sizeof(clock), "");
 }
 
@@ -55,7 +55,7 @@ static bool write_opening(struct packer_sink sink)
                    put(&program, sizeof(program), program_path ? path_name(program_path) : "") &&
                    put_clock(clock_sample_after(&first));
 
-    segment_ticks = clock_ticks;
+    segment_ticks = latest_clock_ticks;
     free(program_path);
     return written;
 }
@@ -125,7 +125,8 @@ void session_flush(void)
     else if (now - segment_ticks >= second)
         written = session_end_segment();
     else
-        written = now - clock_ticks >= second / CLOCKS_PER_S ? flush_with_clock() : writer_flush(&threads_writer);
+        written =
+            now - latest_clock_ticks >= second / CLOCKS_PER_S ? flush_with_clock() : writer_flush(&threads_writer);
     if (!written)
         close_session(false);
 }
@@ -134,7 +135,7 @@ void session_end(void)
 {
     atomic_store(&recorder_current_session, 0);
     bool complete = flush_with_clock();
-    struct dxp_head finish = {.type = DXP_FINISH, .ticks = clock_ticks};
+    struct dxp_head finish = {.type = DXP_FINISH, .ticks = latest_clock_ticks};
 
     close_session(complete && put(&finish, sizeof(finish), "") && writer_end_segment(&threads_writer));
 }

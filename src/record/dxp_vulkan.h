@@ -1,0 +1,4 @@
+/* The records of a .dxp file that the Vulkan layer writes. */
+#pragma once
+
+#include "record/dxp.h"
