@@ -1,8 +1,9 @@
 if not for_windows
-  if cc.has_header('vulkan/vk_layer.h')
-    shared_module('wide_layer', 'wide_layer.c')
-    configure_file(input: 'wide_layer.json', output: 'wide_layer.json', copy: true)
-  endif
+  shared_module('wide_layer', 'wide_layer.c')
+  configure_file(input: 'wide_layer.json', output: 'wide_layer.json', copy: true)
+  shared_module('slow_driver', 'slow_driver.c', dependencies: dependency('dl'), gnu_symbol_visibility: 'hidden',
+                link_args: '-Wl,-z,nodelete')
+  configure_file(input: 'slow_driver.json', output: 'slow_driver.json', copy: true)
   subdir_done()
 endif
 

@@ -27,6 +27,7 @@ ALLOWED: dict[str, str] = {
     "jobs": "capture launch import merge compare analysis layout system timeline decode record",
     "render": "jobs capture launch compare analysis layout system timeline",
     "cli": "jobs render compare capture launch analysis layout system timeline decode record",
+    "vulkan": "record",
     "win/hook": "",
     "win/proxy": "win/hook layout",
     "win/recorder": "win/hook record",

@@ -20,4 +20,6 @@ if has_tool
 endif
 if for_windows
   subdir('win')
+elif host_machine.cpu_family() == 'x86_64'
+  subdir('vulkan')
 endif

@@ -59,7 +59,7 @@ void stall_explain(struct analyser *analyser, struct stall *stall);
 /* What a step of the path through a wait counts as. `awaited` is the first track that the wait leads to. */
 enum time_use step_use(const struct analyser *analyser, const struct path_step *step, const struct span *wait,
                        uint32_t awaited);
-uint32_t path_first_crossing(const path_steps *steps);
+uint32_t path_first_crossing(const struct analyser *analyser); /* of its `steps`, past the runtime's own tracks */
 
 /* stalls.c and stall_groups.c */
 void stalls_find(struct analyser *analyser);

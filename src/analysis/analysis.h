@@ -56,7 +56,9 @@ enum link_kind {
     LINK_DELIVERY,      /* span: a signal that had happened long before the wait ended */
     LINK_WAKE_UP,       /* span: the signal that woke a thread, which then took long to run */
     LINK_TIMEOUT,
-    LINK_RUNTIME, /* other: the track of the runtime's thread that was at work meanwhile */
+    LINK_RUNTIME,      /* other: the track of the runtime's thread that was at work meanwhile */
+    LINK_DRIVER,       /* span: the call of Vulkan in which the time went by */
+    LINK_UNTIMED_WAIT, /* likewise, but it may have waited for work that was not timed */
     LINK_VSYNC,
     LINK_LIMITER,
     LINK_UNEXPLAINED,

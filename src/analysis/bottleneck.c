@@ -21,9 +21,26 @@ static void add_wait(struct analyser *analyser, struct frame_summary *entry, con
     graph_walk(analyser->graph, wait->track, time, &analyser->steps);
     entry->use[USE_CPU] -= interval_length(time);
 
-    uint32_t awaited = path_first_crossing(&analyser->steps);
+    uint32_t awaited = path_first_crossing(analyser);
     ARRAY_EACH (step, &analyser->steps)
         entry->use[step_use(analyser, step, wait, awaited)] += interval_length(step->time);
+}
+
+/* Where the runtime's thread presents, as in a recording by the Vulkan layer alone, there is only the path. */
+static void divide_by_path(struct analyser *analyser, struct frame_summary *entry, uint32_t thread,
+                           struct interval frame)
+{
+    analyser->steps.count = 0;
+    graph_walk(analyser->graph, thread, frame, &analyser->steps);
+    ARRAY_EACH (step, &analyser->steps) {
+        enum owner owner = causes_get(&analyser->graph->causes, step->cause)->owner;
+        enum time_use use = USE_CPU;
+
+        if (owner == OWNER_GPU || owner == OWNER_DISPLAY)
+            use = owner == OWNER_GPU ? USE_GPU : USE_DISPLAY;
+        entry->use[USE_CPU] -= interval_length(step->time);
+        entry->use[owner == OWNER_UNKNOWN ? USE_UNKNOWN : use] += interval_length(step->time);
+    }
 }
 
 static void divide_frame(struct analyser *analyser, struct frame_summary *entry)
@@ -34,7 +51,13 @@ static void divide_frame(struct analyser *analyser, struct frame_summary *entry)
     entry->use[USE_CPU] = interval_length(frame);
     if (!entry->frame->present)
         return;
-    const piece_list *pieces = graph_pieces(analyser->graph, timeline_span(timeline, entry->frame->present)->track);
+    uint32_t thread = timeline_span(timeline, entry->frame->present)->track;
+    if (analyser->graph->tracks[thread].is_runtimes) {
+        divide_by_path(analyser, entry, thread, frame);
+        return;
+    }
+
+    const piece_list *pieces = graph_pieces(analyser->graph, thread);
     for (size_t i = array_search(pieces, time.end, frame.start + 1);
          i < pieces->count && pieces->items[i].time.start < frame.end && budget_spend(analyser->budget, 1); i++) {
         const struct piece *piece = &pieces->items[i];

@@ -107,10 +107,12 @@ static bool is_on_queue(const struct timeline *timeline, uint32_t track)
     return timeline_track(timeline, track)->kind == TRACK_QUEUE;
 }
 
-uint32_t path_first_crossing(const path_steps *steps)
+uint32_t path_first_crossing(const struct analyser *analyser)
 {
+    const path_steps *steps = &analyser->steps;
+
     ARRAY_EACH (step, steps) {
-        if (step->track != steps->items->track)
+        if (step->track != steps->items->track && !analyser->graph->tracks[step->track].is_runtimes)
             return step->track;
     }
     return 0;
@@ -127,8 +129,12 @@ enum time_use step_use(const struct analyser *analyser, const struct path_step *
         return step->track == awaited && wait->kind != SPAN_BLOCKED ? USE_GPU : USE_SYNC;
     if (!step->segment)
         return USE_UNKNOWN;
-    if (step->track != wait->track && step->track != awaited && is_on_queue(analyser->timeline, step->track) &&
-        is_on_queue(analyser->timeline, awaited))
+    if (step->segment->role == ROLE_WORK && cause->owner == OWNER_RUNTIME)
+        return USE_GPU;
+    if (cause->owner == OWNER_DRIVER && cause->kind == CAUSE_CALL && step->track == wait->track)
+        return USE_CPU;
+    if (step->track != wait->track && awaited && step->track != awaited &&
+        is_on_queue(analyser->timeline, step->track) && is_on_queue(analyser->timeline, awaited))
         return USE_SYNC;
     if (step->segment->role == ROLE_RUNTIME || step->segment->role == ROLE_CPU || cause->owner == OWNER_SYSTEM)
         return USE_SYNC;
@@ -218,6 +224,8 @@ static bool link_crossing(struct chain *chain, const struct path_step *step)
     const struct span *via = span_or_null(chain, segment->via);
 
     chain->stall->is_guessed |= segment->is_guessed;
+    if (segment->dependency == DEPENDS_ON_RUNTIME)
+        return true;
     if (segment->dependency == DEPENDS_ON_CALL || segment->dependency == DEPENDS_ON_COMPETITOR) {
         blame(chain, via, 0);
         return add_link(chain, segment->dependency == DEPENDS_ON_CALL ? LINK_LATE : LINK_HELD, via);
@@ -317,9 +325,20 @@ static void link_queue(struct chain *chain, const struct segment *segment, struc
 static void link_culprit(struct chain *chain, const struct path_step *step, struct culprit culprit)
 {
     const struct segment *segment = step->segment;
+    const struct span *span = segment && segment->role != ROLE_RUNTIME ? span_or_null(chain, segment->span) : NULL;
+    enum owner owner = causes_get(&chain->analyser->graph->causes, step->cause)->owner;
 
     if (!segment) {
         link_idle_queue(chain, step);
+    } else if (span && span_is_drivers(span) && owner != OWNER_DISPLAY) {
+        blame(chain, span, span->name);
+        add_link(chain, owner == OWNER_DRIVER ? LINK_DRIVER : LINK_UNTIMED_WAIT, span);
+    } else if (span && span_is_drivers(span)) {
+        link_display(chain, step->track);
+    } else if (segment->role == ROLE_CPU && chain->analyser->graph->tracks[step->track].is_runtimes &&
+               owner != OWNER_DISPLAY) {
+        add_link(chain, owner == OWNER_UNKNOWN ? LINK_UNEXPLAINED : LINK_RUNTIME, NULL);
+        last_link(chain)->other = step->track;
     } else if (segment->role == ROLE_WAIT && !link_wait(chain, span_or_null(chain, segment->span))) {
         return;
     } else if (segment->cause == FIXED_DISPLAY) {
@@ -329,6 +348,7 @@ static void link_culprit(struct chain *chain, const struct path_step *step, stru
     } else if (segment->role == ROLE_RUNTIME) {
         add_link(chain, LINK_RUNTIME, NULL);
         last_link(chain)->other = segment->span;
+        last_link(chain)->is_guessed = true;
         chain->stall->is_guessed = true;
     } else if (segment->role == ROLE_CPU) {
         name_place(chain, step->track, culprit.time);
@@ -348,7 +368,7 @@ static void follow_path(struct chain *chain, const struct span *wait)
     struct culprit culprit = find_culprit(analyser);
     const struct path_step *step = &analyser->steps.items[culprit.longest];
     size_t count = find_crossings(&analyser->steps, culprit.longest, crossings);
-    chain->stall->use = step_use(analyser, step, wait, path_first_crossing(&analyser->steps));
+    chain->stall->use = step_use(analyser, step, wait, path_first_crossing(analyser));
     if (wait->kind == SPAN_BLOCKED && !count) {
         blame(chain, wait, 0);
         name_place(chain, wait->track, chain->stall->time);

@@ -34,7 +34,7 @@ static void add_if_long(struct analyser *analyser, uint32_t id, struct interval 
         !analyser_summary(analyser, span->process) ||
         (analysis->options.process && span->process != analysis->options.process))
         return;
-    if (span->flags & SPAN_FROM_ENTRY)
+    if (span->kind == SPAN_QUEUE_WAIT && span->flags & SPAN_FROM_ENTRY)
         array_add(&analysis->stalls, (struct stall){{span->start, time.end}, id, .busy = time.start - span->start});
     else if (span->kind == SPAN_QUEUE_WAIT || is_thread_stall(analyser, span))
         array_add(&analysis->stalls, (struct stall){time, id});

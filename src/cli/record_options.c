@@ -1,7 +1,13 @@
 #include "cli/record_options.h"
 
+#include "base/text.h"
 #include "os/platform.h"
 #include "record/options.h"
+
+#define VULKAN_VARIABLE "DXPARITY_VULKAN"
+#define SAMPLE_VARIABLE "DXPARITY_SAMPLE"
+#define LEAST_SAMPLE_HZ 10
+#define MOST_SAMPLE_HZ 10000
 
 const struct option record_option = {
     .name = "--record",
@@ -72,6 +78,18 @@ const struct option hitch_files_option = {
     .help = "with --on-hitch: the most files that it saves (default: 10)",
 };
 
+const struct option vulkan_option = {
+    .name = "--vulkan",
+    .value = "on|off",
+    .help = "on Linux, also record Vulkan's calls, by a layer (default: on)",
+};
+
+const struct option sample_option = {
+    .name = "--sample",
+    .value = "HZ|off",
+    .help = "on Linux, how often to sample each running thread (default: 997, where the kernel allows it)",
+};
+
 static const struct recording_option {
     const struct option *option;
     const char *key, *variable;
@@ -104,6 +122,28 @@ static bool take_option(const struct recording_option *known, const char *value,
     return true;
 }
 
+/* These are the launcher's own, and not the recorder's. */
+static bool take_layer_and_sampling(const struct arguments *arguments, struct setup_request *request, struct error *err)
+{
+    const char *vulkan = arguments_get(arguments, &vulkan_option), *sample = arguments_get(arguments, &sample_option);
+    uint64_t hz = 0;
+
+    if (!request->record)
+        return !(vulkan || sample) || error_set(err, "%s needs --record FILE", vulkan ? "--vulkan" : "--sample");
+    vulkan = vulkan ? vulkan : variable_get_nonempty(VULKAN_VARIABLE);
+    sample = sample ? sample : variable_get_nonempty(SAMPLE_VARIABLE);
+    request->without_vulkan = vulkan && text_equal_nocase(vulkan, "off");
+    request->without_samples = sample && text_equal_nocase(sample, "off");
+    if (vulkan && !request->without_vulkan && !text_equal_nocase(vulkan, "on"))
+        return error_set(err, "--vulkan and " VULKAN_VARIABLE " take on or off, not %s", vulkan);
+    if (sample && !request->without_samples &&
+        (!text_to_u64(sample, &hz) || hz < LEAST_SAMPLE_HZ || hz > MOST_SAMPLE_HZ))
+        return error_set(err, "--sample and " SAMPLE_VARIABLE " take off or a whole number from %d to %d, not %s",
+                         LEAST_SAMPLE_HZ, MOST_SAMPLE_HZ, sample);
+    request->sample_hz = hz;
+    return true;
+}
+
 bool arguments_recording(const struct arguments *arguments, struct setup_request *request, struct error *err)
 {
     struct record_options options = RECORD_OPTIONS_DEFAULT;
@@ -122,5 +162,5 @@ bool arguments_recording(const struct arguments *arguments, struct setup_request
     }
     if (options.per_pipeline && options.gpu_times < GPU_TIMES_PASSES)
         return error_set(err, "--per-pipeline needs --gpu-times passes or inferred");
-    return true;
+    return take_layer_and_sampling(arguments, request, err);
 }

@@ -5,7 +5,8 @@
 #include "launch/setup.h"
 
 extern const struct option record_option, gpu_times_option, delay_option, duration_option, hotkey_option, paused_option,
-    per_pipeline_option, etw_option, last_option, on_hitch_option, min_hitch_option, hitch_files_option;
+    per_pipeline_option, etw_option, last_option, on_hitch_option, min_hitch_option, hitch_files_option, vulkan_option,
+    sample_option;
 
 #define RECORD_OPTIONS                                                                                     \
     &record_option, &gpu_times_option, &per_pipeline_option, &etw_option, &delay_option, &duration_option, \

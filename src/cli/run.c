@@ -91,9 +91,10 @@ const struct command run_command = {
     .usage = "[--pad T] [--record FILE] [OPTIONS] -- PROGRAM [ARGUMENTS]",
     .summary = "Start a program under the proxy, and put its folder back afterwards.",
     .options =
-        (const struct option *const[]){&pad_option, &hide_nothing_option, RECORD_OPTIONS, &exe_option, &chain_option,
-                                       &anti_cheat_option, &log_option, &steam_option, &runner_option, &kernel_option,
-                                       &program_only_option, &trace_provider_option, &trace_manifest_option, NULL},
+        (const struct option *const[]){&pad_option, &hide_nothing_option, RECORD_OPTIONS, &vulkan_option,
+                                       &sample_option, &exe_option, &chain_option, &anti_cheat_option, &log_option,
+                                       &steam_option, &runner_option, &kernel_option, &program_only_option,
+                                       &trace_provider_option, &trace_manifest_option, NULL},
     .most_operands = SIZE_MAX,
     .operands_end_options = true,
     .run = run,

@@ -1,6 +1,7 @@
 #include "launch/launch.h"
 
 #include "base/ini.h"
+#include "launch/channel/host.h"
 #include "launch/notes.h"
 #include "launch/proxy_log.h"
 #include "launch/recordings.h"
@@ -115,6 +116,8 @@ static void explain_never_loaded(const struct invocation *invocation, const stru
         launch_note(LAUNCH_STOPPED_EARLY, api);
     else if (!game->machine)
         launch_note(LAUNCH_NOT_WINDOWS_EXE, name);
+    else if (records && !game->uses[PE_D3D12] && game->uses[PE_D3D11] && game->uses[PE_D3D11] >= game->uses[PE_D3D9])
+        launch_note(LAUNCH_USES_D3D11, name);
     else if (!game_shows_use(game, records) && records)
         launch_note(LAUNCH_USES_NO_API, name);
     else if (!game_shows_use(game, records))
@@ -151,7 +154,7 @@ static bool run_staged(struct invocation *invocation, const struct setup *setup,
                        const char *const *further, struct launch_result *out, struct error *err)
 {
     const struct game *game = &invocation->game;
-    const char *chosen = chosen_log(setup, request);
+    const char *chosen = chosen_log(setup, request), *record = stage_setting(&setup->stage, "record");
     char *log = find_log(setup, chosen);
     struct string_list environment = {0};
     struct recordings recordings;
@@ -165,11 +168,15 @@ static bool run_staged(struct invocation *invocation, const struct setup *setup,
     announce(invocation, setup, request);
     list_environment(&environment, setup, request);
     strings_add_all(&environment, further);
-    recordings_begin(&recordings, stage_setting(&setup->stage, "record"));
+    recordings_begin(&recordings, record);
     watch_begin(&watch);
+    struct channel_host *host = channel_host_open(request, request->record ? record : NULL, &environment);
     bool ok = run_watched(invocation, strings_array(&environment), &watch, out, err);
-    if (ok) {
-        struct proxy_log_totals totals = proxy_log_report(log, watch.log_start, request->record);
+    struct proxy_log_totals totals =
+        ok ? proxy_log_report(log, watch.log_start, request->record) : (struct proxy_log_totals){0};
+    bool has_recorder = totals.recordings.count || totals.has_unsaved_ring || totals.has_waited;
+
+    if (!channel_host_close(host, ok && !has_recorder) && ok) {
         bool lacks_log = chosen && !path_is_file(log);
 
         if (!totals.processes && lacks_log)
@@ -180,11 +187,11 @@ static bool run_staged(struct invocation *invocation, const struct setup *setup,
             launch_note(LAUNCH_RING_NOT_SAVED);
         else if (request->record && !totals.recordings.count)
             launch_note(totals.has_waited ? LAUNCH_NEVER_TRIGGERED : LAUNCH_NO_RECORDING);
-        out->has_loaded = totals.processes > 0;
-        out->has_lost_recording = !recordings_report(&recordings, &totals.recordings);
-        out->vendor_libraries = totals.vendor_libraries;
-        strings_free(&totals.recordings);
     }
+    out->has_loaded = totals.processes > 0;
+    out->has_lost_recording = !recordings_report(&recordings, &totals.recordings);
+    out->vendor_libraries = totals.vendor_libraries;
+    strings_free(&totals.recordings);
     watch_end(&watch);
     recordings_end(&recordings);
     strings_free(&environment);

@@ -113,4 +113,19 @@ const struct note_kind launch_notes[] = {
     [LAUNCH_PROVIDERS_UNNEEDED] = {"providers-unneeded", SEVERITY_NOTE,
                                    "ETW providers need no naming here: the recording has their events"},
     [LAUNCH_KERNEL_TRACE] = {"kernel-trace", SEVERITY_NOTE, "the kernel's trace is {}"},
+    [LAUNCH_USES_D3D11] =
+        {"uses-d3d11", SEVERITY_WARNING,
+         "{} uses Direct3D 11, which is recorded only through DXVK, by the Vulkan layer, and in 64 bits. Nothing "
+         "presented that way. Take a frame log instead, with PresentMon or MangoHud: `report` and `diff` read those"},
+    [LAUNCH_NO_CHANNEL] = {"no-channel", SEVERITY_WARNING,
+                           "the recording will have neither Vulkan's calls nor CPU samples: {}"},
+    [LAUNCH_NO_LAYER] = {"no-vulkan-layer", SEVERITY_WARNING, "the recording will not have Vulkan's calls: {}"},
+    [LAUNCH_NO_SAMPLES] = {"no-samples", SEVERITY_NOTE, "the recording will have no CPU samples: {}"},
+    [LAUNCH_LAYER_ALONE] = {"layer-alone", SEVERITY_NOTE,
+                            "{} drew with {} and without the proxy, so it was recorded from Vulkan's side alone: "
+                            "frames, submissions and GPU time, but no Direct3D calls or passes"},
+    [LAUNCH_LAYER_LACKS_CONTROL] =
+        {"layer-lacks-control", SEVERITY_WARNING,
+         "the program drew without the proxy, and from Vulkan's side alone it cannot be recorded with --paused, "
+         "--hotkey, --last or --on-hitch: use --delay and --duration"},
 };

@@ -53,6 +53,12 @@ enum launch_note {
     LAUNCH_TRACER_FAILED,
     LAUNCH_PROVIDERS_UNNEEDED,
     LAUNCH_KERNEL_TRACE,
+    LAUNCH_USES_D3D11,
+    LAUNCH_NO_CHANNEL,
+    LAUNCH_NO_LAYER,
+    LAUNCH_NO_SAMPLES,
+    LAUNCH_LAYER_ALONE,
+    LAUNCH_LAYER_LACKS_CONTROL,
 };
 
 extern const struct note_kind launch_notes[];

@@ -21,7 +21,7 @@
 #define SECTION_ADDRESS 12
 
 static const char *const api_dlls[PE_API_COUNT] = {
-    [PE_D3D12] = "d3d12.dll", [PE_D3D9] = "d3d9.dll", [PE_MARKERS] = "dxparity.dll"};
+    [PE_D3D12] = "d3d12.dll", [PE_D3D11] = "d3d11.dll", [PE_D3D9] = "d3d9.dll", [PE_MARKERS] = "dxparity.dll"};
 
 static const struct import_table {
     unsigned directory, entry_size, name_offset;

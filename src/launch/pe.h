@@ -9,6 +9,7 @@
 
 enum pe_api {
     PE_D3D12,
+    PE_D3D11,
     PE_D3D9,
     PE_MARKERS, /* dxparity.h */
     PE_API_COUNT,

@@ -27,6 +27,8 @@ struct setup_request {
     bool allows_anti_cheat;
     const char *record;
     struct record_setting record_settings[RECORD_SETTING_LIMIT]; /* ends with a NULL key */
+    bool without_vulkan, without_samples;
+    uint32_t sample_hz; /* 0 for the default */
 };
 
 struct setup {

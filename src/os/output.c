@@ -100,6 +100,13 @@ bool output_copy(struct output *output, const struct input *input, uint64_t offs
     return true;
 }
 
+void output_rename(struct output *output, const char *path)
+{
+    free(output->final_path);
+    output->final_path = xstrdup(path);
+    output->path = path;
+}
+
 static bool put_in_place(struct output *output)
 {
     if (fflush(output->stream) || ferror(output->stream) || !output_keep_file(output))

@@ -34,6 +34,9 @@ bool output_write(struct output *output, const void *data, size_t size, struct e
 /* Appends a range of `input`. */
 bool output_copy(struct output *output, const struct input *input, uint64_t offset, uint64_t size, struct error *err);
 
+/* Gives an open output another name in the same folder. */
+void output_rename(struct output *output, const char *path);
+
 /* Puts the file in place. Whatever the result, `output` is closed. */
 bool output_commit(struct output *output, struct error *err);
 

@@ -48,11 +48,16 @@ static void await(const struct thread *thread)
 }
 #endif
 
-void thread_start(struct thread *thread, void (*work)(void *context), void *context)
+bool thread_try_start(struct thread *thread, void (*work)(void *context), void *context)
 {
     *thread = (struct thread){work, context};
     thread->is_running = create(thread);
-    if (!thread->is_running)
+    return thread->is_running;
+}
+
+void thread_start(struct thread *thread, void (*work)(void *context), void *context)
+{
+    if (!thread_try_start(thread, work, context))
         work(context);
 }
 

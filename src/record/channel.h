@@ -7,14 +7,15 @@
 
 #define CHANNEL_VARIABLE "DXPARITY_CHANNEL"
 #define CHANNEL_MAGIC "DXPCHAN1"
-#define CHANNEL_SLOTS 16
-#define CHANNEL_RING_SIZE (4 * MIB)
+#define CHANNEL_SLOTS 8
+#define CHANNEL_RING_SIZE (2 * MIB)
 #define CHANNEL_RECORD_LIMIT (4 * KIB) /* a tail is cut to fit */
 
 enum channel_reader {
     CHANNEL_UNREAD,
     CHANNEL_RECORDER,
     CHANNEL_LAUNCHER,
+    CHANNEL_WANTED, /* a recorder has started after all, and waits for the launcher to let go */
 };
 
 struct channel_slot {
@@ -25,6 +26,7 @@ struct channel_slot {
     _Atomic uint32_t session;
 
     _Atomic uint32_t presenter; /* Windows' number for the process, once it has presented through the layer */
+    char engine[64];            /* and, set before that, the name and version of what presented */
     _Atomic uint32_t times_gpu; /* set by the reader: whether the layer may add timestamps */
     _Atomic uint32_t lost;      /* records that found no room */
     _Atomic uint64_t reserved;  /* bytes, ever */
@@ -35,6 +37,7 @@ struct channel_slot {
 /* Starts zeroed, but for the magic. */
 struct channel {
     char magic[8];
+    uint64_t ticks_per_us; /* roughly */
     struct channel_slot slots[CHANNEL_SLOTS];
 };
 

@@ -96,7 +96,6 @@ enum dxp_type {
     /* Vulkan: record/dxp_vulkan.h */
     DXP_VULKAN_CALL = 80,   /* dxp_vulkan_call. arg: enum dxp_vulkan_function */
     DXP_VULKAN_COUNTS = 81, /* dxp_vulkan_counts */
-    DXP_VULKAN_WORK = 82,   /* dxp_vulkan_work */
 };
 
 /* The head's ticks, and two other clocks, at one moment. Written first, last, and a few times a second. */
@@ -128,6 +127,8 @@ struct dxp_linux_thread {
 
 #define DXP_KEY_SAMPLE_HZ "sample_hz" /* CPU samples for each second that a thread runs; or absent */
 #define DXP_KEY_VULKAN "vulkan"       /* "layer" where Vulkan's calls are timed; or absent */
+
+#define DXP_KEY_VULKAN_ALONE "vulkan_alone" /* "1" where there was no recorder in the program; or absent */
 
 /* With a GUID after it, the key of what is recorded of an ETW provider from then on, if its budget has changed that. */
 #define DXP_KEY_ETW_PROVIDER "etw."
@@ -179,6 +180,7 @@ enum dxp_queue_kind {
     DXP_QUEUE_COMPUTE = 2,
     DXP_QUEUE_COPY = 3, /* these, and any other below DXP_QUEUE_D3D9, are D3D12_COMMAND_LIST_TYPE's numbers */
     DXP_QUEUE_D3D9 = 100,
+    DXP_QUEUE_VULKAN = 101,
 };
 
 enum dxp_call_kind {

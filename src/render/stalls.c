@@ -139,6 +139,8 @@ static void say_work(struct writer *writer, const struct link *link, const struc
     say(writer, follows_present ? ": the GPU was still busy with " : ", behind ");
     if (span->kind == SPAN_PASS)
         say_name(writer, span->object ? "inferred pass \"" : "pass ", span->name, span->object ? "\"" : "");
+    else if (span->kind == SPAN_WORK && span->flags & SPAN_OF_RUNTIME)
+        say_name(writer, "\"", span->name, "\"");
     else if (span->object)
         say_name(writer, "command list \"", span->object, "\"");
     else
@@ -184,9 +186,14 @@ static void say_link(struct writer *writer, const struct link *link, const struc
     if (link->kind == LINK_VSYNC || link->kind == LINK_LIMITER) {
         say_pacing(writer, link);
     } else if (link->kind == LINK_RUNTIME) {
-        say(writer, ". Meanwhile the runtime's ");
+        say(writer, link->is_guessed ? ". Meanwhile the runtime's " : ". The time went by in the runtime, on ");
         say(writer, timeline_track_title(writer->timeline, link->other).text);
-        say(writer, " was at work, which is probably the cause");
+        say(writer, link->is_guessed ? " was at work, which is probably the cause" : "");
+    } else if (span && (link->kind == LINK_DRIVER || link->kind == LINK_UNTIMED_WAIT)) {
+        say_name(writer, link->kind == LINK_DRIVER ? ". The time went by in the driver: " : ". The time went by in ",
+                 span->name, ", on ");
+        say_track(writer, span);
+        say(writer, link->kind == LINK_DRIVER ? "" : ", which may have waited for work that was not timed");
     } else if (link->kind == LINK_TIMEOUT) {
         say(writer, " until the wait timed out");
     } else if (link->kind == LINK_UNEXPLAINED || !span) {

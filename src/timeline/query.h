@@ -32,6 +32,11 @@ static inline int64_t span_overlap(const struct span *span, struct interval with
     return interval_length(interval_clip(span_interval(span), within));
 }
 
+static inline bool span_is_drivers(const struct span *span)
+{
+    return span->kind == SPAN_DRIVER_CALL || span->kind == SPAN_DRIVER_WAIT;
+}
+
 enum layer span_layer(const struct span *span);
 
 /* Visits spans of one layer: lane by lane, and each lane in order of time. */

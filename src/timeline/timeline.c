@@ -39,6 +39,7 @@ void timeline_free(struct timeline *timeline)
     notes_free(&timeline->notes);
     map_free(&timeline->process_ids);
     map_free(&timeline->track_ids);
+    map_free(&timeline->handovers);
     intern_free(&timeline->strings);
 }
 

@@ -40,8 +40,11 @@ enum span_kind {
     SPAN_OFF_CPU, /* it was blocked outside the waits that were timed. With SPAN_PREEMPTED it waited for a core */
 
     /* Calls of Vulkan, on a thread. origin: the call of Direct3D that it carries out, which may be another thread's */
-    SPAN_DRIVER_CALL,
-    SPAN_DRIVER_WAIT, /* one that may block. cause: the packet whose end it needed */
+    SPAN_DRIVER_CALL, /* object: the queue, if it submits */
+
+    /* One that may block. cause: the packet or the call that it needed, whose end came `value` after its own start.
+     * That is SPAN_UNTIMED if it is not known, and SPAN_INFERRED if the call may not have needed it. */
+    SPAN_DRIVER_WAIT,
 
     /* On a queue, from when it was queued until it left. origin: the call */
     SPAN_PACKET,        /* cause: the last SPAN_WORK that executed it */
@@ -84,7 +87,7 @@ struct span {
     uint32_t origin, cause;
     uint8_t kind, flags;
     uint8_t lane;          /* set by timeline_finish(): how deep it is nested or queued */
-    uint8_t sync_interval; /* of SPAN_PRESENT, plus 1; 0 if unknown */
+    uint8_t sync_interval; /* of SPAN_PRESENT, plus 1; 0 if unknown. Also of a swap chain's SPAN_DRIVER_WAIT */
     uint32_t process;      /* whose it is. 0 takes the track's */
 };
 
@@ -267,7 +270,7 @@ struct timeline {
     int64_t clock_error;    /* the most that GPU times can be off against CPU times; 0 if they share a clock */
     int64_t clock_conflict; /* the most by which GPU times were seen to contradict CPU times */
 
-    struct map process_ids, track_ids;
+    struct map process_ids, track_ids, handovers;
 };
 
 void timeline_init(struct timeline *timeline);
@@ -337,6 +340,17 @@ static inline const char *timeline_text(const struct timeline *timeline, uint32_
 static inline size_t timeline_text_size(const struct timeline *timeline, uint32_t id)
 {
     return id ? timeline->strings.strings.items[id - 1].size : 0;
+}
+
+/* The SPAN_DRIVER_CALL by which the runtime gave a packet to the driver, or 0. */
+static inline uint32_t timeline_handover(const struct timeline *timeline, uint32_t packet)
+{
+    return map_get(&timeline->handovers, packet, 0);
+}
+
+static inline void timeline_set_handover(struct timeline *timeline, uint32_t packet, uint32_t call)
+{
+    map_put(&timeline->handovers, packet, 0, call);
 }
 
 /* NULL if it is not set. */

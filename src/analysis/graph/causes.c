@@ -44,6 +44,19 @@ static const struct {
     [FIXED_UNTIMED] = {CAUSE_WAIT, {"Work that was not timed", "on the GPU, or on its way there"}},
     [FIXED_GPU_IDLE] = {CAUSE_WAIT, {"Gaps in the GPU's work", "in frames that the GPU limits"}},
     [FIXED_WAITS] = {CAUSE_WAIT, {"Present and other waits", "those that the GPU's work does not explain"}},
+    [FIXED_IN_SYSTEM] = {CAUSE_WAIT,
+                         {"Blocked in the system", "on wineserver or the disk, or in a wait that is not timed",
+                          .owner = OWNER_SYSTEM}},
+    [FIXED_RUNTIME_UNSEEN] = {CAUSE_WAIT,
+                              {"Between the runtime's Vulkan calls", "its thread works, or waits for the game"}},
+    [FIXED_DRIVER_LAUNCH] =
+        {CAUSE_WAIT,
+         {"Submission latency in the driver",
+          "from Vulkan's submission until the GPU starts on it, with any other process's work before it",
+          .owner = OWNER_DRIVER}},
+    [FIXED_IN_BATCH] = {CAUSE_WORK,
+                        {"Between the lists of a submission",
+                         "the recorder's timestamps, and what the runtime puts there", .owner = OWNER_GPU}},
 };
 
 static uint32_t add_text(struct causes *causes, const char *text)

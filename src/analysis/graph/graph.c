@@ -14,6 +14,7 @@ static void survey_spans(struct graph *graph)
             bool is_shared = !timeline_track(timeline, span->track)->process;
             uses_shared[timeline_span(timeline, span->origin)->track] |= is_shared;
             has_own[span->process] |= !is_shared;
+            graph->tracks[timeline_span(timeline, span->origin)->track].is_runtimes |= span->flags & SPAN_OF_RUNTIME;
         } else if (span->kind == SPAN_PRESENT || span->kind == SPAN_SUBMIT || span->kind == SPAN_FRAME_MARK ||
                    span->kind == SPAN_RUNNING) {
             graph->tracks[span->track].is_followed = true;
@@ -25,7 +26,8 @@ static void survey_spans(struct graph *graph)
             graph->tracks[id].is_followed = !has_own[track->process] || !uses_shared[id];
         else if (track->kind == TRACK_DISPLAY)
             array_add(&graph->displays, id);
-        else if (track->kind == TRACK_THREAD && thread_feeds_driver(timeline_text(timeline, track->label)))
+        else if (track->kind == TRACK_THREAD && !driver_is_followed(graph, track->process) &&
+                 thread_feeds_driver(timeline_text(timeline, track->label)))
             array_add(&graph->processes[track->process].runtime_threads, id);
     }
     free(has_own);
@@ -51,6 +53,7 @@ struct graph *graph_create(const struct analysis *analysis, struct budget *budge
         }
     }
     survey_spans(graph);
+    driver_survey(graph);
     return graph;
 }
 
@@ -69,6 +72,7 @@ void graph_free(struct graph *graph)
     for (size_t id = 0; id <= graph->timeline->processes.count; id++) {
         array_free(&graph->processes[id].runtime_threads);
         array_free(&graph->processes[id].runtime_work);
+        array_free(&graph->processes[id].driver_ends);
     }
     causes_free(&graph->causes);
     array_free(&graph->displays);

@@ -32,6 +32,7 @@ enum dependency {
     DEPENDS_ON_FENCE,      /* the queue's wait */
     DEPENDS_ON_CALL,       /* the packet that the queue was idle before */
     DEPENDS_ON_COMPETITOR, /* the packet that another queue's work held up */
+    DEPENDS_ON_RUNTIME,    /* a step into, between or out of the runtime's threads. The call that it followed, or 0 */
 };
 
 struct segment {
@@ -67,6 +68,7 @@ struct graph_track {
     /* A queue, or a thread that presents, submits or has its scheduling traced. A path stays on such a track until that
      * waits. It is on any other only while something waits for that. */
     bool is_followed;
+    bool is_runtimes; /* a thread or a queue of the runtime's own, in a process whose way to the driver is followed */
 };
 
 /* Whether Present returns because the GPU has finished a frame, where one ends during the call. */
@@ -76,14 +78,6 @@ enum release_rule {
     RELEASE_ALWAYS,
 };
 
-struct graph_process {
-    const struct process_summary *summary; /* or NULL */
-    span_ids runtime_threads;              /* the tracks that hand its work to the driver */
-    segment_list runtime_work;
-    bool has_runtime_work;
-    enum release_rule release;
-};
-
 /* When a span ended. */
 struct ending {
     int64_t time;
@@ -91,6 +85,18 @@ struct ending {
 };
 
 typedef ARRAY(struct ending) ending_list;
+
+struct graph_process {
+    const struct process_summary *summary; /* or NULL */
+    span_ids runtime_threads;              /* the tracks that hand its work to the driver */
+    segment_list runtime_work;
+    bool has_runtime_work;
+    enum release_rule release;
+
+    ending_list driver_ends; /* of the Vulkan calls of the runtime's threads */
+    uint32_t game_thread;    /* where there is no recorder, the one that samples show to draw; or 0 */
+    bool shows_blocking;     /* of every thread, whatever it waits for */
+};
 
 struct graph {
     const struct timeline *timeline;
@@ -131,6 +137,7 @@ struct release {
     int64_t time;
     uint32_t track, span;
     bool is_guessed;
+    bool is_in_runtime;
 };
 
 /* graph.c: appends what is left of the segment after the lane's last. */
@@ -149,12 +156,23 @@ uint32_t graph_cause_of(struct graph *graph, const struct span *span, uint32_t p
 uint32_t graph_own_cause(struct graph *graph, uint32_t thread);
 uint32_t graph_other_process_cause(struct graph *graph, uint32_t process, bool on_gpu);
 bool thread_feeds_driver(const char *name);
+enum owner thread_owner(const char *name);
 
 /* pieces.c */
 const piece_list *graph_pieces(struct graph *graph, uint32_t track);
 
 /* gaps.c: appends time in which work or its result was on its way between a thread and the GPU. */
 void graph_add_gap(struct graph *graph, uint32_t process, segment_list *segments, struct segment gap);
+
+/* driver.c. The releases are of a wait for a queue's fence, of a part of Present, and of a SPAN_DRIVER_WAIT. */
+void driver_survey(struct graph *graph);
+bool driver_is_followed(const struct graph *graph, uint32_t process);
+struct release driver_release_of_fence(struct graph *graph, const struct span *wait, struct release signal);
+struct release driver_release_of_present(struct graph *graph, const struct span *wait, struct interval time);
+struct release driver_release_of_call(struct graph *graph, const struct span *wait);
+
+/* Appends the thread's piece `at`, which is no wait. `*ahead` starts at 0 for each thread. */
+void driver_add_piece(struct graph *graph, uint32_t thread, size_t at, size_t *ahead, struct segment segment);
 
 /* queues.c */
 const struct graph_track *graph_queue(struct graph *graph, uint32_t queue);

@@ -51,6 +51,8 @@ static uint32_t add_cause(struct graph *graph, const struct span *span, enum cau
     if (kind == CAUSE_PASS && span->object) {
         text.detail = timeline_text(timeline, span->detail);
         text.key = timeline_text(timeline, span->object);
+    } else if (span_is_drivers(span)) {
+        text.owner = OWNER_DRIVER;
     } else if (kind == CAUSE_CALL) {
         text.detail = span->flags & SPAN_INFERRED ? "estimated from samples" : NULL;
         if (span->kind == SPAN_SUBMIT && has_recorders_lists(timeline, span->process))
@@ -73,12 +75,29 @@ static uint32_t add_cause(struct graph *graph, const struct span *span, enum cau
     return id;
 }
 
+/* The call of Direct3D in which a call of Vulkan was made, or 0. */
+static uint32_t enclosing_cause(struct graph *graph, const struct span *inner)
+{
+    const struct span *outer = NULL;
+
+    SPANS_TOUCHING (span, graph->budget, graph->timeline, inner->track, LAYER_ACTIVITY, span_interval(inner)) {
+        if (!span_is_drivers(span) && span->kind != SPAN_RECORD && span->start <= inner->start &&
+            span->end >= inner->end && (!outer || span->start > outer->start))
+            outer = span;
+    }
+    if (!outer || outer->kind == SPAN_WAIT || outer->kind == SPAN_LATENCY_WAIT)
+        return 0;
+    return outer->kind == SPAN_PRESENT ? FIXED_PRESENT : graph_cause_of(graph, outer, 0);
+}
+
 uint32_t graph_cause_of(struct graph *graph, const struct span *span, uint32_t parent)
 {
     enum cause_kind kind = span->kind == SPAN_PASS ? CAUSE_PASS : CAUSE_CALL;
 
     if (span->kind == SPAN_MARKER)
         kind = graph->tracks[span->track].is_followed ? CAUSE_MARKER : CAUSE_WORKER;
+    if (span_is_drivers(span))
+        parent = enclosing_cause(graph, span);
     uint64_t place = (uint64_t)kind << 32 | parent,
              names = (uint64_t)(kind == CAUSE_PASS ? span->object : 0) << 32 | span->name;
     uint32_t id = map_get(&graph->known, place, names);
@@ -92,21 +111,24 @@ uint32_t graph_cause_of(struct graph *graph, const struct span *span, uint32_t p
     return id;
 }
 
-static uint32_t named_thread_cause(struct graph *graph, const char *label)
+enum owner thread_owner(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(thread_names); i++) {
-        if (!strstr(label, thread_names[i].part))
-            continue;
-        /* The threads of a pool, such as llvmpipe-3, are one cause. */
-        char *name =
-            strpbrk(label, "-$") && thread_names[i].owner == OWNER_DRIVER ? without_numbers(label) : xstrdup(label);
-        uint32_t id =
-            causes_add(&graph->causes, CAUSE_THREAD, 0,
-                       (struct cause_text){name, "that thread's running time", .owner = thread_names[i].owner});
-        free(name);
-        return id;
+        if (strstr(name, thread_names[i].part))
+            return thread_names[i].owner;
     }
-    return 0;
+    return OWNER_UNKNOWN;
+}
+
+static uint32_t named_thread_cause(struct graph *graph, const char *label, enum owner owner)
+{
+    /* The threads of a pool, such as llvmpipe-3, are one cause. */
+    char *name = strpbrk(label, "-$") && owner == OWNER_DRIVER ? without_numbers(label) : xstrdup(label);
+    uint32_t id = causes_add(&graph->causes, CAUSE_THREAD, 0,
+                             (struct cause_text){name, "that thread's own time", .owner = owner});
+
+    free(name);
+    return id;
 }
 
 /* Time outside calls is the game's only where calls are timed, and on a thread that makes some. */
@@ -118,10 +140,11 @@ uint32_t graph_own_cause(struct graph *graph, uint32_t thread)
     if (!graph->tracks[thread].is_followed)
         return track->process && timeline_process(timeline, track->process)->shows_wakers ? FIXED_WORKERS
                                                                                           : FIXED_THREADS;
-    uint32_t named =
-        track->lanes[LAYER_SCHEDULE].count ? named_thread_cause(graph, timeline_text(timeline, track->label)) : 0;
-    if (named)
-        return named;
+    const char *label = timeline_text(timeline, track->label);
+    if (graph->tracks[thread].is_runtimes)
+        return named_thread_cause(graph, *label ? label : "The runtime's threads", OWNER_RUNTIME);
+    if (track->lanes[LAYER_SCHEDULE].count && thread_owner(label) != OWNER_UNKNOWN)
+        return named_thread_cause(graph, label, thread_owner(label));
     bool is_recorded =
         track->lanes[LAYER_ACTIVITY].count || track->lanes[LAYER_MARKS].count || track->lanes[LAYER_INSTANTS].count;
     return is_recorded && track->process && timeline_process(timeline, track->process)->times_calls ? FIXED_OWN

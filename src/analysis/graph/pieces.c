@@ -33,21 +33,34 @@ static int rank_of(const struct span *span)
     case SPAN_PASS:
     case SPAN_RECORD:
         return 1;
-    case SPAN_BLOCKED:
-        return 2;
-    case SPAN_RUNNING:
     case SPAN_OFF_CPU:
+        return 2;
+    case SPAN_BLOCKED:
+        return 3;
+    case SPAN_RUNNING:
     case SPAN_WORK:
         return 0;
+    case SPAN_DRIVER_CALL:
+    case SPAN_DRIVER_WAIT:
+        return 5;
     default:
-        return 3;
+        return 4;
     }
 }
 
 static bool is_wait(const struct span *span)
 {
     return span->kind == SPAN_PRESENT || span->kind == SPAN_WAIT || span->kind == SPAN_LATENCY_WAIT ||
-           span->kind == SPAN_SLEEP || span->kind == SPAN_BLOCKED;
+           span->kind == SPAN_SLEEP || span->kind == SPAN_BLOCKED || span->kind == SPAN_DRIVER_WAIT;
+}
+
+static uint32_t cause_of_piece(struct graph *graph, const struct span *span, uint32_t parent)
+{
+    if (is_wait(span))
+        return 0;
+    if (span->kind == SPAN_OFF_CPU)
+        return span->flags & SPAN_PREEMPTED ? FIXED_PREEMPTED : FIXED_IN_SYSTEM;
+    return span->kind == SPAN_RECORD ? FIXED_RECORDING : graph_cause_of(graph, span, parent);
 }
 
 static void cut_until(struct cutter *cutter, int64_t until)
@@ -98,10 +111,7 @@ static void open_span(struct cutter *cutter, const struct span *span)
             parent = cutter->open[i].cause;
     }
     if (cutter->open_count < OPEN_LIMIT)
-        cutter->open[cutter->open_count++] =
-            (struct open_span){span, is_wait(span)               ? 0
-                                     : span->kind == SPAN_RECORD ? FIXED_RECORDING
-                                                                 : graph_cause_of(cutter->graph, span, parent)};
+        cutter->open[cutter->open_count++] = (struct open_span){span, cause_of_piece(cutter->graph, span, parent)};
 }
 
 /* Gives the tally's cause up to `left` of the latest pieces that could hold its calls. Returns what is still left. */

@@ -12,6 +12,7 @@ struct player {
     uint32_t queue, process;
     segment_list *segments;
     bool has_passes;
+    uint32_t handover;  /* of the latest packet */
     struct segment gap; /* from `time.start`, when the queue had the last thing that it waited for, until it goes on */
 };
 
@@ -55,12 +56,36 @@ static void bridge(struct player *player, int64_t time, uint32_t next)
     go_on(player, time);
 }
 
+/* Where the packet's way to the driver is known, the queue waits for Vulkan's submission. */
+static void wait_for_handover(struct player *player, uint32_t packet, uint32_t id, int64_t acts)
+{
+    const struct span *call = timeline_span(player->timeline, id);
+    int64_t time = time_min(call->end, acts), ready = player->gap.time.start;
+
+    if (id == player->handover) {
+        player->gap.cause = player->gap.from ? player->gap.cause : FIXED_IN_BATCH;
+        return;
+    }
+    player->handover = id;
+    if (call->start > ready || (time - ready >= LEAST_WAIT && acts - time < time - ready))
+        wait_for(player, (struct release){time_max(time, ready + 1), call->track, packet}, FIXED_DRIVER_LAUNCH,
+                 DEPENDS_ON_CALL);
+    else if (player->gap.cause != FIXED_QUEUE_WAIT)
+        player->gap.cause = FIXED_DRIVER_LAUNCH;
+}
+
 /* An idle queue waits for the call until that returns, or until the queue acts on the packet. */
 static void wait_for_call(struct player *player, uint32_t id, int64_t acts)
 {
     const struct span *packet = timeline_span(player->timeline, id);
     const struct span *call = packet->origin ? timeline_span(player->timeline, packet->origin) : NULL;
     int64_t time = time_min(call ? call->end : packet->start, acts), ready = player->gap.time.start;
+    uint32_t handover = call && span_is_drivers(call) ? packet->origin : timeline_handover(player->timeline, id);
+
+    if (handover) {
+        wait_for_handover(player, id, handover, acts);
+        return;
+    }
 
     /* A call that began in time held the queue up only if the work followed its return closely. */
     if (packet->start <= ready && (time >= acts || acts - time >= time - ready))
@@ -101,7 +126,8 @@ static void wait_for_competitor(struct player *player, const struct span *work)
         player->gap.held = work->origin;
         bridge(player, end.time, ends->items[at - 1].span);
     } else if (end.track != player->queue && graph->tracks[end.track].is_followed) {
-        wait_for(player, end, FIXED_HAND_OVER, DEPENDS_ON_COMPETITOR);
+        wait_for(player, end, player->gap.cause == FIXED_DRIVER_LAUNCH ? FIXED_DRIVER_LAUNCH : FIXED_HAND_OVER,
+                 DEPENDS_ON_COMPETITOR);
     }
 }
 
@@ -109,7 +135,8 @@ static uint32_t work_cause(struct player *player, const struct span *packet)
 {
     struct graph *graph = player->graph;
     const struct timeline *timeline = player->timeline;
-    uint32_t list = player->has_passes ? 0 : packet->object;
+    bool is_runtimes = graph->tracks[player->queue].is_runtimes;
+    uint32_t games_list = player->has_passes ? 0 : packet->object, list = is_runtimes ? packet->name : games_list;
     uint64_t place = (uint64_t)CAUSE_WORK << 32 | player->queue;
     uint32_t id = map_get(&graph->known, place, list);
     char name[256];
@@ -117,12 +144,13 @@ static uint32_t work_cause(struct player *player, const struct span *packet)
     if (id)
         return id;
     if (list)
-        snprintf(name, sizeof(name), "Command list %.200s", timeline_text(timeline, list));
+        snprintf(name, sizeof(name), "%s%.200s", is_runtimes ? "" : "Command list ", timeline_text(timeline, list));
     else
         snprintf(name, sizeof(name), "Work on the %.200s%s",
                  timeline_text(timeline, timeline_track(timeline, player->queue)->name),
                  player->has_passes ? ", outside passes" : "");
-    id = causes_add(&graph->causes, CAUSE_WORK, 0, (struct cause_text){name, .owner = OWNER_GPU});
+    id = causes_add(&graph->causes, CAUSE_WORK, 0,
+                    (struct cause_text){name, .owner = is_runtimes ? OWNER_RUNTIME : OWNER_GPU});
     map_put(&graph->known, place, list, id);
     return id;
 }

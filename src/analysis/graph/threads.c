@@ -99,7 +99,7 @@ static bool is_in_late_frame(const struct process_summary *summary, const struct
 }
 
 /* Present waits for no fence that a trace shows, so this link is always a guess. */
-static struct release release_of_present(struct graph *graph, const struct span *wait)
+static struct release release_of_present(struct graph *graph, const struct span *wait, struct interval time)
 {
     struct graph_process *process = &graph->processes[wait->process];
     const struct process_summary *summary = process->summary;
@@ -107,6 +107,13 @@ static struct release release_of_present(struct graph *graph, const struct span 
 
     if (!queue || !summary || (summary->pacing != PACED_NOT && !is_in_late_frame(summary, wait)))
         return (struct release){0};
+    if (driver_is_followed(graph, wait->process)) {
+        struct release release = driver_release_of_present(graph, wait, time);
+
+        /* Where Vulkan's calls have cut it into parts, it waits in those. */
+        if (release.track || interval_length(time) < wait->end - wait->start)
+            return release;
+    }
     if (process->release == RELEASE_UNDECIDED)
         process->release = judge_release(graph, summary);
 
@@ -154,13 +161,19 @@ static struct release guess_waker(struct graph *graph, const struct span *wait)
     return (struct release){wait->end, home, .is_guessed = true};
 }
 
-static struct release release_of(struct graph *graph, const struct span *wait)
+static struct release release_of(struct graph *graph, const struct span *wait, struct interval time)
 {
     if (is_present(wait))
-        return release_of_present(graph, wait);
+        return release_of_present(graph, wait, time);
+    if (wait->kind == SPAN_DRIVER_WAIT)
+        return driver_release_of_call(graph, wait);
     if (wait->kind == SPAN_BLOCKED && !wait->cause && !(wait->flags & (SPAN_PREEMPTED | SPAN_TIMED_OUT)))
         return guess_waker(graph, wait);
-    return graph_signal_of(graph, wait);
+
+    struct release signal = graph_signal_of(graph, wait), delivery = {0};
+    if (wait->kind == SPAN_WAIT && queue_of(graph, wait) && driver_is_followed(graph, wait->process))
+        delivery = driver_release_of_fence(graph, wait, signal);
+    return delivery.track ? delivery : signal;
 }
 
 static bool ends_on_vsync(const struct graph *graph, const struct span *wait)
@@ -193,9 +206,28 @@ static uint32_t cause_of_present(const struct graph *graph, const struct span *w
                                                                                       : FIXED_PRESENT_WAIT;
 }
 
-static uint32_t cause_of_wait(const struct graph *graph, const struct span *wait, int64_t rest)
+/* What is left of a Vulkan call once it has what it needed is the driver's, unless the display holds it. */
+static uint32_t cause_of_driver_wait(struct graph *graph, const struct span *wait, int64_t rest)
+{
+    if (wait->sync_interval && cause_of_present(graph, wait, rest) == FIXED_DISPLAY)
+        return FIXED_DISPLAY;
+    if (rest >= LEAST_WAIT && wait->flags & (SPAN_UNTIMED | SPAN_TIMED_OUT))
+        return FIXED_UNTIMED;
+    return graph_cause_of(graph, wait, 0);
+}
+
+/* From the runtime's thread to the game's is a matter of waking it, unless that took long and nothing shows why. */
+static bool is_wake_up(const struct graph *graph, const struct span *wait, struct release release, int64_t rest)
+{
+    return release.is_in_runtime && wait->kind != SPAN_DRIVER_WAIT && wait->kind != SPAN_PRESENT &&
+           (rest < DEFAULT_MIN_STALL || graph->processes[wait->process].shows_blocking);
+}
+
+static uint32_t cause_of_wait(struct graph *graph, const struct span *wait, int64_t rest)
 {
     switch (wait->kind) {
+    case SPAN_DRIVER_WAIT:
+        return cause_of_driver_wait(graph, wait, rest);
     case SPAN_PRESENT:
     case SPAN_LATENCY_WAIT:
         return cause_of_present(graph, wait, rest);
@@ -217,7 +249,7 @@ static uint32_t cause_of_wait(const struct graph *graph, const struct span *wait
 void graph_add_wait(struct graph *graph, segment_list *segments, const struct span *wait, struct interval time,
                     enum counting counting)
 {
-    struct release release = release_of(graph, wait);
+    struct release release = release_of(graph, wait, time);
     bool is_released = release.track && release.track != wait->track && release.time > time.start;
     int64_t released = is_released ? time_min(release.time, time.end - 1) : time.start;
     struct segment rest = {.time = {released, time.end},
@@ -233,7 +265,12 @@ void graph_add_wait(struct graph *graph, segment_list *segments, const struct sp
         blocked.time = (struct interval){time.start, released};
         blocked.counting = COUNT_ON_PATH;
         blocked.cause = rest.cause == FIXED_WAKE_UP ? FIXED_THREADS : rest.cause;
+        if (wait->kind == SPAN_DRIVER_WAIT)
+            blocked.cause = FIXED_FENCE;
         lane_add(segments, blocked);
+        if (is_wake_up(graph, wait, release, time.end - released))
+            rest.cause = FIXED_WAKE_UP;
+        rest.dependency = release.is_in_runtime ? DEPENDS_ON_RUNTIME : DEPENDS_ON_SIGNAL;
         rest.from = release.track;
         rest.via = release.span;
         rest.is_guessed = release.is_guessed;
@@ -260,17 +297,23 @@ void graph_build_thread(struct graph *graph, uint32_t thread)
     bool had_pieces = graph->tracks[thread].has_pieces;
     const piece_list *pieces = graph_pieces(graph, thread);
     segment_list *segments = &graph->tracks[thread].segments;
+    bool follows_driver = driver_is_followed(graph, timeline_track(graph->timeline, thread)->process);
+    size_t ahead = 0;
 
     array_reserve(segments, pieces->count);
     ARRAY_EACH (piece, pieces) {
         const struct span *span = piece->span ? timeline_span(graph->timeline, piece->span) : NULL;
         enum counting counting = counting_of(graph, thread, piece);
+        struct segment segment = {piece->time, .cause = piece->cause, .span = piece->span,
+                                  .role = span && span->kind == SPAN_COMPILE ? ROLE_WAIT : ROLE_CPU,
+                                  .counting = counting};
+
         if (span && !piece->cause)
             graph_add_wait(graph, segments, span, piece->time, counting);
+        else if (follows_driver)
+            driver_add_piece(graph, thread, piece - pieces->items, &ahead, segment);
         else
-            lane_add(segments, (struct segment){piece->time, .cause = piece->cause, .span = piece->span,
-                                                .role = span && span->kind == SPAN_COMPILE ? ROLE_WAIT : ROLE_CPU,
-                                                .counting = counting});
+            lane_add(segments, segment);
     }
 
     /* Those of a job system's workers are a fifth of a long recording's memory, and are seldom asked for again. */

@@ -111,6 +111,11 @@ void graph_walk_wait(struct graph *graph, const struct span *wait, struct interv
 {
     struct walker walker = {graph, timeline_track(graph->timeline, wait->track)->process, steps, .time = time.end};
 
+    /* Vulkan's calls may lie inside a Present. */
+    if (wait->kind == SPAN_PRESENT && driver_is_followed(graph, wait->process)) {
+        graph_walk(graph, wait->track, time, steps);
+        return;
+    }
     scratch->count = 0;
     graph_add_wait(graph, scratch, wait, time, COUNT_NEVER);
     enter(&walker, wait->track, scratch);

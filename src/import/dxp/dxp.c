@@ -69,7 +69,9 @@ static void read_preliminary(struct dxp_reader *reader, const struct dxp_walk *w
     } else if (record->head.type == DXP_RING_START) {
         reader->ring_start = record->head.ticks;
     } else if (record->head.type == DXP_SETTING) {
-        dxp_survey_etw_change(reader, take_setting(reader, walk->tail), record->head.ticks);
+        struct dxp_setting setting = take_setting(reader, walk->tail);
+        reader->is_layer_alone |= !strcmp(setting.key, DXP_KEY_VULKAN_ALONE);
+        dxp_survey_etw_change(reader, setting, record->head.ticks);
     }
 }
 
@@ -213,7 +215,7 @@ static bool read_records(struct dxp_reader *reader, struct dxp_walk *walk)
             markers_abandon(&reader->markers, place_of(reader, source, thread, time));
         if (!is_fact && !read_own_event(reader, walk, thread, time) && !dxp_read_direct3d(reader, walk, thread, time) &&
             !dxp_read_wait(reader, &walk->record, thread, time) &&
-            !dxp_read_sample(reader, &walk->record, thread, time))
+            !dxp_read_sample(reader, &walk->record, thread, time) && !dxp_read_vulkan(reader, walk, thread, time))
             reader->unknown_records++;
     }
     dxp_walk_close(walk);
@@ -287,7 +289,6 @@ static bool read_twice(struct dxp_reader *reader)
         return false;
     reader->process = timeline_add_process(timeline, walk.pid);
     timeline_process(timeline, reader->process)->shows_waits = true;
-    timeline_process(timeline, reader->process)->times_calls = true;
     for (; next_record(reader, &walk); records++) {
         first_ticks = min_u64(first_ticks, walk.record.head.ticks);
         read_preliminary(reader, &walk);
@@ -311,7 +312,9 @@ static bool read_twice(struct dxp_reader *reader)
     dxp_estimate_tallies(reader);
     dxp_order_list_events(reader);
     dxp_add_open_waits(reader);
+    dxp_prepare_vulkan(reader);
     dxp_play_queues(reader);
+    dxp_finish_vulkan(reader);
     dxp_note_stuck_queues(reader);
     dxp_cut_at_ring_start(reader);
     note_shortcomings(reader, &walk);
@@ -330,6 +333,7 @@ static bool read_recording(struct import *import)
     markers_finish(&reader.markers, timeline->end);
     dxp_free_inference(&reader);
     dxp_free_etw(&reader);
+    dxp_free_vulkan(&reader.vulkan);
     ARRAY_EACH (queue, &reader.queues) {
         array_free(&queue->clock.points);
         array_free(&queue->steps);

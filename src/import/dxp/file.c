@@ -35,6 +35,8 @@ static size_t struct_size(uint32_t type)
         [DXP_CODE_SITE] = sizeof(struct dxp_code_site),
         [DXP_CPU_SAMPLE] = sizeof(struct dxp_cpu_sample),
         [DXP_OFF_CPU] = sizeof(struct dxp_off_cpu),
+        [DXP_VULKAN_CALL] = sizeof(struct dxp_vulkan_call),
+        [DXP_VULKAN_COUNTS] = sizeof(struct dxp_vulkan_counts),
     };
     return type < COUNT_OF(sizes) && sizes[type] ? sizes[type] : sizeof(struct dxp_head);
 }

@@ -3,6 +3,7 @@
 
 #include "import/importer.h"
 #include "record/codec.h"
+#include "record/dxp_vulkan.h"
 
 /* A record's struct, of which only the member of its type is set. What an older or shorter record lacks is zero. */
 union dxp_record {
@@ -29,6 +30,8 @@ union dxp_record {
     struct dxp_code_site code_site;
     struct dxp_cpu_sample cpu_sample;
     struct dxp_off_cpu off_cpu;
+    struct dxp_vulkan_call vulkan_call;
+    struct dxp_vulkan_counts vulkan_counts;
 };
 
 struct dxp_walk {

@@ -10,6 +10,8 @@ const char *dxp_queue_kind_name(uint32_t kind)
         return "compute queue";
     case DXP_QUEUE_COPY:
         return "copy queue";
+    case DXP_QUEUE_VULKAN:
+        return "Vulkan queue";
     case DXP_QUEUE_D3D9:
         return "Direct3D 9 device";
     default:

@@ -65,6 +65,10 @@ bool dxp_precedes_ring(const struct dxp_reader *reader, const union dxp_record *
         ticks = record->call.end;
     else if (record->head.type == DXP_THREAD_WAIT)
         ticks = record->thread_wait.end;
+    else if (record->head.type == DXP_VULKAN_CALL)
+        ticks = record->vulkan_call.end;
+    else if (record->head.type == DXP_OFF_CPU)
+        ticks = record->off_cpu.end;
     return ticks < reader->ring_start;
 }
 

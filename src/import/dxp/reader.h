@@ -2,6 +2,7 @@
 #pragma once
 
 #include "import/dxp/passes.h"
+#include "import/dxp/vulkan.h"
 #include "import/markers.h"
 #include "timeline/clock_map.h"
 #include "timeline/fences.h"
@@ -125,12 +126,13 @@ struct dxp_reader {
     struct map open_wait_ids;               /* thread -> in `open_waits`, from 1 */
     struct inference inference;
     struct etw_changes etw;
+    struct vulkan_reader vulkan;
     fence_signals signals;
     span_ids queue_waiters; /* spans that wait for a queue as a whole, or for a swap chain (`value`) and so its queue */
     uint32_t sources[2];    /* the names of enum dxp_source */
     uint64_t unknown_records, events_played;
     uint64_t blanks; /* unknown lists and missing timestamps */
-    bool finished;
+    bool finished, is_layer_alone;
 
     uint64_t ring_start;           /* ticks, or 0 */
     ARRAY(struct keyed) submitted; /* the recordings that the selected segments run, in order */
@@ -201,7 +203,14 @@ bool dxp_read_wait(struct dxp_reader *reader, const union dxp_record *record, ui
 void dxp_add_open_waits(struct dxp_reader *reader);
 void dxp_note_stuck_queues(struct dxp_reader *reader);
 
+/* An execution's timestamps: its start, its end, and those of its events. None if it was not timed. */
+struct gpu_times {
+    const uint64_t *ticks;
+    size_t count;
+};
+
 /* work.c */
+struct gpu_times dxp_find_times(const struct dxp_reader *reader, uint64_t execution);
 void dxp_fit_gpu_clocks(struct dxp_reader *reader);
 void dxp_play_execution(struct dxp_reader *reader, struct queue *queue, const struct queue_step *step);
 void dxp_play_queue_event(struct dxp_reader *reader, struct queue *queue, const struct queue_step *step);

@@ -17,18 +17,12 @@ static uint64_t events_played_limit(const struct dxp_reader *reader)
     return EVENTS_PLAYED_EXEMPT + EVENTS_PLAYED_RATIO * ((uint64_t)reader->events.count + reader->timestamps.count);
 }
 
-/* An execution's timestamps: its start, its end, and those of its events. */
-struct times {
-    const uint64_t *ticks;
-    size_t count;
-};
-
-static struct times find_times(const struct dxp_reader *reader, uint64_t execution)
+struct gpu_times dxp_find_times(const struct dxp_reader *reader, uint64_t execution)
 {
     uint64_t at = map_get(&reader->time_ids, execution, 0);
-    struct times times = {at ? &reader->timestamps.items[at] : NULL, at ? reader->timestamps.items[at - 1] : 0};
+    struct gpu_times times = {at ? &reader->timestamps.items[at] : NULL, at ? reader->timestamps.items[at - 1] : 0};
 
-    return times.count >= 2 && times.ticks[0] && times.ticks[1] >= times.ticks[0] ? times : (struct times){0};
+    return times.count >= 2 && times.ticks[0] && times.ticks[1] >= times.ticks[0] ? times : (struct gpu_times){0};
 }
 
 /* The queues of one GPU nearly always share its clock. That is trusted if it starts no work before its submission. */
@@ -37,7 +31,8 @@ static bool fits_queue(const struct dxp_reader *reader, const struct clock_map *
     int64_t least_delay = TIME_LIMIT;
 
     ARRAY_EACH (step, &queue->steps) {
-        struct times times = step->kind == STEP_EXECUTE ? find_times(reader, step->number) : (struct times){0};
+        struct gpu_times times =
+            step->kind == STEP_EXECUTE ? dxp_find_times(reader, step->number) : (struct gpu_times){0};
         if (times.count)
             least_delay = time_min(least_delay, clock_map_time(clock, times.ticks[0]) - step->time);
     }
@@ -122,7 +117,7 @@ static void play_event(struct dxp_reader *reader, struct queue *queue, const str
 }
 
 static void play_stretch(struct dxp_reader *reader, struct queue *queue, const struct stretch *stretch,
-                         struct times times, struct interval work, bool is_first_run)
+                         struct gpu_times times, struct interval work, bool is_first_run)
 {
     if (stretch->start >= times.count || stretch->end >= times.count || !times.ticks[stretch->start] ||
         !times.ticks[stretch->end])
@@ -134,7 +129,7 @@ static void play_stretch(struct dxp_reader *reader, struct queue *queue, const s
 }
 
 static void play_list_events(struct dxp_reader *reader, struct queue *queue, struct list_recording *list,
-                             struct times times, struct interval work)
+                             struct gpu_times times, struct interval work)
 {
     int64_t time = work.start;
 
@@ -167,7 +162,7 @@ void dxp_play_execution(struct dxp_reader *reader, struct queue *queue, const st
 {
     struct timeline *timeline = reader->timeline;
     struct list_recording *list = dxp_list(reader, step->object);
-    struct times times = find_times(reader, step->number);
+    struct gpu_times times = dxp_find_times(reader, step->number);
     struct span *packet = timeline_span(timeline, step->span);
 
     packet->object = dxp_name(reader, list->list);

@@ -6,6 +6,7 @@
 #include "os/output.h"
 #include "os/platform.h"
 #include "system/wine.h"
+#include "launch/channel/host.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -133,6 +134,7 @@ bool replay_stage_add_proxy(struct replay_stage *stage, const struct setup_reque
         return false;
     setup_close(&stage->setup);
     own.record = request ? stage->recording : NULL;
+    stage->request = request;
     own.chain = true; /* vkd3d-proton's DLLs may have come with the replayer */
     /* A variable that was meant for a game, such as DXPARITY_DELAY, would leave frames out. */
     for (const struct record_setting *setting = own.record_settings; setting->key; setting++)
@@ -260,6 +262,8 @@ bool replay_stage_run(const struct replay_stage *stage, struct runner *runner, c
 
     strings_add_all(&environment, strings_array(&stage->changes));
     choose_log_level(stage, &environment);
+    struct channel_host *channel =
+        channel_host_open(stage->request, stage->request ? stage->recording : NULL, &environment);
     /* Proton's container sees the working folder. The host leaves it at once. */
     const struct tool_run tool = {.exe = host,
                                   .environment = strings_array(&environment),
@@ -270,6 +274,7 @@ bool replay_stage_run(const struct replay_stage *stage, struct runner *runner, c
     bool ok =
         resolved && save_job(stage, job, resolved, arguments, err) && runner_run_tool(runner, &tool, &result, err);
 
+    channel_host_close(channel, false);
     if (ok) {
         take_logs(stage, log);
         ok = take_ending(stage, runner, result, ending, log, err);

@@ -8,13 +8,14 @@
 
 struct replay_stage {
     struct scratch scratch;
-    struct game game;           /* the copy */
-    uint32_t checksum;          /* of the replayer */
-    struct string_list dlls;    /* that came with it */
-    struct setup setup;         /* zeroed until the proxy is staged */
-    struct string_list changes; /* to the environment */
-    bool wants_warnings;        /* of the runtime, and not only its errors */
-    char *recording;            /* where a recorded run leaves its file */
+    struct game game;                    /* the copy */
+    uint32_t checksum;                   /* of the replayer */
+    struct string_list dlls;             /* that came with it */
+    struct setup setup;                  /* zeroed until the proxy is staged */
+    struct string_list changes;          /* to the environment */
+    bool wants_warnings;                 /* of the runtime, and not only its errors */
+    char *recording;                     /* where a recorded run leaves its file */
+    const struct setup_request *request; /* of recorded runs, or NULL */
 };
 
 /* `stage` is for replay_stage_close() whatever the result. */

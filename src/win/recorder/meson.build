@@ -15,6 +15,7 @@ recorder_sources = files(
   'facts.c',
   'file.c',
   'flight.c',
+  'guests.c',
   'host.c',
   'kept.c',
   'limiter.c',

@@ -5,6 +5,7 @@
 #include "win/hook/path.h"
 #include "win/recorder/clock.h"
 #include "win/recorder/file.h"
+#include "win/recorder/guests.h"
 #include "win/recorder/kept.h"
 #include "win/recorder/threads.h"
 
@@ -65,6 +66,7 @@ static void open_session(void)
     atomic_store(&is_open, true);
     atomic_store(&recorder_current_session, latest_session);
     kept_write_all();
+    guests_drain(latest_session);
 }
 
 bool session_begin(const char *path, struct error *err)
@@ -104,9 +106,20 @@ static void close_session(bool complete)
                   recording_file_error(&file).text);
 }
 
+static bool flush_streams(void)
+{
+    bool has_more, written;
+
+    do {
+        has_more = guests_drain(latest_session);
+        written = writer_flush(&threads_writer);
+    } while (has_more && written);
+    return written;
+}
+
 static bool flush_with_clock(void)
 {
-    return writer_flush(&threads_writer) && put_clock(clock_sample());
+    return flush_streams() && put_clock(clock_sample());
 }
 
 bool session_end_segment(void)
@@ -120,13 +133,14 @@ void session_flush(void)
     uint64_t now = recorder_ticks(), second = recorder_ticks_per_second();
     bool written = true;
 
-    if (!session_is_open())
+    if (!session_is_open()) {
+        guests_drain(0);
         writer_discard(&threads_writer);
-    else if (now - segment_ticks >= second)
+    } else if (now - segment_ticks >= second) {
         written = session_end_segment();
-    else
-        written =
-            now - latest_clock_ticks >= second / CLOCKS_PER_S ? flush_with_clock() : writer_flush(&threads_writer);
+    } else {
+        written = now - latest_clock_ticks >= second / CLOCKS_PER_S ? flush_with_clock() : flush_streams();
+    }
     if (!written)
         close_session(false);
 }
