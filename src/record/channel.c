@@ -36,6 +36,7 @@ void channel_release(struct channel_slot *slot)
     slot->lost = 0;
     slot->presenter = 0;
     slot->times_gpu = 0;
+    slot->reads_gpu_clock = 0;
     memset(slot->engine, 0, sizeof(slot->engine));
     slot->reader = CHANNEL_UNREAD;
     slot->linux_pid = 0;

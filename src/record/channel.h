@@ -25,11 +25,12 @@ struct channel_slot {
     /* 0 while nothing is recorded. When it changes a new file has begun, which needs all names and settings again. */
     _Atomic uint32_t session;
 
-    _Atomic uint32_t presenter; /* Windows' number for the process, once it has presented through the layer */
-    char engine[64];            /* and, set before that, the name and version of what presented */
-    _Atomic uint32_t times_gpu; /* set by the reader: whether the layer may add timestamps */
-    _Atomic uint32_t lost;      /* records that found no room */
-    _Atomic uint64_t reserved;  /* bytes, ever */
+    _Atomic uint32_t presenter;       /* Windows' number for the process, once it has presented through the layer */
+    char engine[64];                  /* and, set before that, the name and version of what presented */
+    _Atomic uint32_t times_gpu;       /* set by the reader: whether the layer may add timestamps */
+    _Atomic uint32_t reads_gpu_clock; /* set by the layer, which is more exact than what a recorder can measure */
+    _Atomic uint32_t lost;            /* records that found no room */
+    _Atomic uint64_t reserved;        /* bytes, ever */
     _Alignas(CACHE_LINE_SIZE) _Atomic uint64_t consumed;
     _Alignas(CACHE_LINE_SIZE) char ring[CHANNEL_RING_SIZE];
 };

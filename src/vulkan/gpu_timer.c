@@ -201,7 +201,8 @@ static void calibrate(const struct queue *queue, struct gpu_timer *timer)
             best.error_ticks = error;
         }
     }
-    output_write(device, &best.head, sizeof(best), NULL, 0);
+    if (output_write(device, &best.head, sizeof(best), NULL, 0))
+        device->slot->reads_gpu_clock = true;
 }
 
 const struct timer_commands *gpu_timer_take(struct queue *queue, uint64_t execution)

@@ -84,8 +84,15 @@ void driver_survey(struct graph *graph)
     const struct timeline *timeline = graph->timeline;
     bool *calls_driver = xcalloc(timeline->tracks.count + 1, sizeof(bool));
     bool *is_games = xcalloc(timeline->tracks.count + 1, sizeof(bool));
+    int64_t *busy = xcalloc(timeline->tracks.count + 1, sizeof(*busy));
 
     ARRAY_EACH (span, &timeline->spans) {
+        if (span->kind == SPAN_WORK && span->origin) {
+            uint32_t queue = timeline_span(timeline, span->origin)->track,
+                     *busiest = &graph->processes[span->process].busiest_queue;
+            busy[queue] = time_sum(busy[queue], span->end - span->start);
+            *busiest = busy[queue] > busy[*busiest] ? queue : *busiest;
+        }
         calls_driver[span->track] |= span_is_drivers(span);
         is_games[span->track] |=
             span_layer(span) != LAYER_SCHEDULE && !span_is_drivers(span) && span->kind != SPAN_SIGNAL;
@@ -112,6 +119,7 @@ void driver_survey(struct graph *graph)
             (process->game_thread = find_game_thread(graph, id)))
             graph->tracks[process->game_thread].is_followed = true;
     }
+    free(busy);
     free(is_games);
     free(calls_driver);
 }
@@ -243,6 +251,17 @@ static struct release guess_release(struct graph *graph, uint32_t thread, struct
     return (struct release){0};
 }
 
+/* The game's thread that presents. Without a recorder none is known, but a saturated GPU is. */
+static struct release guess_what_leads(const struct graph *graph, uint32_t thread, int64_t time)
+{
+    uint32_t id = timeline_track(graph->timeline, thread)->process, leader = graph_home_thread(graph, id, time);
+    const struct graph_process *process = &graph->processes[id];
+
+    if (!process_of(graph, thread)->times_calls)
+        leader = process->summary && process->summary->is_gpu_bound ? process->busiest_queue : 0;
+    return (struct release){time, leader != thread ? leader : 0, 0, true, true};
+}
+
 static void add_released(struct graph *graph, segment_list *segments, struct segment segment, struct release release)
 {
     struct segment idle = segment;
@@ -291,6 +310,10 @@ void driver_add_piece(struct graph *graph, uint32_t thread, size_t at, size_t *a
         else if (!track->is_runtimes && is_blocked && interval_length(segment.time) >= DEFAULT_MIN_STALL)
             segment.cause = FIXED_THREADS;
     }
+
+    /* A path must not be stranded on a thread that nothing is known to have started. */
+    if (!release.track && segment.cause == FIXED_RUNTIME_UNSEEN)
+        release = guess_what_leads(graph, thread, segment.time.end);
 
     if (release.track)
         add_released(graph, &track->segments, segment, release);

@@ -95,7 +95,8 @@ struct graph_process {
 
     ending_list driver_ends; /* of the Vulkan calls of the runtime's threads */
     uint32_t game_thread;    /* where there is no recorder, the one that samples show to draw; or 0 */
-    bool shows_blocking;     /* of every thread, whatever it waits for */
+    uint32_t busiest_queue;
+    bool shows_blocking; /* of every thread, whatever it waits for */
 };
 
 struct graph {

@@ -98,6 +98,8 @@ uint32_t graph_cause_of(struct graph *graph, const struct span *span, uint32_t p
         kind = graph->tracks[span->track].is_followed ? CAUSE_MARKER : CAUSE_WORKER;
     if (span_is_drivers(span))
         parent = enclosing_cause(graph, span);
+    if (span_is_drivers(span) && parent && causes_get(&graph->causes, parent)->owner == OWNER_RECORDER)
+        return parent;
     uint64_t place = (uint64_t)kind << 32 | parent,
              names = (uint64_t)(kind == CAUSE_PASS ? span->object : 0) << 32 | span->name;
     uint32_t id = map_get(&graph->known, place, names);

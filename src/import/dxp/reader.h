@@ -50,6 +50,7 @@ struct queue {
     uint32_t track, engine;
     struct clock_map clock;
     const struct clock_map *used_clock; /* its own, a borrowed one, or NULL */
+    uint64_t vulkan_queue;              /* on which its lists were seen to run, by the same clock; or 0 */
     ARRAY(struct queue_step) steps;
 
     /* While the steps are played */

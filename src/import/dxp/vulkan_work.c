@@ -74,7 +74,8 @@ static uint32_t find_batch(const struct finder *finder, uint64_t start, uint64_t
 }
 
 /* The lists of one ExecuteCommandLists are nearly always in one batch, and together they fit it best. */
-static void place_submission(struct finder *finder, const struct queue_step *first, const struct queue_step *end)
+static void place_submission(struct finder *finder, struct queue *queue, const struct queue_step *first,
+                             const struct queue_step *end)
 {
     struct gpu_times opening = dxp_find_times(finder->reader, first->number);
     struct gpu_times closing = dxp_find_times(finder->reader, end[-1].number);
@@ -89,13 +90,14 @@ static void place_submission(struct finder *finder, const struct queue_step *fir
         if (batch) {
             finder->vulkan->batches.items[batch - 1].is_games = true;
             map_put(&finder->vulkan->batch_ids, step->number, 0, batch);
+            queue->vulkan_queue = finder->vulkan->calls.items[finder->vulkan->batches.items[batch - 1].call].queue;
         } else {
             array_add(&finder->unplaced, (struct keyed){time_key(step->time)});
         }
     }
 }
 
-static void place_lists(struct finder *finder, const struct queue *queue)
+static void place_lists(struct finder *finder, struct queue *queue)
 {
     const struct queue_step *end = queue->steps.items + queue->steps.count;
 
@@ -103,7 +105,7 @@ static void place_lists(struct finder *finder, const struct queue *queue)
         for (next = step + 1; next < end && next->call == step->call;)
             next++;
         if (step->kind == STEP_EXECUTE)
-            place_submission(finder, step, next);
+            place_submission(finder, queue, step, next);
     }
 }
 

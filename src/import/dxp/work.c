@@ -46,7 +46,15 @@ void dxp_fit_gpu_clocks(struct dxp_reader *reader)
             queue->used_clock = &queue->clock;
     }
     ARRAY_EACH (queue, &reader->queues) {
+        uint64_t below = map_get(&reader->queue_ids, queue->vulkan_queue, 0);
         bool has_own = queue->used_clock == &queue->clock;
+
+        /* One clock for both keeps each list inside its batch. */
+        if (queue->vulkan_queue && below && reader->queues.items[below - 1].clock.points.count &&
+            reader->queues.items[below - 1].used_clock) {
+            queue->used_clock = reader->queues.items[below - 1].used_clock;
+            continue;
+        }
         for (size_t i = 0; !has_own && i < min_u64(reader->queues.count, CLOCK_TRIES); i++) {
             const struct queue *other = &reader->queues.items[i];
             if (other->used_clock == &other->clock &&

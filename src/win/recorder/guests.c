@@ -9,6 +9,8 @@
 
 #define UNIX_ROOT L"\\\\?\\unix"
 
+static _Atomic(struct channel_slot *) the_slot;
+
 static struct channel *map_channel(void)
 {
     wchar_t path[MAX_PATH] = UNIX_ROOT;
@@ -38,14 +40,15 @@ static struct channel *map_channel(void)
 /* NULL also while the launcher still reads it. */
 static struct channel_slot *own_slot(void)
 {
-    static struct channel_slot *slot;
     static bool has_looked;
 
     if (!has_looked) {
         struct channel *channel = linux_process_id() ? map_channel() : NULL;
-        slot = channel ? channel_claim(channel, linux_process_id()) : NULL;
+        the_slot = channel ? channel_claim(channel, linux_process_id()) : NULL;
         has_looked = true;
     }
+
+    struct channel_slot *slot = the_slot;
     for (uint32_t reader = slot ? slot->reader : CHANNEL_WANTED; reader != CHANNEL_WANTED;) {
         if (reader == CHANNEL_RECORDER)
             return slot;
@@ -70,4 +73,11 @@ bool guests_drain(uint32_t session)
     slot->times_gpu = recorder_gpu_times() != GPU_TIMES_OFF;
     slot->session = session;
     return false;
+}
+
+bool guests_read_gpu_clock(void)
+{
+    const struct channel_slot *slot = the_slot;
+
+    return slot && slot->reads_gpu_clock;
 }

@@ -6,3 +6,6 @@
 
 /* Also tells them of a change of session. True if more is left, for after a flush. */
 bool guests_drain(uint32_t session);
+
+/* For any thread: whether the layer calibrates the GPU's clock. */
+bool guests_read_gpu_clock(void);

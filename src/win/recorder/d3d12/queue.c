@@ -5,6 +5,7 @@
 #include "win/recorder/d3d12/runtime.h"
 #include "win/recorder/d3d12/timed_calls.h"
 #include "win/recorder/d3d12/timer.h"
+#include "win/recorder/guests.h"
 
 #include <stdlib.h>
 
@@ -93,8 +94,10 @@ static void measure(struct device *device)
 {
     struct clock_sample sample;
 
-    if (!device->probe || !recorder_session() || !clock_probe_is_due(device->probe, false) ||
-        !clock_probe_is_due(device->probe, device_is_busy(device)) || !clock_probe_measure(device->probe, &sample))
+    if (!device->probe || !recorder_session() ||
+        (guests_read_gpu_clock() && clock_probe_best(device->probe, &sample)) ||
+        !clock_probe_is_due(device->probe, false) || !clock_probe_is_due(device->probe, device_is_busy(device)) ||
+        !clock_probe_measure(device->probe, &sample))
         return;
     for (struct queue *queue = queues; queue; queue = queue->next) {
         if (queue->device == device && queue->frequency && !queue->driver_calibrates)
