@@ -3,9 +3,7 @@
 
 #include "base/error.h"
 #include "base/string_list.h"
-
-#define PE_MACHINE_X86 0x14c
-#define PE_MACHINE_X64 0x8664
+#include "system/pe_image.h"
 
 enum pe_api {
     PE_D3D12,

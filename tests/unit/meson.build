@@ -17,3 +17,5 @@ endforeach
 executable('writer_stress', 'writer_stress.c', dependencies: [record_dep, dependency('threads')])
 executable('list_spans', 'list_spans.c', dependencies: [jobs_dep])
 shared_module('stand_in_tracefs', 'stand_in_tracefs.c', name_prefix: '', dependencies: dependency('dl'))
+executable('drive_sampler', 'drive_sampler.c', dependencies: [launch_dep])
+executable('list_functions', 'list_functions.c', dependencies: [system_dep])

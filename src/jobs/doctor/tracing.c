@@ -1,6 +1,7 @@
-/* Whether `run --kernel` can trace Linux. Nothing is mounted or written. */
+/* Whether `run --kernel` can trace Linux, and `--sample` can sample it. Nothing is mounted or written. */
 #include "jobs/doctor/checks.h"
 
+#include "launch/sampler.h"
 #include "os/folder.h"
 #include "system/tracefs.h"
 
@@ -14,6 +15,18 @@ static void check_events(struct doctor *doctor, const char *root)
         doctor_advise(doctor, "NVIDIA's own driver has no such events. A recording has GPU times without them.");
     }
     free(events);
+}
+
+static void check_sampling(struct doctor *doctor)
+{
+    struct error err = {0};
+    struct sampler *sampler = sampler_open(SAMPLE_DEFAULT_HZ, &err);
+
+    if (sampler)
+        doctor_say(doctor, FINDING_OK, "CPU samples", "the kernel allows them");
+    else
+        doctor_say(doctor, FINDING_NOTE, "CPU samples", "recordings will have none: %s", err.text);
+    sampler_close(sampler);
 }
 
 void doctor_check_tracing(struct doctor *doctor)
@@ -40,4 +53,5 @@ void doctor_check_tracing(struct doctor *doctor)
     free(pkexec);
     free(sudo);
     free(root);
+    check_sampling(doctor);
 }
