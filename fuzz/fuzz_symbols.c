@@ -1,7 +1,7 @@
-/* Reads the functions of an ELF or PE file, and looks each up. */
+/* Reads the functions of an ELF or PE file, and looks up and unwinds each. */
 #include "harness.h"
 
-#include "system/symbols/symbols.h"
+#include "system/symbols/unwind.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct symbols symbols;
     struct input input;
     int64_t end = 0;
-    uint8_t code[8];
+    struct frame_rule rule;
 
     if (!input_open(&input, harness_file(data, size), &err))
         abort();
@@ -19,7 +19,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         if (function->start < end || found.start != function->start || (found.name && !*found.name))
             abort();
         end = function->end;
-        symbols_read_code(&symbols, end - 1, code, sizeof(code));
+        unwind_elf(&symbols, end - 1, size % 2 ? 4 : 8, &rule);
+        unwind_pe(&symbols, end - 1, true, &rule);
     }
     symbols_exports(&symbols, "heavy");
     symbols_free(&symbols);

@@ -17,7 +17,7 @@
 #define RECORD_LIMIT (8 * KIB) /* the largest has a path */
 #define STACK_SIZE 1024
 #define TRAILER_SIZE 16    /* process, thread and time */
-#define STACK_POINTER 0x80 /* any register would do: with it comes whether the code is 32-bit */
+#define REGISTERS 0xc0 /* x86's frame and stack pointers */
 #define HIGHEST_PARANOIA 2
 
 struct ring {
@@ -66,7 +66,7 @@ static bool open_events(struct perf *perf, uint32_t hz, struct error *err)
         .sample_period = NS_PER_S / hz,
         .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER |
                        PERF_SAMPLE_STACK_USER,
-        .sample_regs_user = STACK_POINTER,
+        .sample_regs_user = REGISTERS,
         .sample_stack_user = STACK_SIZE,
         .sample_id_all = 1,
         .disabled = 1,
@@ -155,7 +155,10 @@ static void parse_sample(struct cursor *in, struct perf_record *record, struct c
 
     uint64_t abi = cursor_u64(in);
     record->sampled.word_size = abi == PERF_SAMPLE_REGS_ABI_32 ? sizeof(uint32_t) : sizeof(uint64_t);
-    cursor_skip(in, abi == PERF_SAMPLE_REGS_ABI_NONE ? 0 : sizeof(uint64_t));
+    if (abi != PERF_SAMPLE_REGS_ABI_NONE) {
+        record->sampled.frame_pointer = cursor_u64(in);
+        record->sampled.stack_pointer = cursor_u64(in);
+    }
     struct cursor stack = cursor_take(in, cursor_u64(in));
     if (stack.size)
         *data = cursor_take(&stack, cursor_u64(in));

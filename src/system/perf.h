@@ -26,7 +26,7 @@ struct perf_record {
     char *data;    /* for free(), with a zero byte after it: the top of the stack, a path, or a thread's name */
     union {
         struct {
-            uint64_t address;
+            uint64_t address, stack_pointer, frame_pointer;
             uint32_t word_size;
         } sampled;
         struct {

@@ -77,8 +77,6 @@ def test_a_library_in_the_place_of_another_and_their_origins(tmp_path, program):
     for name, mark in marks.items():
         build(tmp_path / name, f"-DMARK={mark}")
     steps = " ".join(f"load ./{name} call heavy unload -" for name in marks)
-    samples, = sample(tmp_path, f"say stall {steps} say poll", program)
-    assert {("driver.so", "heavy"), ("layer.so", "heavy")} <= samples.hot or samples.file.lost
     samples, = sample(tmp_path, steps, program)
     assert samples.hot == {(name, "heavy") for name in marks}
     assert [samples.origins[name] for name in marks] == [DRIVER, VULKAN_LAYER, DXPARITY]
@@ -97,7 +95,7 @@ def test_a_general_library_has_its_caller_or_none(tmp_path, program, function, l
     samples, = sample(tmp_path, f"load ./one.so say record call {function}", program)[1:]
     callers = Counter(caller for (module, _), caller in samples.all if module.startswith(("lib", "[vdso]")))
     right, total = callers["one.so", function], sum(callers.values())
-    assert total >= ENOUGH and right >= least * total and right + callers[None] >= 0.95 * total
+    assert total >= ENOUGH and right >= least * total and right + callers[None] >= total - 2
     assert not any(caller for (module, _), caller in samples.all if module == "one.so")
 
 

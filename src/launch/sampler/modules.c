@@ -5,7 +5,11 @@
 #include "os/path.h"
 #include "system/perf.h"
 
+#include <elf.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define ANONYMOUS "[anonymous]"
 #define VDSO "[vdso]"
@@ -97,12 +101,27 @@ struct module *modules_anonymous(struct modules *modules)
     return find_or_add(modules, ANONYMOUS, NULL, &(struct stat){0});
 }
 
+/* It is in no file, but every 64-bit process has the same one as we have. */
+static struct module *get_vdso(struct modules *modules, const struct mapping *mapping)
+{
+    const Elf64_Ehdr *own = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+    struct stat status = {.st_ino = mapping->start > UINT32_MAX && own && own->e_ident[EI_CLASS] == ELFCLASS64};
+    int copy = status.st_ino ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+
+    if (copy < 0)
+        return find_or_add(modules, VDSO, NULL, &status);
+    bool is_copied = write(copy, own, own->e_shoff + (size_t)own->e_shnum * own->e_shentsize) > 0;
+    struct module *module = find_or_add(modules, VDSO, is_copied ? xformat("/proc/self/fd/%d", copy) : NULL, &status);
+    close(copy);
+    return module;
+}
+
 static struct module *identify(struct modules *modules, const struct mapping *mapping, uint32_t pid)
 {
     struct stat status = {0};
 
     if (!strcmp(mapping->path, VDSO))
-        return find_or_add(modules, VDSO, NULL, &status);
+        return get_vdso(modules, mapping);
     if (!mapping->inode || text_starts_with(mapping->path, "/memfd:") || !strcmp(mapping->path, "/dev/zero"))
         return modules_anonymous(modules);
 

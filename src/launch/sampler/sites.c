@@ -2,18 +2,18 @@
 
 #include "base/cursor.h"
 #include "os/clock.h"
+#include "system/symbols/unwind.h"
 
 #define LOADING_NS NS_PER_S /* a loader maps a module's code within this time of its header */
+
+#define FRAME_LIMIT 16
 
 #define X86_CALL 0xe8
 #define X86_CALL_SIZE 5
 #define X86_INDIRECT 0xff
 #define X86_LONGEST_CALL 7 /* without prefixes */
-#define X86_ENDBR_MASK 0xfeffffff
-#define X86_ENDBR 0xfa1e0ff3
-#define X86_BND 0xf2
-#define MODRM_CALL 2
-#define MODRM_JMP 4
+#define MODRM_CALL 0x10
+#define MODRM_OPERATION 0x38
 
 /* Where an address lies. */
 struct place {
@@ -25,12 +25,6 @@ struct search {
     struct sites *sites;
     struct mappings *mappings;
     uint32_t pid;
-};
-
-enum call {
-    CALL_NONE = 1,
-    CALL_INSIDE,  /* of a function in the same module */
-    CALL_OUTWARD, /* through a pointer or an import's stub, so it may have left the module */
 };
 
 /* Wine copies code that is not aligned to pages in the file into anonymous memory, after the mapped header. */
@@ -86,11 +80,6 @@ static uint32_t site_at(struct sites *sites, struct place place)
     return sites->all.count;
 }
 
-static unsigned modrm_operation(uint8_t modrm)
-{
-    return modrm >> 3 & 7;
-}
-
 /* Of the instruction FF with this ModRM byte, and this byte after it. */
 static size_t indirect_size(uint8_t modrm, uint8_t sib)
 {
@@ -103,76 +92,71 @@ static size_t indirect_size(uint8_t modrm, uint8_t sib)
     return 2 + has_sib + (is_absolute ? 4 : displacements[mode]);
 }
 
-/* An entry of the PLT, or a PE import's thunk. */
-static bool is_stub(struct symbols *symbols, uint64_t address)
-{
-    uint8_t code[8], *at = code;
-
-    symbols_read_code(symbols, address, code, sizeof(code));
-    at += (load_u32(at) & X86_ENDBR_MASK) == X86_ENDBR ? sizeof(uint32_t) : 0;
-    at += *at == X86_BND;
-    return at[0] == X86_INDIRECT && modrm_operation(at[1]) == MODRM_JMP;
-}
-
-static enum call decode_call(struct symbols *symbols, uint64_t address)
+static bool follows_call(struct place place)
 {
     uint8_t code[X86_LONGEST_CALL + 1], *end = code + X86_LONGEST_CALL;
 
-    symbols_read_code(symbols, address - X86_LONGEST_CALL, code, sizeof(code));
-    uint64_t target = address + (int32_t)load_u32(end - sizeof(int32_t));
-    if (end[-X86_CALL_SIZE] == X86_CALL && symbols_segment(symbols, target))
-        return is_stub(symbols, target) ? CALL_OUTWARD : CALL_INSIDE;
+    symbols_read_code(&place.module->symbols, place.address - X86_LONGEST_CALL, code, sizeof(code));
     for (const uint8_t *at = code; at + 2 <= end; at++) {
-        if (at[0] == X86_INDIRECT && modrm_operation(at[1]) == MODRM_CALL && at + indirect_size(at[1], at[2]) == end)
-            return CALL_OUTWARD;
+        if (at[0] == X86_INDIRECT && (at[1] & MODRM_OPERATION) == MODRM_CALL && at + indirect_size(at[1], at[2]) == end)
+            return true;
     }
-    return CALL_NONE;
+    return end[-X86_CALL_SIZE] == X86_CALL;
 }
 
-static enum call call_before(struct sites *sites, struct place place)
-{
-    enum call call = map_get(&sites->calls, (uintptr_t)place.module, place.address);
+struct registers {
+    uint64_t address, stack_pointer, frame_pointer;
+};
 
-    if (!call) {
-        call = decode_call(&place.module->symbols, place.address);
-        map_put(&sites->calls, (uintptr_t)place.module, place.address, call);
-    }
-    return call;
-}
-
-/* Libraries keep no frame pointers, so the stack is searched for a return address. It also holds old ones.
- * One from a call inside a module is old, or its callee jumped to the library: then only that module can be right. */
-static bool find_caller(const struct search *search, const struct perf_record *record, uint32_t *caller)
+/* 0 for an address outside the sample's copy of the stack. */
+static uint64_t read_stack(const struct perf_record *record, uint64_t address)
 {
     struct cursor stack = cursor_over(record->data, record->size);
-    const struct module *passed = NULL;
 
-    while (cursor_left(&stack) >= record->sampled.word_size) {
-        bool is_top = !stack.offset;
-        uint64_t address = cursor_uint(&stack, record->sampled.word_size);
-        const struct mapping *mapping = mappings_find(search->mappings, address);
-        struct place place;
+    cursor_seek(&stack, address - record->sampled.stack_pointer);
+    return cursor_uint(&stack, record->sampled.word_size);
+}
+
+static bool step_out(const struct perf_record *record, struct place place, bool is_running, struct registers *registers)
+{
+    struct symbols *symbols = &place.module->symbols;
+    size_t word_size = record->sampled.word_size;
+    struct frame_rule rule;
+
+    bool has_rule = symbols->format == SYMBOLS_ELF
+                        ? unwind_elf(symbols, place.address, word_size, &rule)
+                        : word_size == sizeof(uint64_t) && unwind_pe(symbols, place.address, is_running, &rule);
+    if (!symbols->is_x86 || !has_rule)
+        return false;
+    uint64_t top = (rule.is_from_frame_pointer ? registers->frame_pointer : registers->stack_pointer) + rule.top;
+    uint64_t saved_at = top + rule.saved_frame_pointer;
+    if (rule.saved_frame_pointer && saved_at >= registers->stack_pointer) /* else it has been popped */
+        registers->frame_pointer = read_stack(record, saved_at);
+    registers->address = read_stack(record, top - word_size);
+    registers->stack_pointer = top;
+    return true;
+}
+
+/* Unwinds through the libraries. To search the stack for a return address would find old ones in unused slots. */
+static bool find_caller(const struct search *search, const struct perf_record *record, struct place place,
+                        uint32_t *caller)
+{
+    struct registers registers = {0, record->sampled.stack_pointer, record->sampled.frame_pointer};
+
+    for (size_t i = 0; i < FRAME_LIMIT && step_out(record, place, !i, &registers); i++) {
+        const struct mapping *mapping = mappings_find(search->mappings, registers.address);
 
         if (!mapping || !mapping->is_code)
-            continue;
-        if (!locate(search, address, &place))
+            break;
+        if (!locate(search, registers.address, &place))
             return false;
-        if (place.module->is_library)
-            continue;
-        if (!place.module->symbols.is_x86)
-            return true; /* its code cannot be checked */
-
-        enum call call = call_before(search->sites, place);
-        if (call == CALL_NONE)
-            continue;
-        if (passed && passed != place.module)
-            return true;
-        if (call == CALL_OUTWARD || is_top) {
-            place.address--; /* a call may be a function's last instruction */
+        if (place.module->symbols.format != SYMBOLS_NONE && !follows_call(place))
+            break;
+        place.address--; /* a call may be a function's last instruction */
+        if (!place.module->is_library) {
             *caller = site_at(search->sites, place);
-            return true;
+            break;
         }
-        passed = place.module;
     }
     return true;
 }
@@ -187,13 +171,12 @@ bool sites_resolve(struct sites *sites, struct mappings *mappings, const struct 
         return false;
     sample->site = site_at(sites, place);
     sample->caller = 0;
-    return !place.module->is_library || find_caller(&search, record, &sample->caller);
+    return !place.module->is_library || find_caller(&search, record, place, &sample->caller);
 }
 
 void sites_free(struct sites *sites)
 {
     array_free(&sites->all);
     map_free(&sites->numbers);
-    map_free(&sites->calls);
     modules_free(&sites->modules);
 }

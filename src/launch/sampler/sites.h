@@ -14,7 +14,6 @@ struct site {
 struct sites {
     ARRAY(struct site) all;
     struct map numbers; /* by module and entry */
-    struct map calls;   /* by module and address: what kind of call comes before it */
     struct modules modules;
 };
 

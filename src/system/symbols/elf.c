@@ -131,7 +131,7 @@ static bool read_symbols(struct symbols *symbols, const struct elf *elf, uint32_
         if (type == SHT_DYNSYM)
             array_add(&symbols->exports, name);
         if (symbol.st_size)
-            symbols_add(symbols, symbol.st_value, symbol.st_size, symbol.st_value, name);
+            symbols_add(symbols, symbol.st_value, symbol.st_size, name);
     }
     free((void *)in.data);
     return true;
@@ -201,7 +201,8 @@ static void read_frames(struct symbols *symbols, struct segment header)
 
         cursor_skip(&fde, FDE_START);
         bool agrees = place + FDE_START + (int32_t)cursor_u32(&fde) == start;
-        symbols_add(symbols, header.address + start, agrees ? cursor_u32(&fde) : 0, header.address + start, NULL);
+        uint64_t address = header.address + start;
+        symbols_add_bounds(symbols, address, agrees ? cursor_u32(&fde) : 0, address, agrees ? header.offset + place : 0);
     }
     free((void *)in.data);
 }

@@ -10,8 +10,6 @@
 #define LEAF_SIZE_LIMIT 1024
 
 #define RUNTIME_FUNCTION_SIZE 12
-#define UNWIND_HEAD_SIZE 4
-#define UNWIND_IS_CHAINED 0x20
 #define CHAIN_LIMIT 32
 
 #define COFF_SYMBOL_SIZE 18
@@ -78,7 +76,8 @@ static void read_bounds(struct reader *reader)
     while (cursor_left(&in) >= RUNTIME_FUNCTION_SIZE) {
         uint32_t start = cursor_u32(&in), end = cursor_u32(&in), unwind = cursor_u32(&in);
         if (start < end)
-            symbols_add(reader->symbols, start, end - start, find_entry(reader, start, unwind), NULL);
+            symbols_add_bounds(reader->symbols, start, end - start, find_entry(reader, start, unwind),
+ pe_image_offset(&reader->image, unwind));
     }
     free((void *)in.data);
 }
@@ -105,7 +104,7 @@ static void read_coff_symbols(struct reader *reader)
             continue;
         const char *name = load_u32(text.data) ? keep_name(symbols, text)
                                                : symbols_name_at(names, load_u32(text.data + sizeof(uint32_t)));
-        symbols_add(symbols, section.address + value, 0, section.address + value, name);
+        symbols_add(symbols, section.address + value, 0, name);
     }
     free((void *)in.data);
 }
@@ -143,7 +142,7 @@ static void name_exports(struct symbols *symbols, struct export *exports, size_t
     }
     for (struct export *export = exports; export < exports + count; export++) {
         if (export->name && symbols->is_x86 && symbols_segment(symbols, export->address))
-            symbols_add(symbols, export->address, leaf_size(symbols, export->address), export->address, export->name);
+            symbols_add(symbols, export->address, leaf_size(symbols, export->address), export->name);
     }
 }
 

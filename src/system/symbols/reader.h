@@ -7,6 +7,9 @@
 #define SYMBOL_TABLE_LIMIT (256 * MIB)
 #define FUNCTION_LIMIT 4000000
 
+#define UNWIND_HEAD_SIZE 4 /* in a PE file */
+#define UNWIND_IS_CHAINED 0x20
+
 /* A part of the file, for free(), with a zero byte after it. Empty if it is not all there, or above the limit. */
 struct cursor symbols_load(const struct input *input, uint64_t offset, uint64_t size);
 
@@ -20,7 +23,10 @@ const char *symbols_name_at(struct cursor names, uint64_t offset);
 struct cursor symbols_peek(struct symbols *symbols, uint64_t offset, size_t size);
 
 /* A size of 0 means up to the next function, unless another with the same start knows better. */
-void symbols_add(struct symbols *symbols, uint64_t start, uint64_t size, uint64_t entry, const char *name);
+void symbols_add(struct symbols *symbols, uint64_t start, uint64_t size, const char *name);
+
+/* The same, for a function or a part of one that is known by its unwind information. */
+void symbols_add_bounds(struct symbols *symbols, uint64_t start, uint64_t size, uint64_t entry, uint64_t unwind);
 
 /* Sorts the functions, and leaves one for each start. */
 void symbols_merge(struct symbols *symbols);

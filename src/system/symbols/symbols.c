@@ -83,11 +83,23 @@ void symbols_read_code(struct symbols *symbols, uint64_t address, void *code, si
         memcpy(code, in.data, in.size);
 }
 
-void symbols_add(struct symbols *symbols, uint64_t start, uint64_t size, uint64_t entry, const char *name)
+static void add_function(struct symbols *symbols, uint64_t start, uint64_t size, struct function function)
 {
-    if ((start | size | entry) < ADDRESS_LIMIT && symbols->functions.count < FUNCTION_LIMIT &&
-        symbols_segment(symbols, start))
-        array_add(&symbols->functions, (struct function){(int64_t)start, (int64_t)(start + size), (int64_t)entry, name});
+    if ((start | size) >= ADDRESS_LIMIT || symbols->functions.count == FUNCTION_LIMIT || !symbols_segment(symbols, start))
+        return;
+    function.start = (int64_t)start;
+    function.end = (int64_t)(start + size);
+    array_add(&symbols->functions, function);
+}
+
+void symbols_add(struct symbols *symbols, uint64_t start, uint64_t size, const char *name)
+{
+    add_function(symbols, start, size, (struct function){.entry = (int64_t)start, .name = name});
+}
+
+void symbols_add_bounds(struct symbols *symbols, uint64_t start, uint64_t size, uint64_t entry, uint64_t unwind)
+{
+    add_function(symbols, start, size, (struct function){.entry = (int64_t)entry, .unwind = unwind});
 }
 
 static int compare_starts(const void *a, const void *b)
@@ -102,6 +114,8 @@ static void absorb(struct function *kept, const struct function *alias)
         kept->name = alias->name;
     if (kept->end == kept->start)
         kept->end = alias->end;
+    if (!kept->unwind)
+        kept->unwind = alias->unwind;
 }
 
 void symbols_merge(struct symbols *symbols)

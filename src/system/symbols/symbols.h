@@ -18,6 +18,7 @@ struct function {
     int64_t start, end;
     int64_t entry;    /* the whole function's start */
     const char *name; /* or NULL */
+    uint64_t unwind;  /* where the file has its unwind information, or 0 */
 };
 
 struct code_segment {
