@@ -1,7 +1,10 @@
 """`doctor`, on machines that the tests build."""
 
+import ctypes
+import errno
 import os
 import shutil
+import struct
 import subprocess
 
 import pytest
@@ -25,9 +28,9 @@ class Machine:
         self.env = {"PATH": str(self.bin), "HOME": str(self.home), "DXPARITY_SYSROOT": str(self.root),
                     "TMPDIR": str(folder / "tmp")}
 
-    def examine(self, *arguments, **variables):
+    def examine(self, *arguments, preexec_fn=None, **variables):
         """The findings by name. Each one that is wrong must say what to do."""
-        result = dxparity_json("doctor", *arguments, env={**self.env, **variables})
+        result = dxparity_json("doctor", *arguments, env={**self.env, **variables}, preexec_fn=preexec_fn)
         found = {}
         for finding in result["findings"]:
             finding["text"] = finding["text"].replace("$HOME", str(self.home))
@@ -246,6 +249,23 @@ def test_tracing(machine, tmp_path):
         (tracefs / folder).mkdir(parents=True)
     found = machine.examine(DXPARITY_TRACEFS=str(tracefs))
     assert says(found["tracefs"], "ok") and says(found["GPU events"], "note")
+
+
+def forbid_perf_event_open():
+    """A seccomp filter, as a container has."""
+    load_number, if_equal, give, perf_event_open, fail_with, allow = 0x20, 0x15, 0x06, 298, 0x50000, 0x7fff0000
+    steps = [(load_number, 0, 0, 0), (if_equal, 0, 1, perf_event_open), (give, 0, 0, fail_with | errno.EPERM),
+             (give, 0, 0, allow)]
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+    no_new_privileges, set_seccomp, prctl = 38, 22, ctypes.CDLL(None).prctl
+    assert prctl(no_new_privileges, 1, 0, 0, 0) == 0
+    assert prctl(set_seccomp, 2, struct.pack("HP", len(steps), ctypes.addressof(code))) == 0
+
+
+@pytest.mark.parametrize("paranoid, advice", [("4", "sysctl kernel.perf_event_paranoid=2"), ("2", "--allow=devel")])
+def test_a_kernel_that_refuses_samples(machine, paranoid, advice):
+    machine.add_files("proc/sys/kernel", perf_event_paranoid=paranoid)
+    assert says(machine.examine(preexec_fn=forbid_perf_event_open)["CPU samples"], "note", advice)
 
 
 @pytest.mark.parametrize("status, battery, preference, profile, level", [
