@@ -15,7 +15,7 @@ def seeds() -> Iterator[bytes]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "seed.dll")
         for compiler in (["gcc", SMALL_ELF], ["gcc", "-m32", SMALL_ELF], [MINGW, "-e0"], [MINGW32, "-e0"]):
-            for flags in ([], ["-s"]):
-                subprocess.run([*compiler, *flags, "-shared", "-nostdlib", "-xc", "-", "-o", path], input=SOURCE,
+            for strip in ("-g0", "-s"):
+                subprocess.run([*compiler, strip, "-shared", "-nostdlib", "-xc", "-", "-o", path], input=SOURCE,
                                text=True, check=True)
                 yield path.read_bytes()

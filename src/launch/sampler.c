@@ -117,7 +117,8 @@ static size_t follow_sessions(struct sampler *sampler, struct channel *channel, 
         if (!pid || !number)
             continue;
         if (!session->slot) {
-            *session = (struct session){.slot = slot, .pid = pid, .number = number, .hz = sampler->hz, .start = last_poll};
+            *session =
+                (struct session){.slot = slot, .pid = pid, .number = number, .hz = sampler->hz, .start = last_poll};
             session_begin(session);
         }
         pids[count++] = pid;

@@ -16,8 +16,8 @@
 #define SMALLEST_RING_SIZE (64 * KIB)
 #define RECORD_LIMIT (8 * KIB) /* the largest has a path */
 #define STACK_SIZE 1024
-#define TRAILER_SIZE 16    /* process, thread and time */
-#define REGISTERS 0xc0 /* x86's frame and stack pointers */
+#define TRAILER_SIZE 16 /* process, thread and time */
+#define REGISTERS 0xc0  /* x86's frame and stack pointers */
 #define HIGHEST_PARANOIA 2
 
 struct ring {
@@ -45,8 +45,10 @@ static bool explain_refusal(int cause, struct error *err)
 
     free(folder);
     if ((cause == EACCES || cause == EPERM) && strtol(paranoid.text, NULL, 10) > HIGHEST_PARANOIA)
-        return error_set(err, "perf_event_paranoid is %s, and `sudo sysctl kernel.perf_event_paranoid=%d` would allow "
-                              "sampling", paranoid.text, HIGHEST_PARANOIA);
+        return error_set(err,
+                         "perf_event_paranoid is %s, and `sudo sysctl kernel.perf_event_paranoid=%d` would allow "
+                         "sampling",
+                         paranoid.text, HIGHEST_PARANOIA);
     if (cause == ENOSYS && !*paranoid.text)
         return error_set(err, "sampling needs a kernel that was built with CONFIG_PERF_EVENTS");
     if (cause == EACCES || cause == EPERM || cause == ENOSYS)
@@ -64,8 +66,8 @@ static bool open_events(struct perf *perf, uint32_t hz, struct error *err)
         .size = sizeof(attributes),
         .config = PERF_COUNT_SW_CPU_CLOCK,
         .sample_period = NS_PER_S / hz,
-        .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER |
-                       PERF_SAMPLE_STACK_USER,
+        .sample_type =
+            PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
         .sample_regs_user = REGISTERS,
         .sample_stack_user = STACK_SIZE,
         .sample_id_all = 1,

@@ -17,8 +17,8 @@
 
 /* How their names start, in any letter case. Before 2.34, glibc's files were named like libc-2.31.so. */
 static const char *const libraries[] = {
-    "libc.so",    "libc-2.", "libm.so",   "libm-2.", "ld-linux",  "ld-2.", "libstdc++.", "libstdc++-", "libgcc_s",
-    "libpthread", VDSO,      "ucrtbase.", "msvcr",   "vcruntime", "msvcp",
+    "libc.so",  "libc-2.",    "libm.so", "libm-2.",   "ld-linux", "ld-2.",     "libstdc++.", "libstdc++-",
+    "libgcc_s", "libpthread", VDSO,      "ucrtbase.", "msvcr",    "vcruntime", "msvcp",
 };
 
 static bool is_library(const char *name)

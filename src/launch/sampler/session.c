@@ -76,7 +76,8 @@ static void write_for_thread(struct session *session, struct sampled_thread *thr
     channel_write(session->slot, DXP_NATIVE_THREAD | thread->tid, record, size, NULL, 0);
 }
 
-static bool write_site(struct session *session, const struct sites *sites, uint32_t number, uint32_t tid, uint64_t ticks)
+static bool write_site(struct session *session, const struct sites *sites, uint32_t number, uint32_t tid,
+                       uint64_t ticks)
 {
     if (map_get(&session->written_sites, number, 0))
         return true;
@@ -86,7 +87,8 @@ static bool write_site(struct session *session, const struct sites *sites, uint3
     char offset[32] = "", text[SITE_TEXT_LIMIT];
     if (site->entry >= 0)
         snprintf(offset, sizeof(offset), "+0x%" PRIx64, site->entry);
-    int size = snprintf(text, sizeof(text), "%s%c%s", path_name(site->module->path), 0, site->name ? site->name : offset);
+    int size =
+        snprintf(text, sizeof(text), "%s%c%s", path_name(site->module->path), 0, site->name ? site->name : offset);
     if (!channel_write(session->slot, DXP_NATIVE_THREAD | tid, &record.head, sizeof(record), text,
                        min_u64(size, sizeof(text) - 1)))
         return false;

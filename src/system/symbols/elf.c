@@ -202,7 +202,8 @@ static void read_frames(struct symbols *symbols, struct segment header)
         cursor_skip(&fde, FDE_START);
         bool agrees = place + FDE_START + (int32_t)cursor_u32(&fde) == start;
         uint64_t address = header.address + start;
-        symbols_add_bounds(symbols, address, agrees ? cursor_u32(&fde) : 0, address, agrees ? header.offset + place : 0);
+        symbols_add_bounds(symbols, address, agrees ? cursor_u32(&fde) : 0, address,
+                           agrees ? header.offset + place : 0);
     }
     free((void *)in.data);
 }

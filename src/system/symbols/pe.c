@@ -77,7 +77,7 @@ static void read_bounds(struct reader *reader)
         uint32_t start = cursor_u32(&in), end = cursor_u32(&in), unwind = cursor_u32(&in);
         if (start < end)
             symbols_add_bounds(reader->symbols, start, end - start, find_entry(reader, start, unwind),
- pe_image_offset(&reader->image, unwind));
+                               pe_image_offset(&reader->image, unwind));
     }
     free((void *)in.data);
 }
@@ -125,7 +125,8 @@ static uint64_t leaf_size(struct symbols *symbols, uint64_t start)
     return size + 1;
 }
 
-struct export {
+struct export
+{
     uint32_t address;
     const char *name;
 };
@@ -133,14 +134,14 @@ struct export {
 /* In two steps, since a function that is added spoils the order that the search needs. */
 static void name_exports(struct symbols *symbols, struct export *exports, size_t count)
 {
-    for (struct export *export = exports; export < exports + count; export++) {
+    for (struct export *export = exports; export < exports + count; export ++) {
         struct function *known = symbols_around(symbols, export->address);
         if (known && known->start == export->address) {
             known->name = known->name ? known->name : export->name;
             export->name = NULL;
         }
     }
-    for (struct export *export = exports; export < exports + count; export++) {
+    for (struct export *export = exports; export < exports + count; export ++) {
         if (export->name && symbols->is_x86 && symbols_segment(symbols, export->address))
             symbols_add(symbols, export->address, leaf_size(symbols, export->address), export->name);
     }

@@ -85,7 +85,8 @@ void symbols_read_code(struct symbols *symbols, uint64_t address, void *code, si
 
 static void add_function(struct symbols *symbols, uint64_t start, uint64_t size, struct function function)
 {
-    if ((start | size) >= ADDRESS_LIMIT || symbols->functions.count == FUNCTION_LIMIT || !symbols_segment(symbols, start))
+    if ((start | size) >= ADDRESS_LIMIT || symbols->functions.count == FUNCTION_LIMIT ||
+        !symbols_segment(symbols, start))
         return;
     function.start = (int64_t)start;
     function.end = (int64_t)(start + size);

@@ -5,8 +5,8 @@
 
 /* The frame's top is the caller's stack pointer, and the return address lies just below it. */
 struct frame_rule {
-    bool is_from_frame_pointer; /* else from the stack pointer */
-    int64_t top;                /* from that register */
+    bool is_from_frame_pointer;  /* else from the stack pointer */
+    int64_t top;                 /* from that register */
     int64_t saved_frame_pointer; /* from the top, or 0 if the register still has the caller's */
 };
 

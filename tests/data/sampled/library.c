@@ -40,12 +40,13 @@ EXPORT void via_hidden(void)
 EXPORT void copies(void)
 {
     REPEAT(50000)
-        block = memcpy(bytes[0], bytes[1], size);
+    block = memcpy(bytes[0], bytes[1], size);
 }
 
 EXPORT void allocates(void)
 {
-    REPEAT(3000000) {
+    REPEAT(3000000)
+    {
         block = malloc(size / 16);
         free(block);
     }
@@ -54,7 +55,7 @@ EXPORT void allocates(void)
 EXPORT void computes(void)
 {
     REPEAT(5000000)
-        number = pow(number, 0.9);
+    number = pow(number, 0.9);
 }
 
 #ifndef _WIN32
@@ -63,13 +64,13 @@ EXPORT void spins(void)
     struct timespec now;
 
     REPEAT(3000000)
-        clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_MONOTONIC, &now);
 }
 
 EXPORT void formats(void)
 {
     REPEAT(1000000)
-        snprintf(bytes[0], size, "%d %s", i, "text");
+    snprintf(bytes[0], size, "%d %s", i, "text");
 }
 #endif
 
