@@ -8,7 +8,7 @@
 #define NAME_LIMIT 128
 
 static const char *const api_dlls[PE_API_COUNT] = {
-    [PE_D3D12] = "d3d12.dll", [PE_D3D9] = "d3d9.dll", [PE_MARKERS] = "dxparity.dll"};
+    [PE_D3D12] = "d3d12.dll", [PE_D3D11] = "d3d11.dll", [PE_D3D9] = "d3d9.dll", [PE_MARKERS] = "dxparity.dll"};
 
 static const struct import_table {
     enum pe_directory directory;
