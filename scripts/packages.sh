@@ -5,7 +5,8 @@ native_packages=(gcc libc6-dev meson ninja-build python3 pkg-config esbuild libe
     libunistring-dev libvulkan-dev libzstd-dev zlib1g-dev)
 windows_packages=(gcc-mingw-w64-x86-64 gcc-mingw-w64-i686 directx-headers-dev libz-mingw-w64-dev xz-utils)
 test_library_packages=(libcmocka-dev)
-test_packages=(clang libclang-rt-dev python3 python3-pytest python3-pytest-xdist util-linux)
+test_packages=(clang libclang-rt-dev python3 python3-pytest python3-pytest-xdist util-linux
+    vulkan-validationlayers)
 wine_packages=(wine wine64 mesa-vulkan-drivers libvulkan1 libgl1 libglx-mesa0 libgl1-mesa-dri xvfb xauth)
 browser_packages=(chromium fonts-dejavu-core)
 node_packages=(nodejs npm)

@@ -8,10 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LAYER_LIMIT 32
 #define KEY_LIMIT 128
 
 struct layer_names {
+    const struct instance *instance;
     const char *items[LAYER_LIMIT];
     size_t count;
 };
@@ -35,7 +35,18 @@ static bool has_symbol(const struct dl_phdr_info *module, const char *part)
     return size && memmem((const void *)names, size, part, strlen(part) + 1); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* The loader tells a layer nothing of the others, so they are known by what their libraries export. */
+static bool is_below(const struct dl_phdr_info *module, const struct instance *instance)
+{
+    for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < module->dlpi_phdr + module->dlpi_phnum; segment++) {
+        for (size_t i = 0; segment->p_type == PT_LOAD && i < LAYER_LIMIT; i++) {
+            if (instance->layers_below[i] - (module->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The loader tells a layer nothing of those above it, so they are known by what their libraries export. */
 static int add_layer(struct dl_phdr_info *module, size_t size, void *context)
 {
     static const char *const others[] = {"libvulkan.so", "winevulkan.", "win32u.", "libdxparity_vulkan."};
@@ -46,7 +57,8 @@ static int add_layer(struct dl_phdr_info *module, size_t size, void *context)
     for (size_t i = 0; name && i < COUNT_OF(others); i++)
         name = strncmp(name + 1, others[i], strlen(others[i])) != 0 ? name : NULL;
     if (name && !has_symbol(module, "vk_icdGetInstanceProcAddr") &&
-        (has_symbol(module, "vkNegotiateLoaderLayerInterfaceVersion") || has_symbol(module, "GetDeviceProcAddr")))
+        (is_below(module, layers->instance) || has_symbol(module, "vkNegotiateLoaderLayerInterfaceVersion") ||
+         has_symbol(module, "GetDeviceProcAddr")))
         layers->items[layers->count++] = name + 1;
     return layers->count == LAYER_LIMIT;
 }
@@ -58,7 +70,7 @@ static int compare_names(const void *a, const void *b)
 
 static void describe_layers(const struct device *device)
 {
-    struct layer_names layers = {0};
+    struct layer_names layers = {device->instance};
     char list[1024] = "";
 
     dl_iterate_phdr(add_layer, &layers);

@@ -68,6 +68,9 @@ static VKAPI_ATTR VkResult create_instance(const VkInstanceCreateInfo *info, con
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     instance->next_function = loader->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     instance->next_physical_function = loader->u.pLayerInfo->pfnNextGetPhysicalDeviceProcAddr;
+    size_t depth = 0;
+    for (const VkLayerInstanceLink *link = loader->u.pLayerInfo; link && depth < LAYER_LIMIT; link = link->pNext)
+        instance->layers_below[depth++] = (uintptr_t)link->pfnNextGetInstanceProcAddr;
     instance->api_version = program ? program->apiVersion : 0;
     if (program && program->pEngineName)
         snprintf(instance->engine, sizeof(instance->engine), "%.40s %u.%u.%u", program->pEngineName,

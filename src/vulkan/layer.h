@@ -78,6 +78,8 @@ struct dispatchable {
     struct dispatchable *next;
 };
 
+#define LAYER_LIMIT 32
+
 #define INSTANCE_FUNCTIONS(X)                 \
     X(DestroyInstance)                        \
     X(EnumerateDeviceExtensionProperties)     \
@@ -100,6 +102,7 @@ struct instance {
     VkInstance handle;
     PFN_vkGetInstanceProcAddr next_function;
     PFN_GetPhysicalDeviceProcAddr next_physical_function;
+    uintptr_t layers_below[LAYER_LIMIT]; /* the address of a function of each, or 0 */
     uint32_t api_version;
     char engine[sizeof(((struct channel_slot *)0)->engine)];
 };

@@ -61,6 +61,8 @@ static VKAPI_ATTR VkResult queue_present(VkQueue handle, const VkPresentInfoKHR 
     struct device *device = device_of(handle);
     const struct queue *queue = queue_of(device, handle);
     const VkPresentIdKHR *ids = chain_find(info->pNext, VK_STRUCTURE_TYPE_PRESENT_ID_KHR);
+    const VkSwapchainPresentFenceInfoEXT *fences =
+        chain_find(info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_FENCE_INFO_EXT);
     struct call call;
 
     if (!device->slot->presenter) {
@@ -78,6 +80,8 @@ static VKAPI_ATTR VkResult queue_present(VkQueue handle, const VkPresentInfoKHR 
     ids = ids ? ids : chain_find(info->pNext, STRUCTURE_TYPE_PRESENT_ID_2);
     for (uint32_t i = 0; ids && ids->pPresentIds && i < info->swapchainCount; i++)
         call_add_use(&call, DXP_VULKAN_SIGNALS, (uintptr_t)info->pSwapchains[i], ids->pPresentIds[i]);
+    for (uint32_t i = 0; fences && i < fences->swapchainCount; i++)
+        call_add_use(&call, DXP_VULKAN_SIGNALS, (uintptr_t)fences->pFences[i], 0);
     call_start(&call);
     return call_end(device, &call, NEXT(device, QueuePresentKHR)(handle, info));
 }

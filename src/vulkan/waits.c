@@ -34,8 +34,10 @@ static VKAPI_ATTR VkResult wait_semaphores(VkDevice handle, const VkSemaphoreWai
 
     call_prepare(&call, DXP_VK_WaitSemaphores);
     call.record.value = (info->flags & VK_SEMAPHORE_WAIT_ANY_BIT) != 0;
-    for (uint32_t i = 0; i < info->semaphoreCount; i++)
-        call_add_use(&call, DXP_VULKAN_AWAITS, (uintptr_t)info->pSemaphores[i], info->pValues[i]);
+    for (uint32_t i = 0; i < info->semaphoreCount; i++) {
+        if (info->pValues[i])
+            call_add_use(&call, DXP_VULKAN_AWAITS, (uintptr_t)info->pSemaphores[i], info->pValues[i]);
+    }
     call_start(&call);
     VkResult result = NEXT(device, WaitSemaphores)(handle, info, timeout);
     return end_wait(device, &call, timeout, result);

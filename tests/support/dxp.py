@@ -56,6 +56,8 @@ TYPES = {
     "open_wait": (65, "start fence value waiter reserved", "QQQII", None),
     "cpu_sample": (66, "site caller", "II", None),
     "off_cpu": (67, "end", "Q", None),
+    "vulkan_call": (80, "end object value result present_mode", "QQQiI", "uses"),
+    "vulkan_counts": (81, "barriers render_passes draws dispatches copies reserved", "IIIIII", None),
 }
 NAMES = {number: name for name, (number, *_) in TYPES.items()}
 
@@ -65,7 +67,7 @@ def numbered(names, first=0):
 
 
 SOURCE = numbered("dxparity d3dperf")
-QUEUE = {"direct": 0, "compute": 2, "copy": 3, "d3d9": 100}
+QUEUE = {"direct": 0, "compute": 2, "copy": 3, "d3d9": 100, "vulkan": 101}
 CALL = numbered("create_pipeline create_heap create_resource queue_signal queue_wait fence_signal fence_wait "
                 "fence_poll fence_timeout fence_seen latency_wait sleep other_wait query_wait", 1)
 WAIT = numbered("handle condition address srw section port yields fence swap_chain present", 1)
@@ -74,6 +76,11 @@ METHOD = numbered("own_submit own_list own_reset own_object reset_allocator rese
 EVENT = numbered("begin end mark new_pipeline")
 WORK = numbered("geometry screen dispatch rays clear uav_clear buffer_copy texture_copy resolve", 1)
 STAGE = numbered("vs hs ds gs as ms ps cs lib")
+VULKAN = numbered("QueueSubmit QueueSubmit2 QueueBindSparse QueuePresentKHR AcquireNextImageKHR AcquireNextImage2KHR "
+                  "WaitForFences WaitSemaphores QueueWaitIdle DeviceWaitIdle WaitForPresentKHR WaitForPresent2KHR "
+                  "EndCommandBuffer", 1) | {"CreateGraphicsPipelines": 20, "ResetCommandPool": 56}
+USE = numbered("awaits signals executes unknown", 1)
+VULKAN_NUMBER = 1 << 62
 NO_TIMESTAMP = 0xffffffff
 
 

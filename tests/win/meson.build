@@ -37,4 +37,5 @@ executable('etw_flood', 'etw_flood.c', link_args: ['-static', '-ld3d12'])
 executable('marking', 'marking.c', include_directories: public_include, link_args: '-static')
 executable('stand_in_replayer', 'stand_in_replayer.c', d3d12_api_source,
            kwargs: test_options + {'link_args': ['-static', '-ld3d12', '-ldxgi']})
+executable('d3d11_frames', 'd3d11_frames.c', link_args: ['-static', '-ld3d11', '-ldxguid'])
 executable('echo', 'echo.c', link_args: '-static')

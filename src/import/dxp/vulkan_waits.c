@@ -16,6 +16,7 @@ struct linker {
     struct vulkan_reader *vulkan;
     ARRAY(struct signal) signals;
     struct map latest_signals; /* object -> in `signals`, from 1 */
+    struct map reached;        /* a counting semaphore -> the highest value that a wait has seen */
     struct map latest_submits; /* queue -> in `calls`, from 1 */
     struct map handed_over;    /* thread -> the latest call of Direct3D's that it gave to the driver */
     ARRAY(uint32_t) presents;  /* in `calls`, from 0 */
@@ -55,6 +56,12 @@ static struct vulkan_call *find_signaller(const struct linker *linker, const str
     return found ? &linker->vulkan->calls.items[found->call] : NULL;
 }
 
+/* Such as a value from before the recording, which every later wait repeats. */
+static bool is_long_reached(const struct linker *linker, const struct dxp_vulkan_use *use)
+{
+    return use->value && use->value <= map_get(&linker->reached, use->object, 0) && !find_signaller(linker, use);
+}
+
 static struct completion end_of_batch(const struct linker *linker, const struct vulkan_call *call, uint64_t execution)
 {
     uint64_t id = map_get(&linker->vulkan->batch_ids, execution, 0),
@@ -83,7 +90,7 @@ static void link_submit(struct linker *linker, struct vulkan_call *call)
     USES_EACH(use, linker->vulkan, call)
     {
         const struct vulkan_call *signaller = use->kind == DXP_VULKAN_AWAITS ? find_signaller(linker, use) : NULL;
-        if (use->kind == DXP_VULKAN_AWAITS)
+        if (use->kind == DXP_VULKAN_AWAITS && !is_long_reached(linker, use))
             awaited = later_of(awaited, signaller && signaller->role == DXP_VULKAN_SUBMIT ? signaller->done : unknown);
         else if (use->kind == DXP_VULKAN_EXECUTES)
             work = later_of(work, end_of_batch(linker, call, use->object));
@@ -175,6 +182,13 @@ static void link_wait(struct linker *linker, const struct vulkan_call *call)
             guess_frame_needed(linker, span);
             return;
         }
+        if (is_long_reached(linker, use))
+            continue;
+        if (!call->has_failed && !call->for_any && use->value > map_get(&linker->reached, use->object, 0))
+            map_put(&linker->reached, use->object, 0, use->value);
+        if (signaller && signaller->role == DXP_VULKAN_PRESENT)
+            span->sync_interval = linker->sync_interval;
+
         struct completion done = signaller ? signaller->done : unknown;
         need = later_of(need, done);
         first = done.time != TIME_UNKNOWN && done.time < first.time ? done : first;
@@ -256,6 +270,7 @@ void dxp_link_vulkan_waits(struct dxp_reader *reader)
     array_free(&linker.presents);
     array_free(&linker.games_presents);
     map_free(&linker.latest_signals);
+    map_free(&linker.reached);
     map_free(&linker.latest_submits);
     map_free(&linker.handed_over);
 }

@@ -160,8 +160,9 @@ static char *find_api(uint32_t pid, const char *engine)
         {"d3d10core.dll", "Direct3D 10"}, {"d3d11.dll", "Direct3D 11"}, {"d3d9.dll", "Direct3D 9"}};
     struct string_list paths = {0};
     const char *api = text_starts_with(engine, "vkd3d") ? "Direct3D 12" : "Vulkan";
+    bool is_older_runtime = text_starts_with(engine, "DXVK") || text_starts_with(engine, "Damavand"); /* wined3d's */
 
-    for (size_t i = 0; text_starts_with(engine, "DXVK") && !paths.count && i < COUNT_OF(apis); i++) {
+    for (size_t i = 0; is_older_runtime && !paths.count && i < COUNT_OF(apis); i++) {
         running_find_dll(pid, apis[i][0], &paths);
         api = paths.count ? apis[i][1] : api;
     }
