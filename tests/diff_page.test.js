@@ -52,7 +52,7 @@ const near = (a, b, slack) => assert.ok(Math.abs(a - b) <= slack, `${a} is not n
 test("the bars lead from A's time to B's, to scale", async () => {
     await visit("live");
     const [a, lighting, post, b] = await Promise.all(["A: frame", "Lighting", "Post", "B: frame"].map(barOf));
-    assert.match(await page.textContent("#verdict"), /^B is slower/);
+    assert.match(await page.textContent("#verdict"), /^B is [\d.]+ ms slower\./);
     assert.match(await page.textContent("#setup"), /Microsoft.*vkd3d-proton/);
     near(lighting.x, a.x + a.width, 1);
     near(post.x + post.width, lighting.x + lighting.width, 1);
@@ -127,7 +127,7 @@ test("replays show one frame on both sides, and a name stays text in a narrow wi
         permissions: ["clipboard-read", "clipboard-write"],
     });
     assert.equal(opening.numbers[0], opening.numbers[1]);
-    assert.match(await page.textContent("#verdict"), /^B is faster/);
+    assert.match(await page.textContent("#verdict"), /^B is [\d.]+ ms faster\./);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 400);
     assert.equal(await page.locator("img").count(), 0);
     await page.locator(".fall", { hasText: "</script><img" }).getByText("Copy").click();

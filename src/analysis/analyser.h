@@ -86,5 +86,25 @@ void layers_find(struct analyser *analyser, struct process_summary *summary);
 /* totals.c: passes, markers, gaps, calls, compiles and memory. */
 void totals_add_up(struct analyser *analyser);
 
+/* translation.c */
+void translation_count(const struct analyser *analyser, struct process_summary *summary);
+
+/* A count of Vulkan's commands, which has no time. */
+bool tally_is_count(const struct timeline *timeline, const struct tally *tally);
+
+/* functions.c, after layers.c */
+void functions_find(struct analyser *analyser, struct process_summary *summary);
+
+/* Finds the function that has over half of some time. Samples of negative weight come first. */
+struct site_votes {
+    struct map counts;
+    uint32_t site;
+    int64_t most, period;
+};
+
+void site_votes_add(struct site_votes *votes, const struct graph *graph, uint32_t thread, struct interval time,
+                    int64_t weight);
+uint32_t site_votes_close(struct site_votes *votes, int64_t time);
+
 /* warnings.c */
 void warnings_find(struct analyser *analyser);

@@ -82,6 +82,9 @@ static void summary_free(struct process_summary *summary)
     array_free(&summary->phases);
     array_free(&summary->hitches);
     array_free(&summary->critical_path);
+    array_free(&summary->modules);
+    array_free(&summary->functions);
+    array_free(&summary->all_modules);
     notes_free(&summary->warnings);
 }
 
@@ -155,6 +158,8 @@ static bool analyse(struct analyser *analyser, struct error *err)
         bottleneck_find(analyser, summary);
         layers_find(analyser, summary);
         hitches_find(analyser, summary);
+        functions_find(analyser, summary);
+        translation_count(analyser, summary);
     }
     warnings_find(analyser);
     stalls_find(analyser);
@@ -169,7 +174,7 @@ bool analysis_run(struct analysis *analysis, const struct timeline *timeline, co
                   struct error *err)
 {
     *analysis = (struct analysis){timeline, *options};
-    analysis->budget.limit = STEP_LIMIT + STEPS_PER_SPAN * (uint64_t)timeline->spans.count;
+    analysis->budget.limit = STEP_LIMIT + STEPS_PER_SPAN * (timeline->spans.count + timeline->samples);
 
     struct analyser analyser = {
         .analysis = analysis,

@@ -78,6 +78,7 @@ struct stall {
     enum time_use use;
     uint32_t blocker;      /* a process, or 0 */
     uint32_t blocker_name; /* its pass or marker, or 0 */
+    uint32_t site;         /* the function that has most of the path through it, or 0 */
     uint32_t first_link, link_count;
     bool is_guessed; /* some link is */
     bool is_loading; /* it came before its process's frames */
@@ -140,7 +141,37 @@ struct phase {
 struct hitch {
     size_t frame;   /* in `frames` */
     uint32_t cause; /* in the graph's causes: what took longer than usual. 0 if the trace does not show it */
+    uint32_t site;  /* the function that did, or 0 */
 };
+
+/* The CPU samples in one module or function. */
+struct code_time {
+    uint32_t module, function;
+    enum owner owner;
+    uint64_t samples;
+    double time;
+};
+
+typedef ARRAY(struct code_time) code_times;
+
+enum command_kind {
+    COMMAND_SUBMISSIONS,
+    COMMAND_BUFFERS, /* Direct3D's command lists */
+    COMMAND_DRAWS,
+    COMMAND_DISPATCHES,
+    COMMAND_BARRIERS,
+    COMMAND_RENDER_PASSES,
+    COMMAND_COPIES,
+    COMMAND_KINDS,
+};
+
+/* How many of each a mean frame has. NAN for those of Direct3D that are not counted. */
+struct translation {
+    bool is_known;
+    double direct3d[COMMAND_KINDS], vulkan[COMMAND_KINDS];
+};
+
+const char *command_name(enum command_kind command);
 
 struct frame_summary {
     const struct frame *frame;
@@ -195,6 +226,11 @@ struct process_summary {
     named_times calls;     /* on any thread */
     span_ids groups;       /* of its stalls: in the analysis's, from 0 */
     span_ids compiles;     /* passes and work that were slow on first using a pipeline */
+
+    code_times modules, functions; /* on the critical path, the most first. Times are of a frame */
+    code_times all_modules;        /* on all threads, with libraries apart from their callers. Times are totals */
+    uint64_t cpu_samples;          /* in those */
+    struct translation translation;
 
     int64_t over_budget;             /* for how long video memory was */
     double peak_memory, peak_budget; /* when it was furthest over, or else highest */

@@ -337,6 +337,16 @@ static void link_culprit(struct chain *chain, const struct path_step *step, stru
     }
 }
 
+static uint32_t find_site(const struct chain *chain)
+{
+    const struct graph *graph = chain->analyser->graph;
+    struct site_votes votes = {0};
+
+    ARRAY_EACH (step, &chain->analyser->steps)
+        site_votes_add(&votes, graph, path_step_thread(graph, step), step->time, 1);
+    return site_votes_close(&votes, interval_length(chain->stall->time));
+}
+
 static void follow_path(struct chain *chain, const struct span *wait)
 {
     struct analyser *analyser = chain->analyser;
@@ -349,6 +359,7 @@ static void follow_path(struct chain *chain, const struct span *wait)
     const struct path_step *step = &analyser->steps.items[culprit.longest];
     size_t count = find_crossings(&analyser->steps, culprit.longest, crossings);
     chain->stall->use = step_use(analyser, step, wait, path_first_crossing(&analyser->steps));
+    chain->stall->site = find_site(chain);
     if (wait->kind == SPAN_BLOCKED && !count) {
         blame(chain, wait, 0);
         name_place(chain, wait->track, chain->stall->time);

@@ -72,6 +72,27 @@ static uint32_t find_cause(const struct frame_summary *hitch, const struct frame
     return is_main ? cause : 0;
 }
 
+static void add_votes(struct site_votes *votes, const struct graph *graph, const path_steps *steps,
+                      const struct frame *frame, int64_t weight)
+{
+    struct interval time = {frame->start, frame->end};
+
+    for (size_t i = array_search(steps, time.end, time.start + 1);
+         i < steps->count && steps->items[i].time.start < time.end; i++)
+        site_votes_add(votes, graph, path_step_thread(graph, &steps->items[i]),
+                       interval_clip(steps->items[i].time, time), weight);
+}
+
+static uint32_t find_site(const struct graph *graph, const struct frame_summary *hitch,
+                          const struct frame_summary *usual, const struct process_summary *summary)
+{
+    struct site_votes votes = {0};
+
+    add_votes(&votes, graph, &summary->critical_path, usual->frame, -1);
+    add_votes(&votes, graph, &summary->critical_path, hitch->frame, 1);
+    return site_votes_close(&votes, frame_length(hitch->frame) - frame_length(usual->frame));
+}
+
 void hitches_find(struct analyser *analyser, struct process_summary *summary)
 {
     struct frame_summary *frames = summary->frames.items;
@@ -90,7 +111,9 @@ void hitches_find(struct analyser *analyser, struct process_summary *summary)
         for (size_t i = phase->first; i < phase->first + phase->count && budget_holds(analyser->budget); i++) {
             frames[i].is_hitch = is_hitch[i];
             if (is_hitch[i])
-                array_add(&summary->hitches, (struct hitch){i, find_cause(&frames[i], &frames[usual], summary)});
+                array_add(&summary->hitches,
+                          (struct hitch){i, find_cause(&frames[i], &frames[usual], summary),
+                                         find_site(analyser->graph, &frames[i], &frames[usual], summary)});
             else
                 usual = i;
         }

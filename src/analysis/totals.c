@@ -193,7 +193,7 @@ static void add_tallies(const struct analyser *analyser, struct map *ids, struct
     double scale = recording > 0 && commands > recording ? recording / commands : 1;
     ARRAY_EACH (tally, &process->tallies) {
         int64_t spent = tally->in_lists ? time_from_double(scale * (double)tally->spent) : tally->spent;
-        if (analyser_in_range(analyser, tally->time))
+        if (analyser_in_range(analyser, tally->time) && !tally_is_count(analyser->timeline, tally))
             add_time(ids, &summary->calls,
                      (struct named_time){.name = tally->name,
                                          .count = tally->calls,

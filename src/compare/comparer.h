@@ -54,7 +54,7 @@ struct series {
 struct comparer {
     struct comparison *comparison;
     struct series *series[SIDES]; /* by run */
-    uint32_t *folded;             /* by cause: the one that it counts as */
+    ARRAY(uint32_t) folded;       /* by cause: the one that it counts as */
     size_t slots;
     struct replicates replicates;
 };
@@ -73,7 +73,7 @@ void pairing_find_extremes(struct comparer *comparer);
 void coarse_divide(struct comparison *comparison);
 bool coarse_tells_cpu_busy(const struct comparison *comparison);
 
-/* fold.c */
+/* fold.c: fills `folded`, and may add causes. */
 void fold_to_common_detail(struct comparer *comparer);
 
 /* series.c */
@@ -112,6 +112,9 @@ double attribute_total(const struct replicate *replicate, size_t side, uint32_t 
 
 /* rank.c: the rows, and the common factor. */
 void rank_causes(struct comparer *comparer);
+
+/* places.c: each row's thread, module and function. */
+void places_find(struct comparison *comparison);
 
 /* setup.c */
 void setup_compare(struct comparison *comparison);

@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+/* Of commands in a frame. */
+#define LEAST_COUNT_CHANGE 0.5
+#define COUNT_CHANGE_SHARE 0.05
+
 static const struct figure unknown_figure = {{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}};
 
 void comparison_init(struct comparison *comparison)
@@ -44,9 +48,37 @@ static void find_figures(struct comparer *comparer)
     comparison->percent = (struct estimate){unit * delta.value, fmax(unit * delta.low, -100), unit * delta.high};
 }
 
+static void average_translations(struct comparison *comparison)
+{
+    for (struct side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
+        side->translation.is_known = true;
+        ARRAY_EACH (run, &side->runs) {
+            side->translation.is_known &= run->translation.is_known;
+            for (enum command_kind command = 0; command < COMMAND_KINDS; command++) {
+                side->translation.direct3d[command] += run->translation.direct3d[command] / (double)side->runs.count;
+                side->translation.vulkan[command] += run->translation.vulkan[command] / (double)side->runs.count;
+            }
+        }
+    }
+}
+
+static bool counts_differ(double a, double b)
+{
+    return fabs(a - b) > fmax(LEAST_COUNT_CHANGE, COUNT_CHANGE_SHARE * fmin(a, b));
+}
+
+bool command_differs(const struct comparison *comparison, enum command_kind command)
+{
+    const struct translation *a = &comparison->sides[0].translation, *b = &comparison->sides[1].translation;
+
+    return a->is_known && b->is_known &&
+           (counts_differ(a->vulkan[command], b->vulkan[command]) ||
+            counts_differ(a->direct3d[command], b->direct3d[command]));
+}
+
 bool comparison_make(struct comparison *comparison, struct error *err)
 {
-    struct comparer comparer = {comparison, .slots = slot_total(comparison->causes.all.count + 1)};
+    struct comparer comparer = {comparison};
 
     verdict_check_runs(comparison);
     if (!measure_choose(comparison, err) || !pairing_choose_frames(comparison, err))
@@ -54,6 +86,7 @@ bool comparison_make(struct comparison *comparison, struct error *err)
     if (comparison->is_coarse)
         coarse_divide(comparison);
     fold_to_common_detail(&comparer);
+    comparer.slots = slot_total(comparison->causes.all.count + 1);
     for (size_t side = 0; side < SIDES; side++) {
         comparer.series[side] = xcalloc(comparison->sides[side].runs.count, sizeof(struct series));
         for (size_t run = 0; run < comparison->sides[side].runs.count; run++)
@@ -63,6 +96,8 @@ bool comparison_make(struct comparison *comparison, struct error *err)
     replicates_build(&comparer);
     find_figures(&comparer);
     rank_causes(&comparer);
+    places_find(comparison);
+    average_translations(comparison);
     if (comparison->is_paired)
         pairing_find_extremes(&comparer);
     setup_compare(comparison);
@@ -80,7 +115,7 @@ bool comparison_make(struct comparison *comparison, struct error *err)
         free(comparer.series[side]);
     }
     replicates_free(&comparer.replicates);
-    free(comparer.folded);
+    array_free(&comparer.folded);
     return true;
 }
 

@@ -18,7 +18,8 @@ enum tristate {
 struct side {
     const char *path; /* as the user gave it */
     ARRAY(struct run) runs;
-    int64_t warm_up; /* frames; negative to find out */
+    int64_t warm_up;                /* frames; negative to find out */
+    struct translation translation; /* the mean of its runs' */
 };
 
 struct comparison_options {
@@ -50,6 +51,13 @@ struct figure {
     enum outcome verdict;
 };
 
+#define FUNCTIONS_LISTED 5
+
+struct function_change {
+    uint32_t module, function; /* texts of the causes */
+    double delta;
+};
+
 /* A cause, with those inside it that have no row of their own. */
 struct row {
     uint32_t cause;
@@ -57,6 +65,9 @@ struct row {
     struct estimate effect; /* its part of the difference */
     struct estimate excess; /* of a pass: how much more it changed than by the common factor */
     bool stands_out;
+    uint32_t thread, module, function;                  /* texts of the causes: what has most of the effect, or 0 */
+    struct function_change functions[FUNCTIONS_LISTED]; /* those that clearly changed with it, the most first */
+    size_t function_count;
 };
 
 typedef ARRAY(struct row) row_list;
@@ -95,6 +106,7 @@ struct comparison {
     bool is_paired;
     bool is_replay, is_sampled; /* some run is */
     bool is_coarse;             /* a side shows no waits, so there is no graph to walk */
+    bool has_cpu_samples;       /* every run has */
     uint64_t paired_submissions;
 
     ARRAY(struct setup_difference) setup;
@@ -147,6 +159,14 @@ static inline bool estimate_is_clear(struct estimate estimate)
 {
     return estimate.low > 0 || estimate.high < 0;
 }
+
+static inline bool row_is_clear(const struct row *row)
+{
+    return estimate_is_clear(row->effect) || estimate_is_clear(row->own.delta);
+}
+
+/* Whether the sides' frames have clearly different numbers of it. */
+bool command_differs(const struct comparison *comparison, enum command_kind command);
 
 /* Whether a summary shows the row among the causes, and whether among the changes that the frame does not wait for. */
 bool row_matters(const struct comparison *comparison, const struct row *row);

@@ -47,6 +47,15 @@ const struct note_kind caveats[] = {
                               "passes, record both with the same --gpu-times."},
     [CAVEAT_UNLIKE_CALLS] = {"unlike-calls", SEVERITY_NOTE,
                              "The sides do not show the same calls, so the CPU's time is compared as a whole."},
+    [CAVEAT_CALLS_BY_LAYER] =
+        {"calls-by-layer", SEVERITY_NOTE,
+         "The sides do not show the same calls of Direct3D, so the CPU's time is compared by layer, from its samples."},
+    [CAVEAT_NO_CPU_SAMPLES] = {"no-cpu-samples", SEVERITY_NOTE,
+                               "{} has no CPU samples, so the other side's are not used: no function is named, and "
+                               "untimed code of the driver or the system counts as its caller's."},
+    [CAVEAT_NO_VULKAN_CALLS] = {"no-vulkan-calls", SEVERITY_NOTE,
+                                "{} does not show Vulkan's calls, so the driver's time counts as the runtime's, except "
+                                "where CPU samples of both sides tell them apart."},
     [CAVEAT_UNLIKE_MARKERS] =
         {"unlike-markers", SEVERITY_NOTE,
          "The sides do not have the same markers, so the game's own time is compared as a whole."},

@@ -155,7 +155,7 @@ static void gather_children(struct comparer *comparer, const struct table *table
         uint32_t parent = causes_get(causes, id)->parent;
         double change = fabs(*times_of(table, id, 1) - *times_of(table, id, 0));
         bool joins =
-            parent && !wraps[parent] &&
+            parent && !wraps[parent] && causes_get(causes, id)->owner == causes_get(causes, parent)->owner &&
             (change <= OWN_ROW_SHARE * all_effects || changes_with_parent((const double(*)[SIDES])whole, id, parent));
         rows[id] = joins ? parent : id;
         if (joins)
@@ -164,7 +164,7 @@ static void gather_children(struct comparer *comparer, const struct table *table
     for (uint32_t id = 1; id <= causes->all.count; id++)
         rows[id] = rows[rows[id]];
     for (uint32_t id = 1; id <= causes->all.count; id++)
-        rows[id] = rows[comparer->folded[id]];
+        rows[id] = rows[comparer->folded.items[id]];
     free(wraps);
     free(whole);
 }

@@ -31,6 +31,10 @@ static void copy_facts(struct run *run, const struct timeline *timeline, const s
     run->gpu_from_load = summary->gpu_from_load;
     run->has_no_rate = summary->has_no_rate;
     run->is_unclosed = process->is_unclosed;
+    run->times_calls = process->times_calls;
+    run->times_driver = process->times_driver;
+    run->sample_period = summary->cpu_samples ? process->sample_period : 0;
+    run->translation = summary->translation;
     run->silent_for = summary->silent_for;
     run->has_calls = summary->thread;
     run->shows_waits = process->shows_waits && summary->thread;
@@ -116,6 +120,7 @@ void run_free(struct run *run)
         array_free(&sensor->samples);
     }
     array_free(&run->sensors);
+    array_free(&run->cpu_samples);
     array_free(&run->phases);
     array_free(&run->left_out);
     notes_free(&run->warnings);

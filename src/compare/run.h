@@ -25,9 +25,17 @@ typedef ARRAY(struct share) share_list;
 struct step {
     struct interval time;
     uint32_t track, cause;
+    uint32_t thread_name; /* a text of the causes, or 0 */
 };
 
 typedef ARRAY(struct step) step_list;
+
+/* A CPU sample on the critical path. */
+struct run_sample {
+    uint32_t frame, cause;
+    uint32_t module, function; /* texts of the causes */
+    bool spins;
+};
 
 struct run_setting {
     char *key, *value;
@@ -62,6 +70,9 @@ struct run {
     bool sampled, has_gpu, has_calls;
     bool shows_waits, gpu_from_load, has_no_rate;
     bool is_replay, is_unclosed;
+    bool times_calls, times_driver;
+    int64_t sample_period; /* 0 without CPU samples */
+    struct translation translation;
     int64_t silent_for;
     uint64_t generated_frames;
     int64_t over_budget;
@@ -75,6 +86,7 @@ struct run {
      * MEASURE_BUSY there are two paths, the CPU's and the GPU's, and work counts in the frame that submitted it. */
     share_list shares[MEASURES];
     step_list steps[MEASURES]; /* in order of time; by MEASURE_BUSY, the GPU's */
+    ARRAY(struct run_sample) cpu_samples;
 
     /* Set by the comparison */
     size_t warm_up;       /* how many frames are left out at the start */

@@ -4,10 +4,15 @@
 #include <math.h>
 
 /* In a replay, only the calls are the runtime's. Between them the replayer reads its file. */
-static bool counts(const struct comparison *comparison, uint32_t cause)
+static bool counts(const struct comparer *comparer, uint32_t id)
 {
+    const struct comparison *comparison = comparer->comparison;
+    const struct cause *folded = causes_get(&comparison->causes, comparer->folded.items[id]);
+    uint32_t cause = cause_without_samples(&comparison->causes, id);
     enum cause_kind kind = causes_get(&comparison->causes, cause)->kind;
 
+    if (cause_is_module(folded) && (folded->owner == OWNER_RUNTIME || folded->owner == OWNER_DRIVER))
+        return true;
     return !comparison->is_replay || kind == CAUSE_CALL || kind == CAUSE_THREAD ||
            (cause_where(&comparison->causes, cause) != WHERE_CPU && kind != CAUSE_WORKER);
 }
@@ -21,8 +26,8 @@ static void keep_shares(struct series *series, const struct comparer *comparer, 
         places[run->kept.items[i]] = i + 1;
     array_reserve(&series->shares, run->shares[comparison->measure].count);
     ARRAY_EACH (share, &run->shares[comparison->measure]) {
-        if (places[share->frame] && (comparison->measure == MEASURE_FRAME || counts(comparison, share->cause)))
-            array_add(&series->shares, (struct share){places[share->frame] - 1, comparer->folded[share->cause],
+        if (places[share->frame] && (comparison->measure == MEASURE_FRAME || counts(comparer, share->cause)))
+            array_add(&series->shares, (struct share){places[share->frame] - 1, comparer->folded.items[share->cause],
                                                       share->total, share->critical});
     }
     free(places);

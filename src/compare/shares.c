@@ -11,6 +11,7 @@ struct sorter {
     const struct timeline *timeline;
     uint32_t process;
     struct cause_mapping mapping;
+    struct map texts; /* the timeline's names, as texts of the comparison's causes */
 };
 
 static void add_share(share_list *shares, struct share share)
@@ -55,12 +56,42 @@ static struct share weights_on_path(const struct sorter *sorter, const struct pa
     return (struct share){.cause = step->cause, .total = is_new, .critical = 1};
 }
 
+static uint32_t map_text(struct sorter *sorter, uint32_t name)
+{
+    uint32_t text = name ? map_get(&sorter->texts, name, 0) : 0;
+
+    if (name && !text) {
+        text = intern_add(&sorter->mapping.to->strings, timeline_text(sorter->timeline, name),
+                          timeline_text_size(sorter->timeline, name));
+        map_put(&sorter->texts, name, 0, text);
+    }
+    return text;
+}
+
+static void add_samples(struct sorter *sorter, const struct path_step *step, uint32_t thread)
+{
+    struct sample_range samples = graph_samples_in(sorter->graph, thread, step->time);
+
+    ARRAY_EACH (sample, &samples) {
+        const struct code_site *site = timeline_site(sorter->timeline, sample->site);
+        uint32_t cause = causes_map(&sorter->mapping, sample->cause ? sample->cause : step->cause);
+        array_add(&sorter->run->cpu_samples,
+                  (struct run_sample){run_frame_at(sorter->run, sample->time), cause, map_text(sorter, site->module),
+                                      map_text(sorter, site->function), sample->spins});
+    }
+}
+
 static void follow_frames(struct sorter *sorter, const path_steps *steps)
 {
     array_reserve(&sorter->run->steps[MEASURE_FRAME], steps->count);
     ARRAY_EACH (step, steps) {
+        uint32_t thread = path_step_thread(sorter->graph, step), name = 0;
+        if (thread && timeline_track(sorter->timeline, thread)->process == sorter->process) {
+            name = map_text(sorter, timeline_track(sorter->timeline, thread)->label);
+            add_samples(sorter, step, thread);
+        }
         array_add(&sorter->run->steps[MEASURE_FRAME],
-                  (struct step){step->time, step->track, causes_map(&sorter->mapping, step->cause)});
+                  (struct step){step->time, step->track, causes_map(&sorter->mapping, step->cause), name});
         spread_over_frames(sorter, MEASURE_FRAME, step->time, weights_on_path(sorter, step));
     }
 }
@@ -125,6 +156,7 @@ static void follow_gpu(struct sorter *sorter, work_list *all)
 
 static bool is_cpu_work(const struct causes *causes, uint32_t id)
 {
+    id = cause_without_samples(causes, id);
     return cause_where(causes, id) == WHERE_CPU || causes_get(causes, id)->kind == CAUSE_WORKER;
 }
 
@@ -263,4 +295,5 @@ void shares_find(struct run *run, struct graph *graph, const struct process_summ
     add_pipelines(&sorter);
     add_submissions(&sorter);
     array_free(&sorter.mapping.ids);
+    map_free(&sorter.texts);
 }

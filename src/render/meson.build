@@ -1,5 +1,6 @@
 render_sources = files(
-  'bottleneck.c', 'frames.c', 'console.c', 'csv.c', 'doctor.c', 'document.c', 'note.c', 'records.c', 'redact.c', 'stalls.c',
+  'bottleneck.c', 'code.c', 'frames.c', 'console.c', 'csv.c', 'doctor.c', 'document.c', 'note.c', 'records.c',
+  'redact.c', 'stalls.c',
   'captures/check.c', 'captures/faults.c', 'captures/notes.c', 'captures/replay.c',
   'diff/json.c', 'diff/page.c', 'diff/page_frames.c', 'diff/page_side.c', 'diff/sentences.c', 'diff/text.c',
   'page/data.c', 'page/page.c',

@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "base/json.h"
+#include "base/text.h"
 
 /* Appends the stall's sentence. Without `numbers` it is the same for every stall of its group. */
 void stall_describe(const struct analysis *analysis, const struct stall *stall, bool numbers, struct buffer *out);
@@ -19,6 +20,13 @@ void bottleneck_describe_finding(const struct analysis *analysis, const struct p
 void layers_describe(const double layers[OWNERS], bool with_signs, struct buffer *out);
 void layers_write_json(struct json *json, const double layers[OWNERS]);
 void phase_write_json(struct json *json, const struct phase *phase, int64_t origin);
+
+/* Append "decode of physics.dll", "physics.dll+0x1a2b0" or "physics.dll". */
+void code_describe(const char *module, const char *function, struct buffer *out);
+void site_describe(const struct timeline *timeline, uint32_t id, struct buffer *out);
+
+struct short_text command_count_text(double count);
+void translation_write_json(struct json *json, const struct translation *translation);
 
 const char *phase_kind_name(const struct phase *phase);
 const char *stall_kind_name(enum stall_kind kind);

@@ -253,6 +253,11 @@ void stall_describe(const struct analysis *analysis, const struct stall *stall, 
         previous = link->span ? timeline_span(analysis->timeline, link->span) : previous;
     }
     say(&writer, ".");
+    if (numbers && stall->site) {
+        say(&writer, " Most of that time went to ");
+        site_describe(analysis->timeline, stall->site, out);
+        say(&writer, ".");
+    }
     if (numbers && stall->busy >= LEAST_BUSY)
         buffer_format(out, " For the first %.1f ms it still had earlier packets.", time_ms(stall->busy));
 }

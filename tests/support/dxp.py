@@ -30,6 +30,7 @@ TYPES = {
     "finish": (8, "", "", None),
     "linux_thread": (9, "linux_pid linux_tid", "II", None),
     "ring_start": (11, "", "", None),
+    "code_site": (12, "origin reserved", "II", "text"),
     "mark": (16, "", "", "text"),
     "begin": (17, "", "", "text"),
     "end": (18, "", "", None),
@@ -53,6 +54,8 @@ TYPES = {
     "quick_calls": (45, "start", "Q", "data"),
     "thread_wait": (64, "end woken_at waker timed_out", "QQII", None),
     "open_wait": (65, "start fence value waiter reserved", "QQQII", None),
+    "cpu_sample": (66, "site caller", "II", None),
+    "off_cpu": (67, "end", "Q", None),
 }
 NAMES = {number: name for name, (number, *_) in TYPES.items()}
 
@@ -71,6 +74,7 @@ METHOD = numbered("own_submit own_list own_reset own_object reset_allocator rese
 EVENT = numbered("begin end mark new_pipeline")
 WORK = numbered("geometry screen dispatch rays clear uav_clear buffer_copy texture_copy resolve", 1)
 STAGE = numbered("vs hs ds gs as ms ps cs lib")
+ORIGIN = numbered("unknown program windows linux driver vulkan_layer dxparity")
 NO_TIMESTAMP = 0xffffffff
 
 

@@ -7,7 +7,8 @@ import { TrackKind } from "../common/kinds.js";
  * @typedef {{start: number, end: number}} Interval
  * @typedef {{a: number, b: number, delta: number, a_interval: number[], b_interval: number[], interval: number[],
  *     verdict: string}} Figure
- * @typedef {{name: string, detail: string | null, within?: string | null, own_ms: Figure | null}} Entry
+ * @typedef {{name: string, detail: string | null, within?: string | null, thread?: string, module?: string,
+ *     function?: string, own_ms: Figure | null}} Entry
  * @typedef {Entry & {where: string, delta_ms: number, interval_ms: number[], minor: boolean, hidden: boolean,
  *     stands_out?: boolean}} Cause
  * @typedef {{path: string, choice: string, runs: unknown[]}} Choice
@@ -18,6 +19,7 @@ import { TrackKind } from "../common/kinds.js";
  *     busy_ms?: Figure, median_ms: Figure | null, p99_ms: Figure | null, hitches_per_1000: Figure | null,
  *     cpu_busy_ms: Figure | null, gpu_busy_ms: Figure | null, causes: Cause[], unexplained_ms: number,
  *     unexplained_interval_ms: number[], common_text: string | null, memory_pressure: string | null,
+ *     commands_text: string | null,
  *     pipelines: Entry[], submissions: Entry[], notes: string[], frames: {frame: number, a_ms: number, b_ms: number,
  *     submission: string | null, submission_delta_ms: number}[]}} Comparison
  * @typedef {{kind: number, title: string, steps: string, causes: string, lanes: {layer: number, boxes: string}[]}} RawTrack

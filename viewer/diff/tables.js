@@ -18,7 +18,7 @@ function makeSetup(title, minor) {
 function fillHeader() {
     const { a, b, headline, summary } = comparison,
         minor = makeSetup("", true),
-        colon = headline.indexOf(":") + 1;
+        lead = headline.search(/[:.] /) + 1;
     document.title = `${b.path} against ${a.path} - dxparity ${facts.version}`;
     byId("choices").append(
         ...[a, b].map((side, index) =>
@@ -30,7 +30,7 @@ function fillHeader() {
             make("p", "faint", `The traces show no ${minor ? "major " : ""}difference in the set-up.`),
         minor ? make("details", "", make("summary", "", "Minor differences, and what only one side tells"), minor) : "",
     );
-    byId("verdict").append(make("b", "", headline.slice(0, colon)), headline.slice(colon));
+    byId("verdict").append(make("b", "", headline.slice(0, lead)), headline.slice(lead));
     byId("verdict").after(
         ...[summary.slice(headline.length), comparison.layers_text, comparison.sensors_text].flatMap(text =>
             text ? make("p", "qualifier", text) : [],
@@ -46,7 +46,9 @@ function fillHeader() {
         byId("method").append(" ", Object.assign(link, { className: "link" }));
     }
     byId("findings").append(
-        ...[comparison.common_text, comparison.memory_pressure].flatMap(text => (text ? make("p", "", text) : [])),
+        ...[comparison.common_text, comparison.memory_pressure, comparison.commands_text].flatMap(text =>
+            text ? make("p", "", text) : [],
+        ),
     );
 }
 

@@ -111,7 +111,9 @@ function makeCopyButton(text, holder) {
 
 /** @param {Entry} entry @param {number} row makes the name choose that cause, unless it is 0 */
 export function makeName(entry, row) {
-    const detail = [entry.within && `in ${entry.within}`, entry.detail].filter(Boolean).join("; ");
+    const code = [entry.function, entry.module !== entry.name && entry.module].filter(Boolean).join(" of ");
+    const thread = entry.thread && entry.thread !== entry.name && `on ${entry.thread}`;
+    const detail = [entry.within && `in ${entry.within}`, code, thread, entry.detail].filter(Boolean).join("; ");
     const whole = detail ? `${entry.name} (${detail})` : entry.name;
     const name = row ? makeButton(entry.name, () => chooseCause(row)) : make("span", "", entry.name);
     if (row) Object.assign(name, { className: "link" }).dataset.row = String(row);

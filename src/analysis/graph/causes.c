@@ -117,6 +117,15 @@ uint32_t causes_map(struct cause_mapping *mapping, uint32_t id)
     return mapping->ids.items[id];
 }
 
+uint32_t cause_without_samples(const struct causes *causes, uint32_t id)
+{
+    const struct cause *cause = causes_get(causes, id);
+
+    if (!cause_is_module(cause))
+        return id;
+    return cause->parent ? cause->parent : FIXED_CPU;
+}
+
 enum where cause_where(const struct causes *causes, uint32_t id)
 {
     switch (causes_get(causes, id)->kind) {
@@ -128,6 +137,8 @@ enum where cause_where(const struct causes *causes, uint32_t id)
     case CAUSE_MARKER:
     case CAUSE_OWN:
     case CAUSE_THREAD:
+    case CAUSE_MODULE:
+    case CAUSE_MODULE_IN_CALL:
         return WHERE_CPU;
     case CAUSE_WAIT:
     case CAUSE_WORKER:

@@ -6,6 +6,8 @@
 /* Further causes of a kind share one entry. */
 #define CAUSE_LIMIT 20000
 
+#define FROM_CPU_SAMPLES "from CPU samples"
+
 /* Whose time it is. Users know these as layers. */
 enum owner {
     OWNER_UNKNOWN,
@@ -31,6 +33,10 @@ enum cause_kind {
     CAUSE_WAIT,
     CAUSE_WORKER, /* a wait for another thread, which is in a marker */
     CAUSE_UNEXPLAINED,
+
+    /* Time that CPU samples show in another layer's module than its parent's: outside timed calls, or in one. */
+    CAUSE_MODULE,
+    CAUSE_MODULE_IN_CALL,
 
     /* Other ways to divide the GPU's time, which are listed apart. */
     CAUSE_PIPELINE,
@@ -78,7 +84,7 @@ enum fixed_cause {
 
 struct cause {
     enum cause_kind kind;
-    uint32_t parent; /* the pass or marker around it, which has a lower id; or 0 */
+    uint32_t parent; /* the pass, marker or call around it, which has a lower id; or 0 */
     uint32_t name, detail, key;
     enum owner owner;
     bool inferred; /* a pass that no marker named */
@@ -121,6 +127,14 @@ static inline const char *causes_text(const struct causes *causes, uint32_t id)
 {
     return intern_get(&causes->strings, id);
 }
+
+static inline bool cause_is_module(const struct cause *cause)
+{
+    return cause->kind == CAUSE_MODULE || cause->kind == CAUSE_MODULE_IN_CALL;
+}
+
+/* The cause that would have this one's time without CPU samples. */
+uint32_t cause_without_samples(const struct causes *causes, uint32_t id);
 
 enum where cause_where(const struct causes *causes, uint32_t id);
 const char *where_name(enum where where);

@@ -63,6 +63,7 @@ void graph_free(struct graph *graph)
         array_free(&graph->tracks[id].pieces);
         array_free(&graph->tracks[id].frame_ends);
         array_free(&graph->tracks[id].tallies);
+        array_free(&graph->tracks[id].samples);
         if (graph->work_ends)
             array_free(&graph->work_ends[id]);
     }

@@ -53,15 +53,30 @@ struct piece {
     uint32_t cause; /* 0 for a wait */
     bool is_own;    /* outside calls and waits */
     bool in_list;   /* a command list is being recorded */
+    uint32_t host;  /* of tallied calls: the cause that their time was taken from */
 };
 
 typedef ARRAY(struct piece) piece_list;
+
+/* A CPU sample, and the cause that has its time. */
+struct placed_sample {
+    int64_t time;
+    uint32_t site;  /* the library's caller, where that is known */
+    uint32_t cause; /* 0 in a wait */
+    bool spins;     /* on the clock, so the site does not tell who does */
+};
+
+struct sample_range {
+    const struct placed_sample *items;
+    size_t count;
+};
 
 struct graph_track {
     segment_list segments;
     piece_list pieces;    /* of a thread or an engine */
     time_list frame_ends; /* when a busy queue came to a Present */
     ARRAY(const struct tally *) tallies;
+    ARRAY(struct placed_sample) samples; /* once it has had pieces */
     bool has_lane, has_pieces;
 
     /* A queue, or a thread that presents, submits or has its scheduling traced. A path stays on such a track until that
@@ -124,6 +139,12 @@ void graph_walk_frames(struct graph *graph, const struct process_summary *summar
 void graph_walk_wait(struct graph *graph, const struct span *wait, struct interval time, segment_list *scratch,
                      path_steps *steps);
 
+/* samples.c. The thread on which the step's time went by, or 0. */
+uint32_t path_step_thread(const struct graph *graph, const struct path_step *step);
+struct sample_range graph_samples_in(const struct graph *graph, uint32_t thread, struct interval time);
+int64_t graph_sample_period(const struct graph *graph, uint32_t thread);
+enum owner code_owner(enum code_kind kind);
+
 /* The rest is for the files that build lanes. */
 
 /* What ended a wait. The track is 0 if nothing is known to have. */
@@ -152,6 +173,9 @@ bool thread_feeds_driver(const char *name);
 
 /* pieces.c */
 const piece_list *graph_pieces(struct graph *graph, uint32_t track);
+
+/* samples.c: cuts the thread's pieces further. */
+void graph_apply_samples(struct graph *graph, uint32_t thread);
 
 /* gaps.c: appends time in which work or its result was on its way between a thread and the GPU. */
 void graph_add_gap(struct graph *graph, uint32_t process, segment_list *segments, struct segment gap);

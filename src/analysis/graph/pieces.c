@@ -119,6 +119,7 @@ static int64_t take_time(struct cutter *cutter, const struct tally *tally, uint3
             continue;
 
         struct piece taken = {{time_max(piece->time.start, piece->time.end - left), piece->time.end}, 0, cause};
+        taken.host = piece->cause;
         left -= interval_length(taken.time);
         if (taken.time.start == piece->time.start) {
             *piece = taken;
@@ -202,6 +203,7 @@ static void cut_track(struct graph *graph, uint32_t id)
     cut_until(&cutter, timeline->end);
     if (is_thread && !(process && timeline_setting(timeline, process, SETTING_CALLS)))
         doubt_time_before_lists(timeline, &track->pieces);
+    graph_apply_samples(graph, id);
     array_free(&spans);
 }
 

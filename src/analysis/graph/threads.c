@@ -247,7 +247,8 @@ void graph_add_wait(struct graph *graph, segment_list *segments, const struct sp
 /* A game's many other threads would swamp the unnamed time and the waits of the one that matters. */
 static enum counting counting_of(const struct graph *graph, uint32_t thread, const struct piece *piece)
 {
-    enum cause_kind kind = piece->cause ? causes_get(&graph->causes, piece->cause)->kind : CAUSE_WAIT;
+    uint32_t cause = piece->cause ? cause_without_samples(&graph->causes, piece->cause) : 0;
+    enum cause_kind kind = cause ? causes_get(&graph->causes, cause)->kind : CAUSE_WAIT;
     uint32_t process = timeline_track(graph->timeline, thread)->process;
 
     if (kind != CAUSE_OWN && kind != CAUSE_WAIT && kind != CAUSE_WORKER)

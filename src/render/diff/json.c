@@ -84,6 +84,7 @@ static void put_side(struct writer *writer, const char *key, const struct side *
     put_path(writer, "path", side->path);
     side_describe(side, &writer->text);
     put_text(writer, "choice");
+    translation_write_json(writer->json, &side->translation);
     json_open_array(writer->json, "runs");
     ARRAY_EACH (run, &side->runs)
         put_run(writer, run);
@@ -108,6 +109,31 @@ static void put_setup(struct writer *writer)
     json_close_array(json);
 }
 
+static void put_if_known(const struct writer *writer, const char *key, uint32_t text)
+{
+    if (text)
+        json_text(writer->json, key, causes_text(&writer->comparison->causes, text));
+}
+
+static void put_place(const struct writer *writer, const struct row *row)
+{
+    put_if_known(writer, "thread", row->thread);
+    put_if_known(writer, "module", row->module);
+    put_if_known(writer, "function", row->function);
+    if (!row->function_count)
+        return;
+    json_open_array(writer->json, "functions");
+    for (const struct function_change *change = row->functions; change < row->functions + row->function_count;
+         change++) {
+        json_open_object(writer->json, NULL);
+        put_if_known(writer, "module", change->module);
+        put_if_known(writer, "function", change->function);
+        json_number(writer->json, "delta_ms", change->delta * MS);
+        json_close_object(writer->json);
+    }
+    json_close_array(writer->json);
+}
+
 static void put_cause(struct writer *writer, const struct row *row)
 {
     const struct comparison *comparison = writer->comparison;
@@ -118,6 +144,7 @@ static void put_cause(struct writer *writer, const struct row *row)
     put_estimate(json, "delta_ms", "interval_ms", row->effect, MS);
     cause_describe_parents(&comparison->causes, row->cause, &writer->text);
     put_text(writer, "within");
+    put_place(writer, row);
     json_bool(json, "inferred", causes_get(&comparison->causes, row->cause)->inferred);
     json_bool(json, "minor", !row_matters(comparison, row));
     json_bool(json, "hidden", row_is_hidden(comparison, row));
@@ -243,6 +270,8 @@ void diff_json_write(struct json *json, const char *key, const struct comparison
     put_text(&writer, "common_text");
     comparison_describe_memory(comparison, &writer.text);
     put_text(&writer, "memory_pressure");
+    comparison_describe_commands(comparison, &writer.text);
+    put_text(&writer, "commands_text");
     put_rows(&writer, "pipelines", &comparison->pipelines);
     put_rows(&writer, "submissions", &comparison->submissions);
     put_pairs(&writer);

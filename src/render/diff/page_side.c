@@ -150,7 +150,8 @@ static void put_causes(struct side_writer *writer, uint32_t track)
         const piece_list *pieces =
             graph_pieces(graph, track * (timeline_track(writer->timeline, track)->kind != TRACK_QUEUE));
         ARRAY_EACH (piece, pieces) {
-            if (piece->span && piece->cause && is_shown(writer->excerpt, piece->time))
+            if (piece->span && piece->cause && is_shown(writer->excerpt, piece->time) &&
+                !cause_is_module(causes_get(&graph->causes, piece->cause)))
                 map_put(&writer->span_rows, piece->span, 0, row_of(writer, causes_map(&writer->mapping, piece->cause)));
         }
         ARRAY_EACH (segment, segments) {

@@ -11,6 +11,9 @@
 #define CLEAR_ROWS_NAMED 3
 #define WARNINGS_NAMED 12
 
+/* The headline names a cause that has this share of the difference. */
+#define MAIN_SHARE 0.3
+
 /* The innermost so many. Thousands of rows may repeat them. */
 #define PARENTS_NAMED 16
 
@@ -24,6 +27,52 @@ const char *outcome_name(enum outcome verdict)
     return names[verdict];
 }
 
+static struct short_text difference_text(double ns)
+{
+    return text_fixed(fabs(ns) / NS_PER_MS, fabs(ns) < NS_PER_MS ? 2 : 1);
+}
+
+void row_describe_place(const struct comparison *comparison, const struct row *row, struct buffer *out)
+{
+    const struct causes *causes = &comparison->causes;
+    uint32_t name = causes_get(causes, row->cause)->name;
+
+    if (row->function || (row->module && row->module != name)) {
+        buffer_add_text(out, ", in ");
+        if (row->module == name)
+            buffer_format(out, "%.200s", causes_text(causes, row->function));
+        else
+            code_describe(causes_text(causes, row->module), causes_text(causes, row->function), out);
+    }
+    if (row->thread && row->thread != name)
+        buffer_format(out, ", on %.200s", causes_text(causes, row->thread));
+}
+
+static void describe_main_row(const struct comparison *comparison, struct buffer *out)
+{
+    static const char *const places[OWNERS] = {[OWNER_UNKNOWN] = "in no known layer",
+                                               [OWNER_GAME] = "in the game",
+                                               [OWNER_RUNTIME] = "in the runtime",
+                                               [OWNER_DRIVER] = "in the driver",
+                                               [OWNER_SYSTEM] = "in the system",
+                                               [OWNER_RECORDER] = "in the recorder",
+                                               [OWNER_GPU] = "on the GPU",
+                                               [OWNER_DISPLAY] = "in the display's pacing"};
+    const struct row *row = comparison->rows.items;
+
+    if (!comparison->rows.count || !row_is_clear(row) ||
+        row->effect.value / comparison->measured.delta.value < MAIN_SHARE)
+        return;
+    const struct cause *cause = causes_get(&comparison->causes, row->cause);
+    buffer_format(out, " %s ms is %s: %s%.200s", difference_text(row->effect.value).text, places[cause->owner],
+                  cause->kind == CAUSE_THREAD ? "thread " : "", causes_text(&comparison->causes, cause->name));
+    if (cause->kind == CAUSE_MODULE_IN_CALL && cause->parent)
+        buffer_format(out, " under %.200s",
+                      causes_text(&comparison->causes, causes_get(&comparison->causes, cause->parent)->name));
+    row_describe_place(comparison, row, out);
+    buffer_add_text(out, ".");
+}
+
 void comparison_describe_headline(const struct comparison *comparison, struct buffer *out)
 {
     const struct figure *time = &comparison->measured;
@@ -33,14 +82,16 @@ void comparison_describe_headline(const struct comparison *comparison, struct bu
         buffer_add_text(out, "Unclear: these runs cannot be compared.");
         return;
     }
-    if (comparison->verdict == OUTCOME_UNCLEAR)
-        buffer_add_text(out, "Unclear: ");
-    else if (comparison->verdict == OUTCOME_SAME)
-        buffer_add_text(out, "A and B are the same: ");
-    else
-        buffer_format(out, "B is %s: ", outcome_name(comparison->verdict));
-    buffer_format(out, "%s %.2f ms against A's %.2f, which is %+.1f%% (95%% interval: %+.1f%% to %+.1f%%).",
-                  comparison->measure == MEASURE_BUSY ? "a frame's busy time is" : "a frame takes",
+    if (outcome_is_change(comparison->verdict)) {
+        buffer_format(out, "B is %s ms %s.", difference_text(time->delta.value).text,
+                      outcome_name(comparison->verdict));
+        describe_main_row(comparison, out);
+        buffer_add_text(out, " A");
+    } else {
+        buffer_add_text(out, comparison->verdict == OUTCOME_SAME ? "A and B are the same: a" : "Unclear: a");
+    }
+    buffer_format(out, " %s %.2f ms against A's %.2f, which is %+.1f%% (95%% interval: %+.1f%% to %+.1f%%).",
+                  comparison->measure == MEASURE_BUSY ? "frame's busy time is" : "frame takes",
                   time->b.value / NS_PER_MS, time->a.value / NS_PER_MS, percent->value, percent->low, percent->high);
 }
 
@@ -59,6 +110,7 @@ static void describe_clear_rows(const struct comparison *comparison, struct buff
                       causes_text(&comparison->causes, cause->name));
         if (cause->inferred && cause->detail)
             buffer_format(out, " (%.200s)", causes_text(&comparison->causes, cause->detail));
+        row_describe_place(comparison, row, out);
         buffer_format(out, ", %.1f ms %s", fabs(row->own.delta.value) / NS_PER_MS, outcome_name(row->own.verdict));
     }
     buffer_add_text(out, named ? "." : "");
@@ -124,6 +176,24 @@ void comparison_describe_sensors(const struct comparison *comparison, struct buf
             else
                 buffer_format(out, "%.0f%s%s", sensor->means[side], strcmp(sensor->unit, "%") ? " " : "", sensor->unit);
         }
+    }
+    buffer_add_text(out, named ? "." : "");
+}
+
+void comparison_describe_commands(const struct comparison *comparison, struct buffer *out)
+{
+    const struct translation *a = &comparison->sides[0].translation, *b = &comparison->sides[1].translation;
+    size_t named = 0;
+
+    for (enum command_kind command = 0; command < COMMAND_KINDS; command++) {
+        if (!command_differs(comparison, command))
+            continue;
+        buffer_format(out, "%s%s against %s Vulkan %s", named++ ? "; " : "What a frame became, A against B: ",
+                      command_count_text(a->vulkan[command]).text, command_count_text(b->vulkan[command]).text,
+                      command_name(command));
+        if (a->direct3d[command] + b->direct3d[command] > 0)
+            buffer_format(out, ", from Direct3D's %s against %s", command_count_text(a->direct3d[command]).text,
+                          command_count_text(b->direct3d[command]).text);
     }
     buffer_add_text(out, named ? "." : "");
 }

@@ -4,6 +4,7 @@
 #include "render/diff/sentences.h"
 #include "render/document.h"
 #include "render/note.h"
+#include "render/sentences.h"
 
 #include <math.h>
 
@@ -123,16 +124,17 @@ static void write_figures(struct writer *writer)
     document_close_table(&writer->document);
 }
 
-static void write_name(struct writer *writer, uint32_t id)
+static void write_name(struct writer *writer, const struct row *row)
 {
     const struct causes *causes = &writer->comparison->causes;
-    const struct cause *cause = causes_get(causes, id);
+    const struct cause *cause = causes_get(causes, row->cause);
 
     buffer_add_text(&writer->text, causes_text(causes, cause->name));
     if (cause->parent) {
         buffer_add_text(&writer->text, ", in ");
-        cause_describe_parents(causes, id, &writer->text);
+        cause_describe_parents(causes, row->cause, &writer->text);
     }
+    row_describe_place(writer->comparison, row, &writer->text);
     if (cause->detail)
         buffer_format(&writer->text, " (%s)", causes_text(causes, cause->detail));
     document_cell(&writer->document, "%s", take_text(writer));
@@ -169,7 +171,7 @@ static void write_causes(struct writer *writer)
         document_cell(document, "%s", where_name(cause_where(&comparison->causes, row->cause)));
         document_cell(document, "%s", owner_name(causes_get(&comparison->causes, row->cause)->owner));
         write_times(writer, row);
-        write_name(writer, row->cause);
+        write_name(writer, row);
     }
     if (shown < comparison->rows.count) {
         document_cell(document, "%+.3f", shown_value(rest / NS_PER_MS));
@@ -185,6 +187,27 @@ static void write_causes(struct writer *writer)
     document_close_table(document);
 }
 
+static void write_functions(struct writer *writer)
+{
+    const struct causes *causes = &writer->comparison->causes;
+    size_t count = 0;
+
+    ARRAY_EACH (row, &writer->comparison->rows) {
+        for (size_t i = 0; i < row->function_count && count < writer->rows; i++) {
+            const struct function_change *change = &row->functions[i];
+            if (!count++)
+                open_table(writer, "Functions that changed, by CPU samples", "rll",
+                           (const char *[]){"ms a frame", "layer", "function", NULL});
+            document_cell(&writer->document, "%+.3f", change->delta / NS_PER_MS);
+            document_cell(&writer->document, "%s", owner_name(causes_get(causes, row->cause)->owner));
+            code_describe(causes_text(causes, change->module), causes_text(causes, change->function), &writer->text);
+            document_cell(&writer->document, "%s", take_text(writer));
+        }
+    }
+    if (count)
+        document_close_table(&writer->document);
+}
+
 static void write_changes(struct writer *writer, const char *title, const row_list *rows)
 {
     size_t count = 0;
@@ -196,7 +219,7 @@ static void write_changes(struct writer *writer, const char *title, const row_li
             open_table(writer, title, "rrrrl", (const char *[]){"ms a frame", "95%", "A", "B", "", NULL});
         write_change(writer, row->own.delta, 1.0 / NS_PER_MS);
         write_times(writer, row);
-        write_name(writer, row->cause);
+        write_name(writer, row);
     }
     if (count > writer->rows) {
         write_blanks(writer, 4);
@@ -248,6 +271,8 @@ void diff_text_write(FILE *out, const struct comparison *comparison, unsigned fl
     write_sentences(&writer, comparison_describe_method);
     write_figures(&writer);
     write_causes(&writer);
+    write_functions(&writer);
+    write_sentences(&writer, comparison_describe_commands);
     write_sentences(&writer, comparison_describe_common);
     write_sentences(&writer, comparison_describe_memory);
     write_changes(&writer, "Changed, but hidden behind other work", &comparison->rows);

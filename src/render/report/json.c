@@ -56,6 +56,39 @@ static void put_times(struct printer *printer, const char *key, const named_time
     json_close_array(json);
 }
 
+static void put_code(struct printer *printer, uint32_t module, uint32_t function)
+{
+    put_name(printer, "module", module);
+    if (function)
+        put_name(printer, "function", function);
+}
+
+static void put_site(struct printer *printer, uint32_t id)
+{
+    if (id)
+        put_code(printer, timeline_site(printer->timeline, id)->module, timeline_site(printer->timeline, id)->function);
+}
+
+/* With `all`, each has its share of so many samples in place of its time. */
+static void put_code_times(struct printer *printer, const char *key, const code_times *times, uint64_t all)
+{
+    struct json *json = &printer->json;
+
+    json_open_array(json, key);
+    ARRAY_EACH (time, times) {
+        json_open_object(json, NULL);
+        put_code(printer, time->module, time->function);
+        json_text(json, "layer", owner_name(time->owner));
+        json_uint(json, "samples", time->samples);
+        if (all)
+            json_number(json, "percent", 100 * (double)time->samples / (double)all);
+        else
+            put_ms(printer, "ms", time->time);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 static void put_event(struct printer *printer, const struct frame_event *event)
 {
     const struct span *span = event->span;
@@ -161,6 +194,7 @@ static void put_phases_and_hitches(struct printer *printer, const struct process
         put_ms(printer, "ms", (double)frame_length(frame));
         json_text(json, "cause", cause ? causes_text(causes, cause->name) : NULL);
         json_text(json, "layer", owner_name(cause ? cause->owner : OWNER_UNKNOWN));
+        put_site(printer, hitch->site);
         json_close_object(json);
     }
     json_close_array(json);
@@ -181,6 +215,13 @@ static void put_process(struct printer *printer, const struct process_summary *s
         put_times(printer, "pipelines", &summary->pipelines, "gpu_ms");
     put_times(printer, "calls", &summary->calls, "cpu_ms");
     put_times(printer, "marker_spans", &summary->markers, "cpu_ms");
+    if (summary->cpu_samples) {
+        json_uint(json, "cpu_samples", summary->cpu_samples);
+        put_code_times(printer, "modules", &summary->modules, 0);
+        put_code_times(printer, "functions", &summary->functions, 0);
+        put_code_times(printer, "all_modules", &summary->all_modules, summary->cpu_samples);
+    }
+    translation_write_json(json, &summary->translation);
     if (markers.kind != MARKERS_NONE) {
         put_times(printer, "marker_gaps", &summary->gaps, "cpu_ms");
         put_marked_frames(printer, summary, markers);
@@ -216,6 +257,7 @@ static void put_stall(struct printer *printer, const struct stall *stall)
     printer->text.count = 0;
     stall_describe(printer->analysis, stall, true, &printer->text);
     json_text(json, "cause", buffer_text(&printer->text));
+    put_site(printer, stall->site);
     json_bool(json, "guessed", stall->is_guessed);
     json_bool(json, "loading", stall->is_loading);
     json_open_object(json, "blocked_by");

@@ -79,10 +79,26 @@ static void print_phases(const struct printer *printer, const struct process_sum
     print_more(printer->rows, summary->phases.count);
 }
 
-/* The longest, in order of time. */
-static void print_hitches(const struct printer *printer, const struct process_summary *summary)
+static const char *describe_hitch(struct printer *printer, const struct hitch *hitch)
 {
     const struct causes *causes = &printer->analysis->graph->causes;
+    const struct cause *cause = hitch->cause ? causes_get(causes, hitch->cause) : NULL;
+
+    printer->text.count = 0;
+    buffer_add_text(&printer->text, cause ? causes_text(causes, cause->name) : "not shown by the trace");
+    if (cause && cause->parent && cause->kind != CAUSE_MODULE &&
+        cause->owner != causes_get(causes, cause->parent)->owner)
+        buffer_format(&printer->text, ", in %s", causes_text(causes, causes_get(causes, cause->parent)->name));
+    if (hitch->site) {
+        buffer_add_text(&printer->text, ": ");
+        site_describe(printer->timeline, hitch->site, &printer->text);
+    }
+    return buffer_text(&printer->text);
+}
+
+/* The longest, in order of time. */
+static void print_hitches(struct printer *printer, const struct process_summary *summary)
+{
     size_t count = summary->hitches.count, shown = 0;
     time_list lengths = {0};
 
@@ -97,11 +113,38 @@ static void print_hitches(const struct printer *printer, const struct process_su
         const struct frame *frame = summary->frames.items[hitch->frame].frame;
         if (frame_length(frame) >= lengths.items[count - min_u64(count, printer->rows)] && shown++ < printer->rows)
             console_print("  %12.3f %10.2f  %s\n", moment_ms(printer, frame->start), time_ms(frame_length(frame)),
-                          hitch->cause ? causes_text(causes, causes_get(causes, hitch->cause)->name)
-                                       : "not shown by the trace");
+                          describe_hitch(printer, hitch));
     }
     print_more(printer->rows, count);
     array_free(&lengths);
+}
+
+static void print_code(struct printer *printer, const char *title, const code_times *times)
+{
+    if (!times->count)
+        return;
+    console_print("\n  %12s %10s %11s  %s\n", "ms a frame", "samples", "layer", title);
+    for (size_t i = 0; i < min_u64(times->count, printer->rows); i++) {
+        const struct code_time *time = &times->items[i];
+        printer->text.count = 0;
+        code_describe(timeline_text(printer->timeline, time->module), timeline_text(printer->timeline, time->function),
+                      &printer->text);
+        console_print("  %12.3f %10s %11s  %s\n", time->time / NS_PER_MS, text_count(time->samples).text,
+                      owner_name(time->owner), buffer_text(&printer->text));
+    }
+    print_more(printer->rows, times->count);
+}
+
+static void print_translation(const struct translation *translation)
+{
+    if (!translation->is_known)
+        return;
+    console_print("\n  %12s %10s  %s\n", "Direct3D", "Vulkan", "What a frame became");
+    for (enum command_kind command = 0; command < COMMAND_KINDS; command++) {
+        if (translation->direct3d[command] > 0 || translation->vulkan[command] > 0)
+            console_print("  %12s %10s  %s\n", command_count_text(translation->direct3d[command]).text,
+                          command_count_text(translation->vulkan[command]).text, command_name(command));
+    }
 }
 
 static void print_frames(struct printer *printer, const struct process_summary *summary)
@@ -243,6 +286,9 @@ static void print_process(struct printer *printer, const struct process_summary 
     print_times(printer, summary->frame_count, "Pipeline on the GPU, by draw or dispatch", &summary->pipelines);
     print_times(printer, summary->frame_count, "Marker, without graphics waits", &summary->markers);
     print_times(printer, summary->frame_count, "Call, on any thread", &summary->calls);
+    print_code(printer, "Module on the critical path", &summary->modules);
+    print_code(printer, "Function on the critical path", &summary->functions);
+    print_translation(&summary->translation);
     print_stalls(printer, &summary->groups);
 
     if (everything && process->settings.count) {
