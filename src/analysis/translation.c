@@ -23,11 +23,12 @@ bool tally_is_count(const struct timeline *timeline, const struct tally *tally)
 
 static void count_tally(const struct timeline *timeline, const struct tally *tally, struct translation *counts)
 {
+    const char *name = timeline_text(timeline, tally->name);
     bool is_vulkan = tally_is_count(timeline, tally);
-    const char *name = timeline_text(timeline, tally->name) + (is_vulkan ? strlen(VULKAN_TALLY) : 0);
+    size_t skipped = is_vulkan ? strnlen(name, strlen(VULKAN_TALLY)) : 0;
 
     for (enum command_kind command = 0; command < COMMAND_KINDS; command++) {
-        if (!strcmp(name, command_name(command)))
+        if (!strcmp(name + skipped, command_name(command)))
             (is_vulkan ? counts->vulkan : counts->direct3d)[command] += (double)tally->calls;
     }
 }

@@ -75,6 +75,7 @@ def test_a_slow_command_in_the_driver_is_named(diff, part, lists):
     assert place(first) == ("driver", "libvulkan_lvp.so", "lvp_CmdBarrier")
     assert first["delta_ms"] == pytest.approx(5, rel=0.1)
     assert_layers(result, 0.5, driver=5)
+    assert all(abs(other["delta_ms"]) < 0.3 for other in result["causes"][1:])
 
 
 @pytest.mark.parametrize("part", ["own", "between"])
@@ -90,8 +91,8 @@ def test_a_function_that_got_faster_is_named(diff):
     assert place(result["causes"][0]) == ("game", "physics.dll", "step")
     assert result["causes"][0]["functions"] == [
         {"module": "physics.dll", "function": "step", "delta_ms": pytest.approx(-4, rel=0.1)}]
-    assert re.match(r"B is [\d.]+ ms faster\. [\d.]+ ms is in the game: The game's own code, in step of physics.dll\. "
-                    r"A frame takes .*95% interval", result["headline"])
+    assert re.match(r"B is [\d.]+ ms faster\. [\d.]+ ms is in the game: The game's own code, mostly in step of "
+                    r"physics.dll\. A frame takes .*95% interval", result["headline"])
 
 
 def test_a_marker_that_grew_in_many_functions_stays_one_cause(diff):
@@ -170,7 +171,7 @@ def test_hitches_and_stalls_name_their_function(tmp_path):
     result, text = dxparity_json("report", path), dxparity("report", path).stdout
     assert [place(hitch) for hitch in result["processes"][0]["hitches"]] == [("game", "physics.dll", "solve")]
     assert {stall.get("function") for stall in result["stalls"]} == {"step"}
-    assert "The game's own code: solve of physics.dll" in text
+    assert "The game's own code, mostly in solve of physics.dll" in text
     assert "Most of that time went to step of physics.dll." in text
 
 

@@ -109,4 +109,5 @@ class Player:
             scene.add("submit", start, end=scene.ticks(end), queue=self.queue, recordings=recordings[:1],
                       first_execution=next(scene.executions))
             scene.present(self.queue, *self.spend([("d3d12core.dll!present", 0.05)]))
+        scene.length = self.now + 1
         return scene

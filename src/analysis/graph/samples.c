@@ -12,6 +12,9 @@
 #define CARRIED_PERIODS 16
 #define CARRIED_FRAMES 2
 
+/* This part of that credit is kept for the runtime's own samples, so that a slow driver does not displace them. */
+#define RESERVED_PART 4
+
 /* Modules that one cause can owe time to at once. */
 #define DEBT_LIMIT 32
 
@@ -120,6 +123,7 @@ static void survey(struct mover *mover, const piece_list *pieces)
     size_t frames = timeline_process(mover->timeline, mover->thread->process)->frames.count;
     mover->carried = time_from_double(CARRIED_PERIODS * (double)mover->period +
                                       (frames ? CARRIED_FRAMES * tallied / (double)frames : 0));
+    mover->runtime_credit = tallied > 0 ? mover->carried / RESERVED_PART : 0;
 }
 
 static uint32_t module_cause(struct mover *mover, const struct piece *piece, uint32_t from, struct debt debt)
@@ -188,9 +192,9 @@ static void pay(struct mover *mover, struct account *account, struct piece *rest
     }
 }
 
-static int64_t spend(int64_t *credit, int64_t wanted)
+static int64_t spend(int64_t *credit, int64_t wanted, int64_t reserve)
 {
-    int64_t spent = time_min(*credit, wanted);
+    int64_t spent = time_min(time_max(*credit - reserve, 0), wanted);
 
     *credit -= spent;
     return spent;
@@ -200,13 +204,14 @@ static int64_t spend(int64_t *credit, int64_t wanted)
 static void cover(struct mover *mover, struct debt *debt)
 {
     if (debt->owner != OWNER_GAME && debt->owner != OWNER_RECORDER) {
-        struct debt covered = {debt->module, debt->owner, spend(&mover->runtime_credit, debt->time)};
+        int64_t reserve = debt->owner == OWNER_RUNTIME ? 0 : mover->carried / RESERVED_PART;
+        struct debt covered = {debt->module, debt->owner, spend(&mover->runtime_credit, debt->time, reserve)};
         debt->time -= covered.time;
         if (debt->owner != OWNER_RUNTIME)
             owe(mover, &mover->tallied, covered);
     }
     if (debt->owner == OWNER_RUNTIME || debt->owner == OWNER_RECORDER)
-        debt->time -= spend(&mover->recorder_credit, debt->time);
+        debt->time -= spend(&mover->recorder_credit, debt->time, 0);
 }
 
 /* Nothing leaves a wait, a call of Vulkan or the recorder's work. What a timed call runs of the game is a callback. */

@@ -38,7 +38,7 @@ void row_describe_place(const struct comparison *comparison, const struct row *r
     uint32_t name = causes_get(causes, row->cause)->name;
 
     if (row->function || (row->module && row->module != name)) {
-        buffer_add_text(out, ", in ");
+        buffer_add_text(out, ", mostly in ");
         if (row->module == name)
             buffer_format(out, "%.200s", causes_text(causes, row->function));
         else

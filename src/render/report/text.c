@@ -90,7 +90,7 @@ static const char *describe_hitch(struct printer *printer, const struct hitch *h
         cause->owner != causes_get(causes, cause->parent)->owner)
         buffer_format(&printer->text, ", in %s", causes_text(causes, causes_get(causes, cause->parent)->name));
     if (hitch->site) {
-        buffer_add_text(&printer->text, ": ");
+        buffer_add_text(&printer->text, ", mostly in ");
         site_describe(printer->timeline, hitch->site, &printer->text);
     }
     return buffer_text(&printer->text);
