@@ -4,14 +4,14 @@
 
 #include <math.h>
 
+/* Shares of a row's difference. */
 #define MOST 0.6
+#define SPIN_SHARE 0.25
+#define LISTED_SHARE 0.05
 
 /* Growth is clear if it is this many standard deviations: of the counting of samples, and of this share of the time. */
 #define CLEAR_DEVIATIONS 3
 #define RUN_NOISE 0.05
-
-/* A function is listed if it has this share of the row's difference. */
-#define LISTED_SHARE 0.05
 
 enum level {
     LEVEL_PATH,    /* all of the row's time */
@@ -172,14 +172,15 @@ static void list_function(struct row *row, struct function_change change)
         row->functions[at] = change;
 }
 
-/* A spin on the clock leaves few samples in the code that spins. So there it is enough to have most of what grew. */
+/* A spin on the clock leaves few samples in the code that spins. It goes to what has most of the other growth. */
 static void judge(const struct finder *finder, const struct place *place, struct row *row, double all_growth)
 {
     size_t more = row->effect.value > 0;
     double whole = fmax(change_in(finder, row->cause, LEVEL_PATH, more), fabs(row->effect.value));
     double growth = clear_growth(finder, place, more);
-    bool spins = place->level != LEVEL_THREAD && change_in(finder, row->cause, LEVEL_SPIN, more) > MOST * whole;
-    bool has_most = growth > MOST * (spins ? all_growth : whole);
+    double spin = place->level == LEVEL_THREAD ? 0 : change_in(finder, row->cause, LEVEL_SPIN, more);
+    bool is_spinner = spin > SPIN_SHARE * whole && growth > MOST * all_growth;
+    bool has_most = growth + (is_spinner ? spin : 0) > MOST * whole;
 
     if (place->level == LEVEL_FUNCTION && growth > LISTED_SHARE * whole)
         list_function(row, (struct function_change){place->name, place->function, more ? growth : -growth});

@@ -79,7 +79,8 @@ def test_a_slow_command_in_the_driver_is_named(diff, part, lists):
 
 
 @pytest.mark.parametrize("part", ["own", "between"])
-@pytest.mark.parametrize("code", [SOLVE, spin_in(SOLVE), f"libc.so.6!memcpy {SOLVE}"], ids=["work", "spin", "library"])
+@pytest.mark.parametrize("code", [SOLVE, spin_in(SOLVE), spin_in(SOLVE, 100), f"libc.so.6!memcpy {SOLVE}"],
+                         ids=["work", "spin", "half-and-half", "library"])
 def test_a_slow_function_of_the_game_is_named(diff, part, code):
     first = diff(GAME, GAME.plus(**{part: (code, 15)}))["causes"][0]
     assert place(first) == ("game", "physics.dll", "solve")

@@ -15,9 +15,10 @@ MAIN, STEP = "game.exe!main", "physics.dll!step"
 RUNTIME, DRIVER = "d3d12core.dll!draw", "libvulkan_lvp.so!lvp_CmdDraw"
 
 
-def spin_in(code):
-    return {code: 0.02, "ntdll.so!__wine_syscall_dispatcher": 0.53, "ntdll.dll!RtlQueryPerformanceCounter": 0.05,
-            "[vdso]!+0x900 ntdll.so!+0x3a0": 0.4}
+def spin_in(code, weight=2):
+    """As sampled under Wine 8."""
+    return {code: weight, "ntdll.so!+0x3caf4": 63, "ntdll.dll!NtQueryPerformanceCounter": 7,
+            "[vdso]!clock_gettime ntdll.so!NtQueryPerformanceCounter": 28}
 
 
 @dataclass
