@@ -84,7 +84,7 @@ void coarse_divide(struct comparison *comparison)
     can.calls &= measure == MEASURE_FRAME || coarse_tells_cpu_busy(comparison);
     for (size_t side = 0; side < SIDES; side++) {
         ARRAY_EACH (run, &comparison->sides[side].runs) {
-            run->shares[measure].count = run->steps[measure].count = 0;
+            run->shares[measure].count = run->steps[measure].count = run->latency.count = 0;
             for (size_t at = 0; at < run->frames.count; at++)
                 (measure == MEASURE_FRAME ? divide_frame : divide_busy)(run, &run->shares[measure], at, can);
         }

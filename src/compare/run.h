@@ -86,6 +86,7 @@ struct run {
      * MEASURE_BUSY there are two paths, the CPU's and the GPU's, and work counts in the frame that submitted it. */
     share_list shares[MEASURES];
     step_list steps[MEASURES]; /* in order of time; by MEASURE_BUSY, the GPU's */
+    share_list latency;        /* of a replay: what comes on top of its busy time */
     ARRAY(struct run_sample) cpu_samples;
 
     /* Set by the comparison */

@@ -17,15 +17,16 @@ static bool counts(const struct comparer *comparer, uint32_t id)
            (cause_where(&comparison->causes, cause) != WHERE_CPU && kind != CAUSE_WORKER);
 }
 
-static void keep_shares(struct series *series, const struct comparer *comparer, const struct run *run)
+static void keep_shares(struct series *series, const struct comparer *comparer, const struct run *run,
+                        const share_list *shares)
 {
     const struct comparison *comparison = comparer->comparison;
     uint32_t *places = xcalloc(run->frames.count, sizeof(*places));
 
     for (size_t i = 0; i < run->kept.count; i++)
         places[run->kept.items[i]] = i + 1;
-    array_reserve(&series->shares, run->shares[comparison->measure].count);
-    ARRAY_EACH (share, &run->shares[comparison->measure]) {
+    array_reserve(&series->shares, shares->count);
+    ARRAY_EACH (share, shares) {
         if (places[share->frame] && (comparison->measure == MEASURE_FRAME || counts(comparer, share->cause)))
             array_add(&series->shares, (struct share){places[share->frame] - 1, comparer->folded.items[share->cause],
                                                       share->total, share->critical});
@@ -38,25 +39,23 @@ static bool is_gpu(const struct comparison *comparison, const struct share *shar
     return cause_where(&comparison->causes, share->cause) == WHERE_GPU;
 }
 
-static bool is_latency(const struct comparison *comparison, const struct share *share)
-{
-    return comparison->is_replay && causes_get(&comparison->causes, share->cause)->kind == CAUSE_WAIT;
-}
-
 /* Of a frame's two paths the longer is the critical one. A replay's latency comes on top. */
-static void measure_busy(struct series *series, const struct comparison *comparison)
+static void measure_busy(struct series *series, const struct comparer *comparer, const struct run *run)
 {
+    const struct comparison *comparison = comparer->comparison;
     double *cpu = series->values[SLOT_CPU_BUSY], *gpu = series->values[SLOT_GPU_BUSY];
 
     ARRAY_EACH (share, &series->shares)
-        (is_latency(comparison, share) ? series->values[SLOT_MEASURED]
-         : is_gpu(comparison, share)   ? gpu
-                                       : cpu)[share->frame] += share->critical;
+        (is_gpu(comparison, share) ? gpu : cpu)[share->frame] += share->critical;
     ARRAY_EACH (share, &series->shares)
-        share->critical *=
-            is_latency(comparison, share) || is_gpu(comparison, share) == (gpu[share->frame] >= cpu[share->frame]);
+        share->critical *= is_gpu(comparison, share) == (gpu[share->frame] >= cpu[share->frame]);
     for (size_t i = 0; i < series->count; i++)
-        series->values[SLOT_MEASURED][i] += fmax(cpu[i], gpu[i]);
+        series->values[SLOT_MEASURED][i] = fmax(cpu[i], gpu[i]);
+
+    size_t first = series->shares.count;
+    keep_shares(series, comparer, run, &run->latency);
+    for (size_t i = first; i < series->shares.count; i++)
+        series->values[SLOT_MEASURED][series->shares.items[i].frame] += series->shares.items[i].critical;
 }
 
 static void measure_frames(struct series *series, const struct run *run)
@@ -91,9 +90,9 @@ void series_build(struct series *series, const struct comparer *comparer, const 
         series->values[slot] = xcalloc(series->count, sizeof(double));
     for (size_t i = 0; i < series->count; i++)
         series->values[SLOT_FRAME][i] = (double)interval_length(run->frames.items[run->kept.items[i]].time);
-    keep_shares(series, comparer, run);
+    keep_shares(series, comparer, run, &run->shares[comparison->measure]);
     if (comparison->measure == MEASURE_BUSY)
-        measure_busy(series, comparison);
+        measure_busy(series, comparer, run);
     else
         measure_frames(series, run);
     hitches_measure(series, run, comparison->is_replay);

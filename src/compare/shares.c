@@ -27,7 +27,7 @@ static void add_share(share_list *shares, struct share share)
 }
 
 /* `weights` has the graph's cause, and 1 for each of the two times that this counts in. */
-static void spread_over_frames(struct sorter *sorter, enum measure measure, struct interval time, struct share weights)
+static void spread_over_frames(struct sorter *sorter, share_list *shares, struct interval time, struct share weights)
 {
     struct run *run = sorter->run;
     size_t first = array_search(&run->frames, time.end, time.start + 1);
@@ -36,8 +36,8 @@ static void spread_over_frames(struct sorter *sorter, enum measure measure, stru
                            budget_spend(sorter->graph->budget, i > first ? STEPS_A_SHARE : 0);
          i++) {
         double length = (double)interval_length(interval_clip(time, run->frames.items[i].time));
-        add_share(&run->shares[measure], (struct share){i, causes_map(&sorter->mapping, weights.cause),
-                                                        weights.total * length, weights.critical * length});
+        add_share(shares, (struct share){i, causes_map(&sorter->mapping, weights.cause), weights.total * length,
+                                         weights.critical * length});
     }
 }
 
@@ -92,7 +92,7 @@ static void follow_frames(struct sorter *sorter, const path_steps *steps)
         }
         array_add(&sorter->run->steps[MEASURE_FRAME],
                   (struct step){step->time, step->track, causes_map(&sorter->mapping, step->cause), name});
-        spread_over_frames(sorter, MEASURE_FRAME, step->time, weights_on_path(sorter, step));
+        spread_over_frames(sorter, &sorter->run->shares[MEASURE_FRAME], step->time, weights_on_path(sorter, step));
     }
 }
 
@@ -170,15 +170,16 @@ static void add_cpu_work(struct sorter *sorter, uint32_t thread, const struct se
         return;
     bool is_home = graph_home_thread(graph, sorter->process, segment->time.end) == thread;
     if (is_work && (is_home || segment->counting == COUNT_ALWAYS))
-        spread_over_frames(sorter, MEASURE_BUSY, segment->time,
+        spread_over_frames(sorter, &sorter->run->shares[MEASURE_BUSY], segment->time,
                            (struct share){0, segment->cause, segment->counting == COUNT_ALWAYS, is_home});
     if (is_work || !is_home)
         return;
     steps->count = 0;
     graph_walk(graph, thread, (struct interval){segment->since, segment->time.end}, steps);
     ARRAY_EACH (step, steps) {
-        if (step->track != thread && is_cpu_work(&graph->causes, step->cause))
-            spread_over_frames(sorter, MEASURE_BUSY, step->time, weights_on_path(sorter, step));
+        bool is_latency = sorter->run->is_replay && graph->tracks[step->track].is_runtimes;
+        if (step->track != thread && !is_latency && is_cpu_work(&graph->causes, step->cause))
+            spread_over_frames(sorter, &sorter->run->shares[MEASURE_BUSY], step->time, weights_on_path(sorter, step));
     }
 }
 
@@ -191,7 +192,8 @@ static void add_lanes(struct sorter *sorter)
         const segment_list *segments = graph_lane(sorter->graph, is_counted(sorter, track) ? track : 0);
         ARRAY_EACH (segment, segments) {
             if (segment->counting == COUNT_ALWAYS)
-                spread_over_frames(sorter, MEASURE_FRAME, segment->time, (struct share){0, segment->cause, 1, 0});
+                spread_over_frames(sorter, &sorter->run->shares[MEASURE_FRAME], segment->time,
+                                   (struct share){0, segment->cause, 1, 0});
             if (cause_where(&sorter->graph->causes, segment->cause) == WHERE_GPU)
                 array_add(&work, (struct work){segment, segment->time.end, .track = track});
             else
@@ -207,13 +209,16 @@ static void add_lanes(struct sorter *sorter)
 static void add_latency(struct sorter *sorter, const path_steps *steps)
 {
     ARRAY_EACH (step, steps) {
-        bool is_runtimes = step->segment && step->segment->role == ROLE_RUNTIME;
-        bool is_latency = step->cause == FIXED_LAUNCH || step->cause == FIXED_LIST_GAP ||
-                          step->cause == FIXED_HAND_OVER || step->cause == FIXED_FENCE ||
-                          step->cause == FIXED_PRESENT || step->cause == FIXED_QUEUE_PRESENT;
-        if (is_latency || is_runtimes)
-            spread_over_frames(sorter, MEASURE_BUSY, step->time,
-                               (struct share){0, is_latency ? step->cause : FIXED_LAUNCH, 1, 1});
+        struct share weights = {.cause = step->cause, .total = 1, .critical = 1};
+        if (cause_is_latency(step->cause) || step->cause == FIXED_PRESENT) {
+            spread_over_frames(sorter, &sorter->run->latency, step->time, weights);
+        } else if (step->segment && step->segment->role == ROLE_RUNTIME) {
+            weights.cause = FIXED_LAUNCH;
+            spread_over_frames(sorter, &sorter->run->latency, step->time, weights);
+        } else if (step->segment && sorter->graph->tracks[step->track].is_runtimes &&
+                   is_cpu_work(&sorter->graph->causes, step->cause)) {
+            spread_over_frames(sorter, &sorter->run->latency, step->time, weights_on_path(sorter, step));
+        }
     }
 }
 

@@ -139,6 +139,12 @@ uint32_t cause_without_samples(const struct causes *causes, uint32_t id)
     return cause->parent ? cause->parent : FIXED_CPU;
 }
 
+bool cause_is_latency(uint32_t id)
+{
+    return id == FIXED_LAUNCH || id == FIXED_DRIVER_LAUNCH || id == FIXED_RUNTIME_UNSEEN || id == FIXED_LIST_GAP ||
+           id == FIXED_HAND_OVER || id == FIXED_QUEUE_PRESENT || id == FIXED_FENCE;
+}
+
 enum where cause_where(const struct causes *causes, uint32_t id)
 {
     switch (causes_get(causes, id)->kind) {

@@ -140,6 +140,9 @@ static inline bool cause_is_module(const struct cause *cause)
 /* The cause that would have this one's time without CPU samples. */
 uint32_t cause_without_samples(const struct causes *causes, uint32_t id);
 
+/* Work or its result is on its way between a thread and the GPU. */
+bool cause_is_latency(uint32_t id);
+
 enum where cause_where(const struct causes *causes, uint32_t id);
 const char *where_name(enum where where);
 const char *owner_name(enum owner owner);
