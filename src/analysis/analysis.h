@@ -150,6 +150,7 @@ struct hitch {
 struct code_time {
     uint32_t module, function;
     enum owner owner;
+    bool spins; /* on the clock, for its caller */
     uint64_t samples;
     double time;
 };
@@ -167,7 +168,7 @@ enum command_kind {
     COMMAND_KINDS,
 };
 
-/* How many of each a mean frame has. NAN for those of Direct3D that are not counted. */
+/* How many of each a mean frame has. NAN for those that are not counted. */
 struct translation {
     bool is_known;
     double direct3d[COMMAND_KINDS], vulkan[COMMAND_KINDS];

@@ -7,7 +7,8 @@
 /* `ids` finds an entry by its list, its layer and its names. */
 static void add_sample(struct map *ids, code_times *list, struct code_time code, double time)
 {
-    uint64_t place = (uintptr_t)list + code.owner, names = (uint64_t)code.module << 32 | code.function;
+    uint64_t place = (uintptr_t)list + 2 * (uint64_t)code.owner + code.spins,
+             names = (uint64_t)code.module << 32 | code.function;
     uint64_t id = map_get(ids, place, names);
 
     if (!id) {
@@ -32,7 +33,8 @@ static void add_path(const struct analyser *analyser, struct map *ids, struct pr
             enum owner owner = causes_get(&graph->causes, sample->cause ? sample->cause : step->cause)->owner;
             add_sample(ids, &summary->modules, (struct code_time){site->module, 0, owner}, each);
             if (site->function)
-                add_sample(ids, &summary->functions, (struct code_time){site->module, site->function, owner}, each);
+                add_sample(ids, &summary->functions,
+                           (struct code_time){site->module, site->function, owner, sample->spins}, each);
         }
     }
 }

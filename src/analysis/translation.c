@@ -64,4 +64,6 @@ void translation_count(const struct analyser *analyser, struct process_summary *
         counts->direct3d[command] = is_counted ? counts->direct3d[command] / (double)summary->frames.count : NAN;
         counts->vulkan[command] /= (double)summary->frames.count;
     }
+    if (!counts->vulkan[COMMAND_BUFFERS])
+        counts->vulkan[COMMAND_BUFFERS] = NAN;
 }

@@ -62,18 +62,14 @@ static void average_translations(struct comparison *comparison)
     }
 }
 
-static bool counts_differ(double a, double b)
-{
-    return fabs(a - b) > fmax(LEAST_COUNT_CHANGE, COUNT_CHANGE_SHARE * fmin(a, b));
-}
-
 bool command_differs(const struct comparison *comparison, enum command_kind command)
 {
     const struct translation *a = &comparison->sides[0].translation, *b = &comparison->sides[1].translation;
 
-    return a->is_known && b->is_known &&
-           (counts_differ(a->vulkan[command], b->vulkan[command]) ||
-            counts_differ(a->direct3d[command], b->direct3d[command]));
+    if (!a->is_known || !b->is_known)
+        return false;
+    return fabs(a->vulkan[command] - b->vulkan[command]) >
+           fmax(LEAST_COUNT_CHANGE, COUNT_CHANGE_SHARE * fmin(a->vulkan[command], b->vulkan[command]));
 }
 
 bool comparison_make(struct comparison *comparison, struct error *err)

@@ -65,7 +65,7 @@ struct row {
     struct estimate effect; /* its part of the difference */
     struct estimate excess; /* of a pass: how much more it changed than by the common factor */
     bool stands_out;
-    uint32_t thread, module, function;                  /* texts of the causes: what has most of the effect, or 0 */
+    uint32_t call, thread, module, function;            /* texts of the causes: what has most of the effect, or 0 */
     struct function_change functions[FUNCTIONS_LISTED]; /* those that clearly changed with it, the most first */
     size_t function_count;
 };

@@ -60,11 +60,9 @@ static void hide_direct3d_calls(struct folder *folder)
         struct cause cause = folder_current(folder, id);
         uint32_t *folded = &folder->comparer->folded.items[id];
         bool is_runtimes = cause.owner == OWNER_RUNTIME && cause.kind == CAUSE_THREAD;
-        if (is_vulkan_call(&cause) && cause.parent)
-            *folded = folder_add_like(folder, cause, cause.kind, 0);
-        else if (by_layer && cause.owner != OWNER_UNKNOWN &&
-                 (cause_is_module(&cause) || is_direct3d_call(&cause) || is_runtimes))
-            *folded = folder_add_layer(folder, cause.owner, 0);
+        if (by_layer && cause.owner != OWNER_UNKNOWN &&
+            (cause_is_module(&cause) || is_direct3d_call(&cause) || is_runtimes))
+            *folded = folder_add_layer(folder, cause.owner);
         else if (is_direct3d_call(&cause) || *folded == FIXED_BEFORE_LIST || (!by_layer && *folded == FIXED_OWN))
             *folded = FIXED_CPU;
     }

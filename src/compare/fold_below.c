@@ -24,27 +24,28 @@ static bool is_systems_module(const struct cause *cause)
     return cause_is_module(cause) && cause->owner == OWNER_SYSTEM;
 }
 
-uint32_t folder_add_like(struct folder *folder, struct cause cause, enum cause_kind kind, uint32_t parent)
+/* The same cause, whatever it lies in. */
+static uint32_t add_whole(struct folder *folder, struct cause cause)
 {
     struct cause_text text = {causes_text(folder->causes, cause.name), causes_text(folder->causes, cause.detail),
                               .owner = cause.owner};
 
-    return causes_add(folder->causes, kind, parent, text);
+    return causes_add(folder->causes, cause_is_module(&cause) ? CAUSE_MODULE : cause.kind, 0, text);
 }
 
-uint32_t folder_add_layer(struct folder *folder, enum owner owner, uint32_t call)
+uint32_t folder_add_layer(struct folder *folder, enum owner owner)
 {
     static const char *const names[OWNERS] = {[OWNER_RUNTIME] = "The runtime's code",
                                               [OWNER_DRIVER] = "The driver's code",
                                               [OWNER_SYSTEM] = "The system's code",
                                               [OWNER_RECORDER] = "The recorder's code"};
 
-    return causes_add(folder->causes, call ? CAUSE_MODULE_IN_CALL : CAUSE_MODULE, call,
+    return causes_add(folder->causes, CAUSE_MODULE, 0,
                       (struct cause_text){names[owner], FROM_CPU_SAMPLES, .owner = owner});
 }
 
-/* Outside timed calls a module is one cause, whichever markers and tallied calls its time was taken from. */
-static void gather_modules(struct folder *folder)
+/* A module or a call of Vulkan is one cause, whichever markers and calls its time lies in. */
+static void gather(struct folder *folder)
 {
     uint32_t *folded = folder->comparer->folded.items;
 
@@ -52,8 +53,8 @@ static void gather_modules(struct folder *folder)
         struct cause cause = folder_current(folder, id);
         if (cause_is_module(&cause) && !folder->comparer->comparison->has_cpu_samples)
             folded[id] = cause_without_samples(folder->causes, id);
-        else if (cause.kind == CAUSE_MODULE)
-            folded[id] = cause.owner == OWNER_GAME ? FIXED_OWN : folder_add_like(folder, cause, CAUSE_MODULE, 0);
+        else if (cause_is_module(&cause) || is_vulkan_call(&cause))
+            folded[id] = cause.owner == OWNER_GAME ? FIXED_OWN : add_whole(folder, cause);
     }
 }
 
@@ -65,7 +66,7 @@ static void pair_modules_by_layer(struct folder *folder, is_member_of *is_member
     for (uint32_t id = 1; id <= folder->count; id++) {
         struct cause cause = folder_current(folder, id);
         if (is_member(&cause))
-            folder->comparer->folded.items[id] = folder_add_layer(folder, cause.owner, cause.parent);
+            folder->comparer->folded.items[id] = folder_add_layer(folder, cause.owner);
     }
 }
 
@@ -116,7 +117,7 @@ static uint32_t hide_nested_call(struct folder *folder, uint32_t call, bool has_
 
     if (has_run && folder->comparer->comparison->has_cpu_samples && cause->kind == CAUSE_CALL &&
         cause->owner == OWNER_RUNTIME)
-        return folder_add_layer(folder, OWNER_DRIVER, call);
+        return folder_add_layer(folder, OWNER_DRIVER);
     return call;
 }
 
@@ -139,6 +140,8 @@ static void hide_vulkan_calls(struct folder *folder, size_t poorer)
             continue;
         if (is_under_way(folder, id))
             folded[id] = under_way;
+        else if (cause_is_module(&cause) && cause.parent == FIXED_PRESENT)
+            folded[id] = FIXED_PRESENT;
         else if (is_vulkan_call(&cause))
             folded[id] = hide_nested_call(folder, cause.parent, 2 * time->sampled[!poorer] > time->all[!poorer]);
     }
@@ -163,7 +166,7 @@ void fold_below_direct3d(struct folder *folder)
     struct comparison *comparison = folder->comparer->comparison;
     bool lacks_vulkan = lacks_vulkan_calls(folder);
 
-    gather_modules(folder);
+    gather(folder);
     if (folder->has_cpu_samples[0] != folder->has_cpu_samples[1]) {
         hide_blocking(folder, folder->has_cpu_samples[0]);
         comparison_note(comparison, CAVEAT_NO_CPU_SAMPLES, field_side(folder->has_cpu_samples[0]));

@@ -31,7 +31,6 @@ bool folder_names_alike(const struct folder *folder, is_member_of *is_member);
 
 /* fold_below.c: modules and Vulkan's calls. */
 void fold_below_direct3d(struct folder *folder);
-uint32_t folder_add_like(struct folder *folder, struct cause cause, enum cause_kind kind, uint32_t parent);
 
-/* All of a layer's modules, in a timed call or with 0 outside those. */
-uint32_t folder_add_layer(struct folder *folder, enum owner owner, uint32_t call);
+/* The cause for all of a layer's modules. */
+uint32_t folder_add_layer(struct folder *folder, enum owner owner);

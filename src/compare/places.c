@@ -1,5 +1,5 @@
-/* Names the thread, the module and the function in which a row's difference lies, where one clearly has most of it.
- * Only time on the critical path counts. */
+/* Names the call, the thread, the module and the function in which a row's difference lies, where one clearly has most
+ * of it. Only time on the critical path counts. */
 #include "compare/comparer.h"
 
 #include <math.h>
@@ -16,6 +16,7 @@
 enum level {
     LEVEL_PATH,    /* all of the row's time */
     LEVEL_SPIN,    /* samples of a spin on the clock */
+    LEVEL_CALL,    /* name: that of the Direct3D call in which the driver or the system ran */
     LEVEL_THREAD,  /* name: the thread's */
     LEVEL_MODULE,  /* name: the module's */
     LEVEL_UNNAMED, /* likewise, for its samples without a symbol */
@@ -84,6 +85,17 @@ static void add_sample(struct finder *finder, const struct run_sample *sample, s
         add_time(finder, (struct place){cause, sample->module, .level = LEVEL_UNNAMED}, side, time, time * time);
 }
 
+/* 0 unless the cause lies in a call that its row does not name. */
+static uint32_t call_around(const struct comparison *comparison, uint32_t id)
+{
+    const struct cause *cause = causes_get(&comparison->causes, id);
+    bool is_in_call = cause->parent && (cause->kind == CAUSE_MODULE_IN_CALL || cause->kind == CAUSE_CALL);
+
+    return is_in_call && comparison->row_causes[id] != comparison->row_causes[cause->parent]
+               ? causes_get(&comparison->causes, cause->parent)->name
+               : 0;
+}
+
 static void add_run(struct finder *finder, const struct run *run, size_t side)
 {
     const struct comparison *comparison = finder->comparison;
@@ -95,11 +107,13 @@ static void add_run(struct finder *finder, const struct run *run, size_t side)
     ARRAY_EACH (kept, &run->kept)
         is_kept[*kept] = true;
     ARRAY_EACH (step, &run->steps[MEASURE_FRAME]) {
-        uint32_t cause = comparison->row_causes[step->cause];
+        uint32_t cause = comparison->row_causes[step->cause], call = call_around(comparison, step->cause);
         double time = weight * (double)interval_length(step->time);
         while (frame < run->frames.count && run->frames.items[frame].time.end <= step->time.start)
             frame++;
         on_path[cause] += is_kept[frame] ? time : 0;
+        if (is_kept[frame] && call)
+            add_time(finder, (struct place){cause, call, .level = LEVEL_CALL}, side, time, 0);
         if (is_kept[frame] && step->thread_name)
             add_time(finder, (struct place){cause, step->thread_name, .level = LEVEL_THREAD}, side, time, 0);
     }
@@ -127,10 +141,15 @@ static void add_foreign_modules(struct finder *finder)
     }
 }
 
+static bool is_sampled(const struct place *place)
+{
+    return place->level == LEVEL_MODULE || place->level == LEVEL_FUNCTION;
+}
+
 /* What may be the same code on that side: all that it has under no name, or under the name of another module. */
 static struct place counterpart(const struct finder *finder, const struct place *place, size_t side)
 {
-    if (place->level == LEVEL_THREAD)
+    if (!is_sampled(place))
         return *place;
     struct place module = find_place(finder, place->cause, LEVEL_MODULE, place->name);
     struct place unnamed = find_place(finder, place->cause, LEVEL_UNNAMED, place->name);
@@ -178,13 +197,15 @@ static void judge(const struct finder *finder, const struct place *place, struct
     size_t more = row->effect.value > 0;
     double whole = fmax(change_in(finder, row->cause, LEVEL_PATH, more), fabs(row->effect.value));
     double growth = clear_growth(finder, place, more);
-    double spin = place->level == LEVEL_THREAD ? 0 : change_in(finder, row->cause, LEVEL_SPIN, more);
+    double spin = is_sampled(place) ? change_in(finder, row->cause, LEVEL_SPIN, more) : 0;
     bool is_spinner = spin > SPIN_SHARE * whole && growth > MOST * all_growth;
     bool has_most = growth + (is_spinner ? spin : 0) > MOST * whole;
 
     if (place->level == LEVEL_FUNCTION && growth > LISTED_SHARE * whole)
         list_function(row, (struct function_change){place->name, place->function, more ? growth : -growth});
-    if (has_most && place->level == LEVEL_THREAD) {
+    if (has_most && place->level == LEVEL_CALL) {
+        row->call = place->name;
+    } else if (has_most && place->level == LEVEL_THREAD) {
         row->thread = place->name;
     } else if (has_most && place->level == LEVEL_FUNCTION) {
         row->module = place->name;
@@ -196,7 +217,7 @@ static void judge(const struct finder *finder, const struct place *place, struct
 
 static bool is_named(const struct place *place)
 {
-    return place->level == LEVEL_THREAD || place->level == LEVEL_MODULE || place->level == LEVEL_FUNCTION;
+    return place->level == LEVEL_CALL || place->level == LEVEL_THREAD || is_sampled(place);
 }
 
 void places_find(struct comparison *comparison)

@@ -8,6 +8,7 @@ from support.sampled_game import DRIVER, MAIN, RUNTIME, STEP, SampledGame, spin_
 from support.tool import dxparity, dxparity_json
 
 GAME = SampledGame()
+LAYERED = GAME.but(has_layer=True, vulkan=[(DRIVER, 0.2)])
 SOLVE, BARRIER, HEAP = "physics.dll!solve", "libvulkan_lvp.so!lvp_CmdBarrier", "ntdll.dll!RtlAllocateHeap"
 
 
@@ -155,6 +156,41 @@ def test_two_drivers_pair_by_layer(diff):
 def test_the_driver_inside_a_timed_call_keeps_that_call(diff):
     first = diff(GAME.plus(submit=(DRIVER, 1)), GAME.plus(submit=(DRIVER, 4)))["causes"][0]
     assert (first["within"], *place(first)) == ("ExecuteCommandLists", "driver", "libvulkan_lvp.so", "lvp_CmdDraw")
+
+
+def test_a_vulkan_call_is_named_with_the_call_around_it(diff):
+    result = diff(LAYERED, LAYERED.plus(vulkan=(BARRIER, 5)))
+    assert "in the driver: vkQueueSubmit, in ExecuteCommandLists, mostly in lvp_CmdBarrier" in result["headline"]
+    assert_layers(result, driver=5)
+
+
+def test_a_module_is_one_cause_in_all_calls(diff):
+    slow = (BARRIER, 2)
+    first = diff(LAYERED, LAYERED.plus(draws=slow, submit=slow, presenting=slow))["causes"][0]
+    assert (first["within"], *place(first)) == (None, "driver", "libvulkan_lvp.so", "lvp_CmdBarrier")
+    assert first["delta_ms"] == pytest.approx(6, rel=0.1)
+
+
+@pytest.mark.parametrize("hz_a, hz_b, layer", [(0, 0, "runtime"), (0, 1000, "runtime"), (1000, 1000, "driver")])
+def test_a_side_without_vulkans_calls_hides_the_others(diff, hz_a, hz_b, layer):
+    game = LAYERED.plus(vulkan=(DRIVER, 4), presenting=(DRIVER, 1))
+    result = diff(game.but(has_layer=False, hz=hz_a), game.but(hz=hz_b).plus(vulkan=(DRIVER, 2)))
+    assert_layers(result, **{layer: 2})
+    assert any(note.startswith("A does not show Vulkan's calls") for note in result["notes"])
+
+
+def test_a_vulkan_call_that_the_other_side_cannot_hold_is_still_named(diff):
+    first = diff(LAYERED.but(has_layer=False, hz=0), LAYERED.plus(vulkan=(DRIVER, 20)))["causes"][0]
+    assert (first["name"], first["layer"]) == ("vkQueueSubmit", "driver")
+
+
+def test_what_a_frame_became(report, diff):
+    process = report(LAYERED)
+    counts = {item["name"]: (item["direct3d"], item["vulkan"]) for item in process["commands"]}
+    assert (counts["draws"], counts["barriers"], counts["submissions"]) == ((40, 40), (0, 12), (1, 1))
+    assert not any(call["name"].startswith("Vulkan ") for call in process["calls"])
+    assert diff(LAYERED, LAYERED)["commands_text"] is None
+    assert "12 against 32 Vulkan barriers." in diff(LAYERED, LAYERED.but(barriers=8))["commands_text"]
 
 
 def test_report_lists_the_path_and_all_threads(report):

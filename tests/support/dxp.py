@@ -56,6 +56,8 @@ TYPES = {
     "open_wait": (65, "start fence value waiter reserved", "QQQII", None),
     "cpu_sample": (66, "site caller", "II", None),
     "off_cpu": (67, "end", "Q", None),
+    "vulkan_call": (80, "end object value result present_mode", "QQQiI", "data"),
+    "vulkan_counts": (81, "barriers render_passes draws dispatches copies reserved", "IIIIII", None),
 }
 NAMES = {number: name for name, (number, *_) in TYPES.items()}
 

@@ -13,6 +13,7 @@ ORIGINS = {"game.exe": "program", "physics.dll": "program", "d3d12core.dll": "wi
 # Code is "module!function", after any library that it called. A dict gives each its share of the time.
 MAIN, STEP = "game.exe!main", "physics.dll!step"
 RUNTIME, DRIVER = "d3d12core.dll!draw", "libvulkan_lvp.so!lvp_CmdDraw"
+VK_QUEUE_SUBMIT, VK_QUEUE = 1, 1 << 62 | 1
 
 
 def spin_in(code, weight=2):
@@ -33,6 +34,10 @@ class SampledGame:
     worker: list = field(default_factory=list)  # of the thread "Loader", which the frame waits for
     idler: list = field(default_factory=list)  # of a thread that it does not wait for
     hitch: list = field(default_factory=list)  # in one frame
+    vulkan: list = field(default_factory=list)  # in vkQueueSubmit, after each `submit`
+    presenting: list = field(default_factory=lambda: [("d3d12core.dll!present", 0.05)])
+    barriers: int = 3  # that each list becomes in Vulkan
+    has_layer: bool = False
     lists: int = 4
     frames: int = 150
     hz: int = 1000
@@ -86,7 +91,14 @@ class Player:
         scene.add("list", start, end=scene.ticks(self.now), recording=recording, list=1)
         scene.add("tally", self.now, dxp.TALLY["draw"], calls=10, sampled=10,
                   sampled_ticks=round((drawn - start) * TICKS_PER_MS))
+        if self.game.has_layer:
+            scene.add("vulkan_counts", self.now, barriers=self.game.barriers, draws=10)
         return recording
+
+    def submit_to_vulkan(self):
+        start, end = self.spend(self.game.vulkan)
+        if self.game.has_layer:
+            self.scene.add("vulkan_call", start, VK_QUEUE_SUBMIT, end=self.scene.ticks(end), object=VK_QUEUE)
 
     def wait_for_worker(self, number):
         self.scene.call("fence_wait", self.now - 0.001, self.now, tid=2)
@@ -106,9 +118,10 @@ class Player:
             if game.worker:
                 self.wait_for_worker(number)
             recordings = [self.record_list() for _ in range(game.lists)]
-            start, end = self.spend(game.submit)
-            scene.add("submit", start, end=scene.ticks(end), queue=self.queue, recordings=recordings[:1],
+            start, _ = self.spend(game.submit)
+            self.submit_to_vulkan()
+            scene.add("submit", start, end=scene.ticks(self.now), queue=self.queue, recordings=recordings[:1],
                       first_execution=next(scene.executions))
-            scene.present(self.queue, *self.spend([("d3d12core.dll!present", 0.05)]))
+            scene.present(self.queue, *self.spend(game.presenting))
         scene.length = self.now + 1
         return scene

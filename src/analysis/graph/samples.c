@@ -84,8 +84,12 @@ static bool is_in_system(const struct mover *mover, const struct cpu_sample *sam
     return owner == OWNER_SYSTEM || (owner == OWNER_UNKNOWN && reads_clock(mover, sample));
 }
 
-static uint32_t host_of(const struct piece *piece)
+/* The cause whose time a sample in the piece is, or 0. Where Vulkan's calls are timed, the driver waits in those, so in
+ * the rest of Present it works. */
+static uint32_t host_of(const struct mover *mover, const struct piece *piece)
 {
+    if (!piece->cause && piece->span && timeline_span(mover->timeline, piece->span)->kind == SPAN_PRESENT)
+        return driver_is_followed(mover->graph, mover->thread->process) ? FIXED_PRESENT : 0;
     return piece->host ? piece->host : piece->cause;
 }
 
@@ -106,11 +110,11 @@ static void survey(struct mover *mover, const piece_list *pieces)
     ARRAY_EACH (piece, pieces) {
         tallied += piece->host ? (double)interval_length(piece->time) : 0;
         for (size_t first = at; at < count && samples[at].time < piece->time.end; at++) {
-            if (!find_account(mover, host_of(piece))) {
+            if (!find_account(mover, host_of(mover, piece))) {
                 array_add(&mover->accounts, (struct account){0});
-                map_put(&mover->account_ids, host_of(piece), 0, mover->accounts.count);
+                map_put(&mover->account_ids, host_of(mover, piece), 0, mover->accounts.count);
             }
-            struct account *account = find_account(mover, host_of(piece));
+            struct account *account = find_account(mover, host_of(mover, piece));
             if (is_in_system(mover, &samples[at])) {
                 account->in_system++;
                 account->on_clock += reads_clock(mover, &samples[at]);
@@ -184,7 +188,8 @@ static void pay(struct mover *mover, struct account *account, struct piece *rest
     while (account->debts.count && rest->time.start < rest->time.end) {
         struct debt *debt = account->debts.items;
         int64_t paid = time_min(debt->time, interval_length(rest->time));
-        cut_off(mover, rest, rest->time.start + paid, module_cause(mover, rest, rest->cause, *debt));
+        cut_off(mover, rest, rest->time.start + paid,
+                module_cause(mover, rest, rest->cause ? rest->cause : FIXED_PRESENT, *debt));
         account->owed -= paid;
         debt->time -= paid;
         if (!debt->time)
@@ -217,18 +222,18 @@ static void cover(struct mover *mover, struct debt *debt)
 /* Nothing leaves a wait, a call of Vulkan or the recorder's work. What a timed call runs of the game is a callback. */
 static bool can_leave(const struct mover *mover, const struct piece *piece, enum owner to)
 {
-    if (!piece->cause || to == OWNER_UNKNOWN)
-        return false;
-    enum owner from = causes_get(&mover->graph->causes, host_of(piece))->owner;
-    if (to == from || from == OWNER_RECORDER)
+    if (!piece->cause)
+        return host_of(mover, piece) && to == OWNER_DRIVER;
+    enum owner from = causes_get(&mover->graph->causes, host_of(mover, piece))->owner;
+    if (to == OWNER_UNKNOWN || to == from || from == OWNER_RECORDER)
         return false;
     return piece->is_own || piece->host || (from == OWNER_RUNTIME && to != OWNER_GAME);
 }
 
 static struct placed_sample place(struct mover *mover, const struct piece *piece, const struct cpu_sample *sample)
 {
-    struct account *account = find_account(mover, host_of(piece));
-    struct placed_sample placed = {sample->time, site_of(sample), host_of(piece)};
+    struct account *account = find_account(mover, host_of(mover, piece));
+    struct placed_sample placed = {sample->time, site_of(sample), host_of(mover, piece)};
     struct debt debt = {timeline_site(mover->timeline, placed.site)->module, owner_of(mover, sample), mover->period};
 
     placed.spins = is_in_system(mover, sample) && (double)account->on_clock >= CLOCK_SHARE * (double)account->in_system;
@@ -237,8 +242,10 @@ static struct placed_sample place(struct mover *mover, const struct piece *piece
         bool is_open = piece->cause && causes_get(&mover->graph->causes, placed.cause)->owner == OWNER_UNKNOWN;
         debt.owner = is_open && debt.owner == OWNER_SYSTEM && account->games_lead >= 0 ? OWNER_GAME : OWNER_UNKNOWN;
     }
-    if (!can_leave(mover, piece, debt.owner))
+    if (!can_leave(mover, piece, debt.owner)) {
+        placed.cause = piece->cause ? placed.cause : 0;
         return placed;
+    }
     debt.module = debt.owner == OWNER_GAME ? 0 : debt.module;
     if (piece->is_own || piece->host)
         cover(mover, &debt);
@@ -256,7 +263,7 @@ static struct account *enter(struct mover *mover, const struct piece *piece)
     mover->runtime_credit = time_min(mover->runtime_credit, mover->carried);
     mover->recorder_credit = time_min(mover->recorder_credit, mover->carried);
     if (!piece->host)
-        return find_account(mover, piece->cause);
+        return find_account(mover, host_of(mover, piece));
     if (causes_get(&mover->graph->causes, piece->cause)->owner == OWNER_RECORDER) {
         mover->recorder_credit += interval_length(piece->time);
         return NULL;

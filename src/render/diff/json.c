@@ -143,6 +143,7 @@ static void put_cause(struct writer *writer, const struct row *row)
     json_text(json, "layer", owner_name(causes_get(&comparison->causes, row->cause)->owner));
     put_estimate(json, "delta_ms", "interval_ms", row->effect, MS);
     cause_describe_parents(&comparison->causes, row->cause, &writer->text);
+    buffer_add_text(&writer->text, causes_text(&comparison->causes, row->call));
     put_text(writer, "within");
     put_place(writer, row);
     json_bool(json, "inferred", causes_get(&comparison->causes, row->cause)->inferred);

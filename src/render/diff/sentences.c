@@ -11,8 +11,9 @@
 #define CLEAR_ROWS_NAMED 3
 #define WARNINGS_NAMED 12
 
-/* The headline names a cause that has this share of the difference. */
-#define MAIN_SHARE 0.3
+/* The headline names a cause that has such a share of the difference. With more, others make up for it. */
+#define LEAST_MAIN_SHARE 0.3
+#define MOST_MAIN_SHARE 1.5
 
 /* The innermost so many. Thousands of rows may repeat them. */
 #define PARENTS_NAMED 16
@@ -37,6 +38,8 @@ void row_describe_place(const struct comparison *comparison, const struct row *r
     const struct causes *causes = &comparison->causes;
     uint32_t name = causes_get(causes, row->cause)->name;
 
+    if (row->call)
+        buffer_format(out, ", in %.200s", causes_text(causes, row->call));
     if (row->function || (row->module && row->module != name)) {
         buffer_add_text(out, ", mostly in ");
         if (row->module == name)
@@ -59,16 +62,13 @@ static void describe_main_row(const struct comparison *comparison, struct buffer
                                                [OWNER_GPU] = "on the GPU",
                                                [OWNER_DISPLAY] = "in the display's pacing"};
     const struct row *row = comparison->rows.items;
+    double share = comparison->rows.count ? row->effect.value / comparison->measured.delta.value : 0;
 
-    if (!comparison->rows.count || !row_is_clear(row) ||
-        row->effect.value / comparison->measured.delta.value < MAIN_SHARE)
+    if (share < LEAST_MAIN_SHARE || share > MOST_MAIN_SHARE || !row_is_clear(row))
         return;
     const struct cause *cause = causes_get(&comparison->causes, row->cause);
     buffer_format(out, " %s ms is %s: %s%.200s", difference_text(row->effect.value).text, places[cause->owner],
                   cause->kind == CAUSE_THREAD ? "thread " : "", causes_text(&comparison->causes, cause->name));
-    if (cause->kind == CAUSE_MODULE_IN_CALL && cause->parent)
-        buffer_format(out, " under %.200s",
-                      causes_text(&comparison->causes, causes_get(&comparison->causes, cause->parent)->name));
     row_describe_place(comparison, row, out);
     buffer_add_text(out, ".");
 }

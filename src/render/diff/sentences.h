@@ -19,8 +19,9 @@ void side_describe(const struct side *side, struct buffer *out);
 /* The headline, and all that qualifies it. */
 void comparison_describe_verdict(const struct comparison *comparison, enum path_form paths, struct buffer *out);
 
-/* Appends ", mostly in decode of physics.dll, on Loader", as far as that is known and the row's name does not say it. */
+/* Appends ", in Map, mostly in decode of physics.dll, on Loader", as far as that is known and the row's name does not
+ * say it. */
 void row_describe_place(const struct comparison *comparison, const struct row *row, struct buffer *out);
 
-/* Appends the passes, markers or calls around a cause, outermost first: "Scene / Lighting". */
+/* Appends the passes or markers around a cause, outermost first: "Scene / Lighting". */
 void cause_describe_parents(const struct causes *causes, uint32_t id, struct buffer *out);

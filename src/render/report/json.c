@@ -80,6 +80,8 @@ static void put_code_times(struct printer *printer, const char *key, const code_
         put_code(printer, time->module, time->function);
         json_text(json, "layer", owner_name(time->owner));
         json_uint(json, "samples", time->samples);
+        if (time->spins)
+            json_bool(json, "spins", true);
         if (all)
             json_number(json, "percent", 100 * (double)time->samples / (double)all);
         else

@@ -129,8 +129,9 @@ static void print_code(struct printer *printer, const char *title, const code_ti
         printer->text.count = 0;
         code_describe(timeline_text(printer->timeline, time->module), timeline_text(printer->timeline, time->function),
                       &printer->text);
-        console_print("  %12.3f %10s %11s  %s\n", time->time / NS_PER_MS, text_count(time->samples).text,
-                      owner_name(time->owner), buffer_text(&printer->text));
+        console_print("  %12.3f %10s %11s  %s%s\n", time->time / NS_PER_MS, text_count(time->samples).text,
+                      owner_name(time->owner), buffer_text(&printer->text),
+                      time->spins ? " (in a spin on the clock)" : "");
     }
     print_more(printer->rows, times->count);
 }
