@@ -74,6 +74,7 @@ static void summary_free(struct process_summary *summary)
     array_free(&summary->passes);
     array_free(&summary->pipelines);
     array_free(&summary->engines);
+    array_free(&summary->runtime_work);
     array_free(&summary->markers);
     array_free(&summary->gaps);
     array_free(&summary->calls);
@@ -82,6 +83,9 @@ static void summary_free(struct process_summary *summary)
     array_free(&summary->phases);
     array_free(&summary->hitches);
     array_free(&summary->critical_path);
+    array_free(&summary->modules);
+    array_free(&summary->functions);
+    array_free(&summary->all_modules);
     notes_free(&summary->warnings);
 }
 
@@ -155,6 +159,8 @@ static bool analyse(struct analyser *analyser, struct error *err)
         bottleneck_find(analyser, summary);
         layers_find(analyser, summary);
         hitches_find(analyser, summary);
+        functions_find(analyser, summary);
+        translation_count(analyser, summary);
     }
     warnings_find(analyser);
     stalls_find(analyser);
@@ -169,7 +175,7 @@ bool analysis_run(struct analysis *analysis, const struct timeline *timeline, co
                   struct error *err)
 {
     *analysis = (struct analysis){timeline, *options};
-    analysis->budget.limit = STEP_LIMIT + STEPS_PER_SPAN * (uint64_t)timeline->spans.count;
+    analysis->budget.limit = STEP_LIMIT + STEPS_PER_SPAN * (timeline->spans.count + timeline->samples);
 
     struct analyser analyser = {
         .analysis = analysis,

@@ -28,6 +28,13 @@ static void add_time(struct map *ids, named_times *list, struct named_time time)
     entry->longest = time_max(entry->longest, time.longest);
 }
 
+static bool stands_for_vulkans_present(const struct timeline *timeline, const struct span *span)
+{
+    const struct process *process = timeline_process(timeline, span->process);
+
+    return span->kind == SPAN_PRESENT && process->times_driver && !process->times_calls;
+}
+
 static void add_span(struct analyser *analyser, struct map *ids, struct process_summary *summary,
                      const struct span *span)
 {
@@ -44,13 +51,16 @@ static void add_span(struct analyser *analyser, struct map *ids, struct process_
     } else if (span->kind == SPAN_WORK && !timeline_track(analyser->timeline, span->track)->process) {
         time.name = timeline_track(analyser->timeline, span->track)->name;
         add_time(ids, &summary->engines, time);
+    } else if (span->kind == SPAN_WORK && span->flags & SPAN_OF_RUNTIME) {
+        time.depth = 0;
+        add_time(ids, &summary->runtime_work, time);
     } else if (span->kind == SPAN_MARKER && layer == LAYER_MARKS && !(span->flags & SPAN_INCOMPLETE) &&
                (span->track == summary->thread || !summary->thread)) {
         time.longest = time.total = analyser_own_time(analyser, span->track, span_interval(span));
         time.loading = is_loading ? time.total : 0;
         add_time(ids, &summary->markers, time);
     } else if (layer == LAYER_ACTIVITY && timeline_track(analyser->timeline, span->track)->kind == TRACK_THREAD &&
-               span->kind != SPAN_SLEEP && length) {
+               span->kind != SPAN_SLEEP && length && !stands_for_vulkans_present(analyser->timeline, span)) {
         add_time(ids, &summary->calls, time);
     }
 }
@@ -193,7 +203,7 @@ static void add_tallies(const struct analyser *analyser, struct map *ids, struct
     double scale = recording > 0 && commands > recording ? recording / commands : 1;
     ARRAY_EACH (tally, &process->tallies) {
         int64_t spent = tally->in_lists ? time_from_double(scale * (double)tally->spent) : tally->spent;
-        if (analyser_in_range(analyser, tally->time))
+        if (analyser_in_range(analyser, tally->time) && !tally_is_count(analyser->timeline, tally))
             add_time(ids, &summary->calls,
                      (struct named_time){.name = tally->name,
                                          .count = tally->calls,
@@ -226,6 +236,7 @@ void totals_add_up(struct analyser *analyser)
         array_sort(&summary->passes, compare_totals);
         array_sort(&summary->pipelines, compare_totals);
         array_sort(&summary->engines, compare_totals);
+        array_sort(&summary->runtime_work, compare_totals);
         array_sort(&summary->markers, compare_totals);
         array_sort(&summary->gaps, compare_totals);
         array_sort(&summary->calls, compare_totals);

@@ -1,67 +1,119 @@
 /* What only one side tells apart would seem to vanish from the other. So it is compared as a whole. */
-#include "compare/comparer.h"
+#include "compare/folder.h"
 
 /* The sides name things alike if this share of either's time is in causes that both have. */
 #define COMMON_SHARE 0.5
 
-struct family {
-    uint32_t kinds; /* a bit for each */
-    uint32_t whole;
-    const struct note_kind *note;
-};
-
-static const struct family families[] = {
-    {1 << CAUSE_PASS | 1 << CAUSE_WORK, FIXED_GPU, &caveats[CAVEAT_UNLIKE_PASSES]},
-    {1 << CAUSE_CALL | 1 << CAUSE_RECORDING, FIXED_CPU, &caveats[CAVEAT_UNLIKE_CALLS]},
-    {1 << CAUSE_MARKER, FIXED_OWN, &caveats[CAVEAT_UNLIKE_MARKERS]},
-    {1 << CAUSE_WORKER, FIXED_THREADS, NULL},
-};
-
-static bool is_member(const struct causes *causes, const struct family *family, uint32_t id)
+static bool is_gpu_work(const struct cause *cause)
 {
-    return family->kinds >> causes_get(causes, id)->kind & 1;
+    return cause->kind == CAUSE_PASS || cause->kind == CAUSE_WORK;
 }
 
-static bool is_named_alike(const struct causes *causes, const struct family *family, double *const totals[SIDES])
+static bool is_direct3d_call(const struct cause *cause)
 {
+    return (cause->kind == CAUSE_CALL && !is_vulkan_call(cause)) || cause->kind == CAUSE_RECORDING;
+}
+
+static bool is_marker(const struct cause *cause)
+{
+    return cause->kind == CAUSE_MARKER;
+}
+
+static bool is_worker(const struct cause *cause)
+{
+    return cause->kind == CAUSE_WORKER;
+}
+
+bool folder_names_alike(const struct folder *folder, is_member_of *is_member)
+{
+    double(*totals)[SIDES] = xcalloc(folder->causes->all.count + 1, sizeof(*totals));
     double all[SIDES] = {0}, common[SIDES] = {0};
 
-    for (uint32_t id = 1; id <= causes->all.count; id++) {
-        for (size_t side = 0; side < SIDES && is_member(causes, family, id); side++) {
-            all[side] += totals[side][id];
-            common[side] += totals[!side][id] > 0 ? totals[side][id] : 0;
+    for (uint32_t id = 1; id <= folder->count; id++) {
+        for (size_t side = 0; side < SIDES; side++)
+            totals[folder->comparer->folded.items[id]][side] += folder->totals[side][id];
+    }
+    for (uint32_t id = 1; id <= folder->causes->all.count; id++) {
+        for (size_t side = 0; side < SIDES && is_member(causes_get(folder->causes, id)); side++) {
+            all[side] += totals[id][side];
+            common[side] += totals[id][!side] > 0 ? totals[id][side] : 0;
         }
     }
+    free(totals);
     return all[0] + all[1] <= 0 || common[0] > COMMON_SHARE * all[0] || common[1] > COMMON_SHARE * all[1];
+}
+
+static void fold_members(struct folder *folder, is_member_of *is_member, uint32_t whole)
+{
+    uint32_t *folded = folder->comparer->folded.items;
+
+    for (uint32_t id = 1; id <= folder->count; id++)
+        folded[id] = is_member(causes_get(folder->causes, folded[id])) ? whole : folded[id];
+}
+
+/* With samples on both sides the CPU's time still has its layers. */
+static void hide_direct3d_calls(struct folder *folder)
+{
+    bool by_layer = folder->comparer->comparison->has_cpu_samples;
+
+    for (uint32_t id = 1; id <= folder->count; id++) {
+        struct cause cause = folder_current(folder, id);
+        uint32_t *folded = &folder->comparer->folded.items[id];
+        bool is_runtimes = cause.owner == OWNER_RUNTIME && cause.kind == CAUSE_THREAD;
+        if (by_layer && cause.owner != OWNER_UNKNOWN &&
+            (cause_is_module(&cause) || is_direct3d_call(&cause) || is_runtimes))
+            *folded = folder_add_layer(folder, cause.owner);
+        else if (is_direct3d_call(&cause) || *folded == FIXED_BEFORE_LIST || (!by_layer && *folded == FIXED_OWN))
+            *folded = FIXED_CPU;
+    }
+}
+
+static void survey(struct folder *folder)
+{
+    struct comparison *comparison = folder->comparer->comparison;
+
+    for (size_t side = 0; side < SIDES; side++) {
+        folder->totals[side] = xcalloc(folder->count + 1, sizeof(double));
+        folder->has_cpu_samples[side] = folder->times_driver[side] = folder->times_calls[side] = !comparison->is_coarse;
+        ARRAY_EACH (run, &comparison->sides[side].runs) {
+            ARRAY_EACH (share, &run->shares[comparison->measure])
+                folder->totals[side][share->cause] += share->total;
+            folder->has_cpu_samples[side] &= run->sample_period > 0;
+            folder->times_driver[side] &= run->times_driver;
+            folder->times_calls[side] &= run->times_calls;
+        }
+    }
+    comparison->has_cpu_samples = folder->has_cpu_samples[0] && folder->has_cpu_samples[1];
 }
 
 void fold_to_common_detail(struct comparer *comparer)
 {
     struct comparison *comparison = comparer->comparison;
-    const struct causes *causes = &comparison->causes;
-    double *totals[SIDES];
+    struct folder folder = {comparer, &comparison->causes, comparison->causes.all.count};
 
-    comparer->folded = xcalloc(causes->all.count + 1, sizeof(uint32_t));
-    for (uint32_t id = 1; id <= causes->all.count; id++)
-        comparer->folded[id] = id;
-    for (size_t side = 0; side < SIDES; side++) {
-        totals[side] = xcalloc(causes->all.count + 1, sizeof(double));
-        ARRAY_EACH (run, &comparison->sides[side].runs) {
-            ARRAY_EACH (share, &run->shares[comparison->measure])
-                totals[side][share->cause] += share->total;
-        }
+    for (uint32_t id = 0; id <= folder.count; id++)
+        array_add(&comparer->folded, id);
+    survey(&folder);
+    fold_below_direct3d(&folder);
+    if (!folder_names_alike(&folder, is_gpu_work)) {
+        fold_members(&folder, is_gpu_work, FIXED_GPU);
+        comparison_note(comparison, CAVEAT_UNLIKE_PASSES);
     }
-    for (const struct family *family = families; family < families + COUNT_OF(families); family++) {
-        if (is_named_alike(causes, family, totals))
-            continue;
-        for (uint32_t id = 1; id <= causes->all.count; id++)
-            comparer->folded[id] =
-                is_member(causes, family, id) ? comparer->folded[family->whole] : comparer->folded[id];
-        if (family->whole == FIXED_CPU)
-            comparer->folded[FIXED_OWN] = comparer->folded[FIXED_BEFORE_LIST] = FIXED_CPU;
-        if (family->note)
-            notes_add(&comparison->notes, NOTE(family->note));
+
+    bool is_vulkan_only =
+        folder.times_driver[0] && folder.times_driver[1] && folder.times_calls[0] != folder.times_calls[1];
+    if (is_vulkan_only || !folder_names_alike(&folder, is_direct3d_call)) {
+        hide_direct3d_calls(&folder);
+        comparison_note(comparison, (comparison->has_cpu_samples ? CAVEAT_CALLS_BY_LAYER : CAVEAT_UNLIKE_CALLS));
     }
-    free(totals[0]);
-    free(totals[1]);
+    if (!folder_names_alike(&folder, is_marker)) {
+        fold_members(&folder, is_marker, comparer->folded.items[FIXED_OWN]);
+        comparison_note(comparison, CAVEAT_UNLIKE_MARKERS);
+    }
+    if (!folder_names_alike(&folder, is_worker))
+        fold_members(&folder, is_worker, FIXED_THREADS);
+    while (comparer->folded.count <= comparison->causes.all.count)
+        array_add(&comparer->folded, comparer->folded.count);
+    free(folder.totals[0]);
+    free(folder.totals[1]);
 }

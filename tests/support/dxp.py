@@ -81,6 +81,7 @@ VULKAN = numbered("QueueSubmit QueueSubmit2 QueueBindSparse QueuePresentKHR Acqu
                   "EndCommandBuffer", 1) | {"CreateGraphicsPipelines": 20, "ResetCommandPool": 56}
 USE = numbered("awaits signals executes unknown", 1)
 VULKAN_NUMBER = 1 << 62
+ORIGIN = numbered("unknown program windows linux driver vulkan_layer dxparity")
 NO_TIMESTAMP = 0xffffffff
 
 
