@@ -99,7 +99,7 @@ def test_a_slow_command_is_the_drivers_sampled_function(tmp_path, wine, usual):
         pytest.skip("the kernel does not allow sampling")
     record(tmp_path / "slow.dxp", slow_in(wine, "vkCmdDraw", 4000))
     result = dxparity_json("diff", usual, tmp_path / "slow.dxp", "--warm-up", 4)
-    first = result["causes"][0]
+    first = next(cause for cause in result["causes"] if cause["name"] != "Wait for a CPU core")
     assert (first["layer"], first["module"], first["function"]) == ("driver", "libslow_driver.so", "slow_driver_spin")
     assert first["delta_ms"] == pytest.approx(result["frame_ms"]["delta"] - result["layers_ms"]["system"], rel=0.2)
 

@@ -285,8 +285,9 @@ void driver_add_piece(struct graph *graph, uint32_t thread, size_t at, size_t *a
     const struct span *span = span_or_null(graph, segment.span);
     bool is_blocked = span && is_blocking(span), is_alone = !process_of(graph, thread)->times_calls;
 
-    /* Where blocking does not show, the time between a runtime's calls may be idling. */
-    bool may_idle = is_blocked || (!span && !shows_blocking(graph, thread));
+    /* Where blocking does not show, the time between a runtime's calls may be idling. It never shows at either end. */
+    bool is_outermost = !at || at + 1 == track->pieces.count;
+    bool may_idle = is_blocked || (!span && (is_outermost || !shows_blocking(graph, thread)));
     struct release release = {0};
 
     if (may_idle && track->is_runtimes) {
