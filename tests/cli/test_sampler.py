@@ -7,8 +7,10 @@ from collections import Counter
 import pytest
 
 from support import dxp
-from support.paths import NATIVE
+from support.games import write
+from support.paths import NATIVE, STAGE
 from support.sampled import MINGW, build
+from support.tool import dxparity, dxparity_json
 
 UNKNOWN, PROGRAM, WINDOWS, LINUX, DRIVER, VULKAN_LAYER, DXPARITY = range(7)
 NATIVE_THREAD, REFUSED, ENOUGH = 0x80000000, 77, 10
@@ -158,3 +160,16 @@ def test_windows_modules(tmp_path, wine, alignment):
                                        "msvcrt.dll": WINDOWS}.items()
     callers = Counter(caller for (module, _), caller in samples.all if module == "msvcrt.dll")
     assert callers["whole.dll", "copies"] >= 0.9 * sum(callers.values())
+
+
+def test_run_records_samples_unless_told_not_to(tmp_path, wine):
+    allowed, = (item for item in dxparity_json("doctor", env={"PATH": ""})["findings"] if item["name"] == "CPU samples")
+    if allowed["status"] != "ok":
+        pytest.skip(allowed["text"])
+    program = write(tmp_path / "frames.exe", (STAGE / "lib/dxparity/examples/frames.exe").read_bytes())
+    for rate in ("4999", "off"):
+        dxparity("run", "--record", tmp_path / f"{rate}.dxp", "--sample", rate, "--", program, "--frames", 14, env=wine)
+    assert not dxp.read(tmp_path / "off.dxp").of("cpu_sample", "off_cpu", "code_site")
+    samples = Samples(tmp_path / "4999.dxp")
+    assert samples.file.settings["sample_hz"] == "4999" and samples.off_cpu_ms()
+    assert samples.origins.items() >= {"libvulkan_lvp.so": DRIVER, "ntdll.dll": WINDOWS, "ntdll.so": LINUX}.items()

@@ -18,7 +18,7 @@
 
 static void *library;
 
-__attribute__((noipa)) static void own_work(void)
+__attribute__((noinline)) static void own_work(void)
 {
     for (volatile int i = 0; i < 100000000; i++)
         continue;
@@ -27,7 +27,7 @@ __attribute__((noipa)) static void own_work(void)
 #ifndef _WIN32
 static void *named_work(void *name)
 {
-    if (strcmp(name, "-"))
+    if (strcmp(name, "-") != 0)
         pthread_setname_np(pthread_self(), name);
     own_work();
     return NULL;
@@ -56,7 +56,7 @@ static void linux_step(const char *verb, char *object)
         own_work();
         pthread_join(thread, NULL);
     } else if (!strcmp(verb, "hop")) {
-        for (int i = 0; i < atoi(object); i++) {
+        for (int i = 0; i < strtol(object, NULL, 10); i++) {
             move_to(i % 2);
             usleep(3000);
         }
@@ -91,7 +91,7 @@ int main(int count, char **words)
         } else if (!strcmp(verb, "work")) {
             own_work();
         } else if (!strcmp(verb, "sleep")) {
-            usleep(atoi(object) * 1000);
+            usleep(strtol(object, NULL, 10) * 1000);
         }
 #ifndef _WIN32
         linux_step(verb, object);

@@ -6,9 +6,9 @@
 #include <time.h>
 
 #ifdef _WIN32
-#define EXPORT __declspec(dllexport) __attribute__((noipa))
+#define EXPORT __declspec(dllexport) __attribute__((noinline))
 #else
-#define EXPORT __attribute__((noipa))
+#define EXPORT __attribute__((noinline))
 #endif
 
 #define REPEAT(count) for (volatile int i = 0; i < (count); i++)
@@ -27,7 +27,7 @@ EXPORT void innocent(void)
 {
 }
 
-__attribute__((noipa)) static void hidden(void)
+__attribute__((noinline)) static void hidden(void)
 {
     REPEAT(100000000);
 }
