@@ -184,6 +184,14 @@ def test_a_vulkan_call_that_the_other_side_cannot_hold_is_still_named(diff):
     assert (first["name"], first["layer"]) == ("vkQueueSubmit", "driver")
 
 
+@pytest.mark.parametrize("hz, layer", [(1000, "runtime"), (0, "unknown")])
+def test_direct3d11_against_direct3d12(diff, hz, layer):
+    game = LAYERED.but(hz=hz).plus(marked=(spin_in(STEP), 4))
+    result = diff(game.but(is_direct3d11=True), game.plus(submit=(RUNTIME, 3), vulkan=(DRIVER, 2)))
+    assert_layers(result, 0.3, driver=2, **{layer: 3})
+    assert [cause["name"] for cause in result["causes"] if abs(cause["delta_ms"]) > 0.3][1:] == ["vkQueueSubmit"]
+
+
 def test_what_a_frame_became(report, diff):
     process = report(LAYERED)
     counts = {item["name"]: (item["direct3d"], item["vulkan"]) for item in process["commands"]}

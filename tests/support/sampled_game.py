@@ -13,7 +13,7 @@ ORIGINS = {"game.exe": "program", "physics.dll": "program", "d3d12core.dll": "wi
 # Code is "module!function", after any library that it called. A dict gives each its share of the time.
 MAIN, STEP = "game.exe!main", "physics.dll!step"
 RUNTIME, DRIVER = "d3d12core.dll!draw", "libvulkan_lvp.so!lvp_CmdDraw"
-VK_QUEUE_SUBMIT, VK_QUEUE = 1, 1 << 62 | 1
+VK_QUEUE_SUBMIT, VK_QUEUE_PRESENT, VK_QUEUE = 1, 4, 1 << 62 | 1
 
 
 def spin_in(code, weight=2):
@@ -38,6 +38,7 @@ class SampledGame:
     presenting: list = field(default_factory=lambda: [("d3d12core.dll!present", 0.05)])
     barriers: int = 3  # that each list becomes in Vulkan
     has_layer: bool = False
+    is_direct3d11: bool = False  # so only the layer records it
     lists: int = 4
     frames: int = 150
     hz: int = 1000
@@ -107,6 +108,14 @@ class Player:
         self.scene.call("fence_wait", self.now, loaded + 0.01, fence=self.loaded, value=number)
         self.now = loaded + 0.01
 
+    def leave_only_the_layer(self):
+        scene = self.scene
+        scene.records += [dxp.record("vulkan_call", item.end, VK_QUEUE_PRESENT, end=item.end + 100, object=VK_QUEUE,
+                                     value=1, present_mode=1) for item in scene.records if item.type == "present"]
+        scene.records = [item for item in scene.records
+                         if item.type not in ("present", "submit", "list", "tally", "begin", "end", "queue", "calibration")]
+        scene.add("setting", 0, text="vulkan_alone\x001")
+
     def play(self):
         game, scene = self.game, self.scene
         scene.add("thread_name", 0, 2, text="Loader")
@@ -124,4 +133,6 @@ class Player:
                       first_execution=next(scene.executions))
             scene.present(self.queue, *self.spend(game.presenting))
         scene.length = self.now + 1
+        if game.is_direct3d11:
+            self.leave_only_the_layer()
         return scene
