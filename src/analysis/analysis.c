@@ -74,6 +74,7 @@ static void summary_free(struct process_summary *summary)
     array_free(&summary->passes);
     array_free(&summary->pipelines);
     array_free(&summary->engines);
+    array_free(&summary->runtime_work);
     array_free(&summary->markers);
     array_free(&summary->gaps);
     array_free(&summary->calls);

@@ -221,14 +221,15 @@ struct process_summary {
     double main_cause_time;
     struct notes warnings; /* what weakens its findings */
 
-    named_times passes;    /* by total time */
-    named_times pipelines; /* GPU time, likewise. The count is of draws and dispatches */
-    named_times engines;   /* its work on each that processes share, likewise */
-    named_times markers;   /* spans on the thread that presents, likewise */
-    named_times gaps;      /* between its successive instants, without its graphics waits */
-    named_times calls;     /* on any thread */
-    span_ids groups;       /* of its stalls: in the analysis's, from 0 */
-    span_ids compiles;     /* passes and work that were slow on first using a pipeline */
+    named_times passes;       /* by total time */
+    named_times pipelines;    /* GPU time, likewise. The count is of draws and dispatches */
+    named_times engines;      /* its work on each that processes share, likewise */
+    named_times runtime_work; /* what the runtime adds on the GPU, likewise */
+    named_times markers;      /* spans on the thread that presents, likewise */
+    named_times gaps;         /* between its successive instants, without its graphics waits */
+    named_times calls;        /* on any thread */
+    span_ids groups;          /* of its stalls: in the analysis's, from 0 */
+    span_ids compiles;        /* passes and work that were slow on first using a pipeline */
 
     code_times modules, functions; /* on the critical path, the most first. Times are of a frame */
     code_times all_modules;        /* on all threads, with libraries apart from their callers. Times are totals */

@@ -215,6 +215,8 @@ static void put_process(struct printer *printer, const struct process_summary *s
     put_times(printer, "passes", &summary->passes, "gpu_ms");
     if (summary->pipelines.count)
         put_times(printer, "pipelines", &summary->pipelines, "gpu_ms");
+    if (summary->runtime_work.count)
+        put_times(printer, "runtime_gpu_work", &summary->runtime_work, "gpu_ms");
     put_times(printer, "calls", &summary->calls, "cpu_ms");
     put_times(printer, "marker_spans", &summary->markers, "cpu_ms");
     if (summary->cpu_samples) {

@@ -284,6 +284,7 @@ static void print_process(struct printer *printer, const struct process_summary 
         print_marked_frames(printer, summary, markers);
     print_times(printer, 0, "Work on the GPU", &summary->engines);
     print_times(printer, summary->frame_count, "Pass on the GPU, with its children", &summary->passes);
+    print_times(printer, summary->frame_count, "What the runtime adds on the GPU", &summary->runtime_work);
     print_times(printer, summary->frame_count, "Pipeline on the GPU, by draw or dispatch", &summary->pipelines);
     print_times(printer, summary->frame_count, "Marker, without graphics waits", &summary->markers);
     print_times(printer, summary->frame_count, "Call, on any thread", &summary->calls);
