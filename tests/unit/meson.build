@@ -7,6 +7,7 @@ unit_tests = {
   'etw': decode_dep,
   'etw_budget': record_dep,
   'pix': decode_dep,
+  'modules': import_dep,
   'ring': record_dep,
   'format': [layout_dep],
   'model': [layout_dep, declare_dependency(compile_args: '-DSIZES_FOLDER="@0@/tests/data/sizes"'.format(meson.project_source_root()))],
