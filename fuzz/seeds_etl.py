@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterator
 
 from support.etl import ADAPTER, D3D9, D3D12, DXGI, KERNEL_PROCESS, SCHEMAS, Trace, event_info, map_info, repeated, wide
+from support.sampled_etl import SET_INTERVAL, WINDOWS, SampledTrace
 
 GAME, DWM = (100, 101), (200, 201)
 CONTEXT, FENCE = 0x1000, 0xFE
@@ -116,10 +117,24 @@ def schemas(trace: Trace) -> None:
     trace.add(struct.pack("<HBB4x", 8, 0, 0x90))
 
 
+def samples(trace: SampledTrace) -> None:
+    trace.thread(0, GAME, opcode=3)
+    trace.interval(0, 500)
+    trace.interval(25, 1000, 500, SET_INTERVAL)
+    trace.image(1, "start", GAME[0], 0x10000, WINDOWS + "ucrtbase.dll")
+    for time, event, name in (2, "load", "d3d12.dll"), (35, "unload", "d3d12.dll"), (90, "end", "dxparity.dll"):
+        trace.image(time, event, GAME[0], 0x20000, name)
+    for time in 10, 20, 30, 40:
+        trace.sample(time, GAME[1], 0x10000, flags=time == 40)
+    trace.stack(20, GAME, 0x10000, 0x20000)
+    trace.stack_by_key(30, GAME, 7)
+    trace.drop_key(50, 7, 0x10000, 0x20000)
+
+
 def seeds() -> Iterator[bytes]:
     for pointer in 4, 8:
-        for fill in presents, flips, packets, hardware_queues, fences, threads, markers, schemas:
-            trace = Trace(pointer)
+        for fill in presents, flips, packets, hardware_queues, fences, threads, markers, samples, schemas:
+            trace = SampledTrace(pointer)
             fill(trace)
             yield trace.data()
         yield trace.header() + repeated(trace.cpus[0], 3)

@@ -5,6 +5,7 @@ import_sources = files(
   'dxp/etw.c', 'dxp/methods.c', 'dxp/tallies.c', 'dxp/waits.c', 'dxp/work.c',
   'etl/contexts.c', 'etl/display.c', 'etl/etl.c', 'etl/fences.c', 'etl/file.c', 'etl/merge.c', 'etl/packets.c',
   'etl/presents.c', 'etl/record.c', 'etl/runtimes.c', 'etl/schedule.c', 'etl/threads.c', 'etl/xpress.c',
+  'etl/images.c', 'etl/samples.c',
   'ftrace/cpu.c', 'ftrace/dat.c', 'ftrace/events.c', 'ftrace/fields.c', 'ftrace/formats.c', 'ftrace/gpu.c',
   'ftrace/i915.c', 'ftrace/jobs.c', 'ftrace/markers.c', 'ftrace/reader.c', 'ftrace/rings.c', 'ftrace/slice.c',
   'ftrace/text.c', 'ftrace/threads.c',

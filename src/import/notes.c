@@ -94,6 +94,16 @@ const struct note_kind import_notes[] = {
     [IMPORT_COARSE_SWITCHES] = {"coarse-switches", SEVERITY_NOTE,
                                 "The trace has too many context switches to keep. In its busiest parts, waits of under "
                                 "{} ms count as running."},
+    [IMPORT_NO_SAMPLE_INTERVAL] = {"no-sample-interval", SEVERITY_WARNING,
+                                   "The trace does not say how often the CPU was sampled. Windows' default of 1 ms is "
+                                   "assumed."},
+    [IMPORT_NO_IMAGES] = {"no-images", SEVERITY_WARNING,
+                          "The trace has no image loads, so its CPU samples have no module: record with LOADER."},
+    [IMPORT_UNKNOWN_SAMPLED_THREADS] = {"unknown-sampled-threads", SEVERITY_NOTE,
+                                        "CPU samples of threads that the trace does not describe: {}."},
+    [IMPORT_THINNED_SAMPLES] = {"thinned-samples", SEVERITY_NOTE,
+                                "The trace has too many CPU samples, or their rate changes. One is kept for each {} ms "
+                                "that a thread ran."},
     [IMPORT_UNKNOWN_NODES] = {"unknown-nodes", SEVERITY_WARNING,
                               "The trace does not say on which GPU node some contexts run, so their time on the GPU "
                               "may include waiting behind other contexts."},

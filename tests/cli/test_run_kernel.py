@@ -147,6 +147,8 @@ def test_wpr_gets_a_profile_with_every_provider(windows):
     listed = re.findall(r'guid="\{(.*?)\}"', manifest.read_text().lower())
     assert {"802ec45a-1e99-4b83-9920-87c98277ba9d", "cb2fd57c-bb76-5be3-312b-50596673ecfb", guid, "*my.game",
             listed[0]} <= set(names) and len(set(names)) == len(names)
+    assert {"Loader", "SampledProfile"} <= {item.get("Value") for item in profile.find("*/SystemProvider/Keywords")}
+    assert [item.get("Value") for item in profile.find("*/SystemProvider/Stacks")] == ["SampledProfile"]
     assert [item.get("Value") for item in profile.iter("EventProviderId")] == \
         [item.get("Id") for item in profile.iter("EventProvider")]
     assert (windows.folder / "calls").read_text().splitlines() == ["-start -filemode -instancename dxparity",

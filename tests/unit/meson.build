@@ -17,4 +17,5 @@ foreach name, dependencies : unit_tests
 endforeach
 executable('writer_stress', 'writer_stress.c', dependencies: [record_dep, dependency('threads')])
 executable('list_spans', 'list_spans.c', dependencies: [jobs_dep])
+executable('list_samples', 'list_samples.c', dependencies: [jobs_dep])
 shared_module('stand_in_tracefs', 'stand_in_tracefs.c', name_prefix: '', dependencies: dependency('dl'))

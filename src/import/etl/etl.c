@@ -5,12 +5,16 @@
 
 #define GROUP_PROCESS 3
 #define GROUP_THREAD 5
+#define GROUP_PERF_INFO 15
+#define GROUP_IMAGE 20
+#define GROUP_STACK_WALK 24
 #define OPCODE_EVENT_INFO 32
 #define OPCODE_MAP_INFO 33
 #define ID_MANIFEST_CHUNK 0xfffe   /* an EventSource's description of itself */
 #define TOO_SHORT (UINT16_MAX + 1) /* in place of a version */
 
 #define SCHEMAS_LIMIT (32 * MIB)
+#define INTERVAL_LIMIT 100000
 #define OBJECT_LIMIT 2000000 /* threads, adapters, devices, contexts, nodes and fences */
 
 /* One event can list thousands of fences. Real ones list one or a few. */
@@ -36,6 +40,9 @@ static const struct known_provider {
     {GUID(0x22fb2cd6, 0x0e7b, 0x422b, 0xa0c72fad1fd0e716), ETL_KERNEL_PROCESS, "Microsoft-Windows-Kernel-Process"},
     {GUID(0x3d6fa8d0, 0xfe05, 0x11d0, 0x9dda00c04fd7ba7c), ETL_PROCESS, "kernel process"},
     {GUID(0x3d6fa8d1, 0xfe05, 0x11d0, 0x9dda00c04fd7ba7c), ETL_THREAD, "kernel thread"},
+    {GUID(0xce1dbfb4, 0x137e, 0x4da6, 0x87b03f59aa102cbc), ETL_PERF_INFO, "kernel profile"},
+    {GUID(0x2cb15d1d, 0x5fc1, 0x11d2, 0xabe100a0c911f518), ETL_IMAGE, "kernel image"},
+    {GUID(0xdef2fe46, 0x7bd6, 0x4b80, 0xbd94f57fe20d0ce3), ETL_STACK_WALK, "kernel stack"},
     {GUID(0xbbccf6c1, 0x6cd1, 0x48c4, 0x80ff839482e37671), ETL_SCHEMAS, "schema"},
     {GUID(0x9e9bba3c, 0x2e38, 0x40cb, 0x99f49e8281425164), ETL_SYSTEM, "Microsoft-Windows-Dwm-Core"},
     {GUID(0x8c416c79, 0xd49b, 0x4f01, 0xa467e56d3aa8234c), ETL_SYSTEM, "Microsoft-Windows-Win32k"},
@@ -67,7 +74,20 @@ static enum etl_provider provider_of(const struct etl_record *record)
     }
     if (record->form != ETL_FORM_KERNEL)
         return ETL_SYSTEM;
-    return record->group == GROUP_PROCESS ? ETL_PROCESS : record->group == GROUP_THREAD ? ETL_THREAD : ETL_SYSTEM;
+    switch (record->group) {
+    case GROUP_PROCESS:
+        return ETL_PROCESS;
+    case GROUP_THREAD:
+        return ETL_THREAD;
+    case GROUP_PERF_INFO:
+        return ETL_PERF_INFO;
+    case GROUP_IMAGE:
+        return ETL_IMAGE;
+    case GROUP_STACK_WALK:
+        return ETL_STACK_WALK;
+    default:
+        return ETL_SYSTEM;
+    }
 }
 
 static const struct etl_handler *handler_of(const struct etl_reader *reader, enum etl_provider provider,
@@ -167,6 +187,9 @@ static bool check_limits(void *user)
     return import_require_at_most(import, objects, OBJECT_LIMIT, "threads, contexts and fences") &&
            import_require_at_most(import, fence_uses - usual_uses, FENCE_USES_ADVANCE,
                                   "further fences in its waits and signals") &&
+           import_require_at_most(import, reader->samples.count ? reader->images.events_seen : 0, ETL_IMAGE_EVENT_LIMIT,
+                                  "loads and unloads of images") &&
+           import_require_at_most(import, reader->samples.intervals.count, INTERVAL_LIMIT, "sampling intervals") &&
            import_is_within_limits(import);
 }
 
@@ -231,8 +254,9 @@ static void note_unread(struct etl_reader *reader)
 static void add_handlers(struct etl_reader *reader)
 {
     static const struct etl_handler *const lists[] = {
-        etl_context_handlers, etl_packet_handlers, etl_fence_handlers,    etl_present_handlers, etl_display_handlers,
-        etl_runtime_handlers, etl_name_handlers,   etl_schedule_handlers, schema_handlers,
+        etl_context_handlers, etl_packet_handlers,  etl_fence_handlers, etl_present_handlers,
+        etl_display_handlers, etl_runtime_handlers, etl_name_handlers,  etl_schedule_handlers,
+        etl_image_handlers,   etl_sample_handlers,  schema_handlers,
     };
 
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
@@ -269,6 +293,7 @@ static void free_reader(struct etl_reader *reader)
         &reader->display.composed,
         &reader->display.frames,
         &reader->schedule.running,
+        &reader->samples.key_ids,
     };
 
     for (size_t i = 0; i < COUNT_OF(maps); i++)
@@ -281,6 +306,9 @@ static void free_reader(struct etl_reader *reader)
     array_free(&reader->fences.requests);
     array_free(&reader->fences.waits);
     array_free(&reader->display.taken);
+    array_free(&reader->samples.intervals);
+    array_free(&reader->samples.keys);
+    etl_images_free(&reader->images);
     arena_free(&reader->arena);
     etl_file_free(&reader->file);
     free(reader);
@@ -298,6 +326,7 @@ static bool read_etl(struct import *import)
     bool ok = etl_file_survey(&reader->file);
     if (ok) {
         add_schemas(reader);
+        etl_samples_prepare(reader);
         reader->markers.compression = reader->file.records_size / max_u64(reader->file.records_stored, 1);
         ok = etl_file_merge(&reader->file);
     }
@@ -307,6 +336,7 @@ static bool read_etl(struct import *import)
         etl_fences_finish(reader);
         etl_contexts_finish(reader);
         etl_schedule_finish(reader);
+        etl_samples_finish(reader);
         note_unread(reader);
     }
     free_reader(reader);

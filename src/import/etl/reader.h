@@ -3,19 +3,24 @@
 
 #include "decode/append.h"
 #include "import/etl/file.h"
+#include "import/etl/images.h"
 #include "import/markers.h"
 #include "timeline/fences.h"
 
 #define ETL_ID_LIMIT 512 /* of the events that are interpreted */
+#define ETL_SYSTEM_PID 4
 
 enum etl_provider {
     ETL_DXGKRNL,
     ETL_DXGI,
     ETL_D3D9,
     ETL_D3D12,
-    ETL_KERNEL_PROCESS, /* the manifest provider; the next two are the kernel logger's groups */
+    ETL_KERNEL_PROCESS, /* the manifest provider; the next five are the kernel logger's groups */
     ETL_PROCESS,
     ETL_THREAD,
+    ETL_PERF_INFO,
+    ETL_IMAGE,
+    ETL_STACK_WALK,
     ETL_SCHEMAS, /* what merging adds */
     ETL_SYSTEM,  /* others of Windows' own, which would bury a program's markers */
     ETL_OTHER,
@@ -39,7 +44,7 @@ struct etl_handler {
 
 extern const struct etl_handler etl_context_handlers[], etl_packet_handlers[], etl_fence_handlers[],
     etl_present_handlers[], etl_display_handlers[], etl_runtime_handlers[], etl_name_handlers[],
-    etl_schedule_handlers[];
+    etl_schedule_handlers[], etl_image_handlers[], etl_sample_handlers[];
 
 /* Who can log one present. The first to begin opens its span, and the last to end closes it. */
 enum etl_layer {
@@ -75,6 +80,9 @@ struct etl_thread {
     int64_t off_since, ready_since; /* TIME_UNKNOWN if it is not */
     struct etl_thread *waker;
     bool sleeps;
+
+    int64_t unsampled;      /* running time for which no sample is kept yet */
+    uint64_t library_ticks; /* of its last sample, while that is a library's and has no caller */
 };
 
 struct etl_node {
@@ -100,6 +108,35 @@ struct etl_context {
 struct etl_wait {
     struct etl_fence fence;
     uint32_t span;
+};
+
+struct etl_interval {
+    uint64_t ticks;
+    int64_t before, after;
+};
+
+/* The innermost frames, which are enough to leave a library. */
+struct etl_stack {
+    size_t count;
+    uint64_t frames[8];
+};
+
+struct etl_stack_key {
+    uint64_t ticks, key;
+    struct etl_stack stack;
+    size_t next; /* with this key, counted from 1 */
+};
+
+struct etl_samples {
+    uint64_t count, first_ticks, last_ticks; /* of all but the idle threads' */
+    ARRAY(struct etl_interval) intervals;
+    size_t next_interval;
+    int64_t interval; /* the timer's, now */
+    int64_t period;   /* what a sample that is kept stands for */
+    ARRAY(struct etl_stack_key) keys;
+    struct map key_ids; /* key -> its next place in `keys`, counted from 1 */
+    uint64_t strangers;
+    bool is_thinned;
 };
 
 struct etl_reader {
@@ -160,6 +197,9 @@ struct etl_reader {
         uint64_t switches, seen, strangers, compact, spans;
         int64_t grain, widest_grain;
     } schedule;
+
+    struct etl_images images;
+    struct etl_samples samples;
 };
 
 static inline void *etl_lookup(const struct map *map, uint64_t key, uint64_t subkey)
@@ -172,6 +212,9 @@ uint32_t etl_name(struct etl_reader *reader, const char *literal);
 uint32_t etl_read_name(struct etl_reader *reader, struct etl_record *record, enum unit unit);
 struct etl_thread *etl_thread_find(struct etl_reader *reader, uint32_t pid, uint32_t tid);
 uint32_t etl_thread_track(struct etl_reader *reader, struct etl_thread *thread);
+
+/* Whichever has the id now. NULL for the idle threads, and for one that the trace does not describe. */
+struct etl_thread *etl_thread_by_tid(const struct etl_reader *reader, uint32_t tid);
 
 /* The thread that logged the record. */
 struct etl_thread *etl_thread_of(struct etl_reader *reader, const struct etl_record *record);
@@ -214,3 +257,7 @@ void etl_display_queue(struct etl_reader *reader, uint32_t packet, uint32_t sequ
 
 /* etl_schedule.c */
 void etl_schedule_finish(struct etl_reader *reader);
+
+/* etl_samples.c. The first comes between the two readings. */
+void etl_samples_prepare(struct etl_reader *reader);
+void etl_samples_finish(struct etl_reader *reader);

@@ -102,16 +102,11 @@ static void switch_out(struct etl_reader *reader, struct etl_thread *thread, uin
     thread->waker = NULL;
 }
 
-/* Thread 0 is each CPU's idle thread. */
-static struct etl_thread *find_by_tid(const struct etl_reader *reader, uint32_t tid)
-{
-    return tid && tid != ETL_NO_ID ? etl_lookup(&reader->tid_holders, tid, 0) : NULL;
-}
-
 static void read_switch(struct etl_reader *reader, struct etl_record *record)
 {
     uint32_t next_tid = etl_u32(record);
-    struct etl_thread *next = find_by_tid(reader, next_tid), *previous = find_by_tid(reader, etl_u32(record));
+    struct etl_thread *next = etl_thread_by_tid(reader, next_tid),
+                      *previous = etl_thread_by_tid(reader, etl_u32(record));
     etl_skip(record, 0, 1);
     uint8_t reason = cursor_u8(&record->payload);
     cursor_skip(&record->payload, 1);
@@ -131,7 +126,8 @@ static void read_switch(struct etl_reader *reader, struct etl_record *record)
 /* A DPC only borrows the thread that it interrupts, which is then not the waker. */
 static void read_ready(struct etl_reader *reader, struct etl_record *record)
 {
-    struct etl_thread *thread = find_by_tid(reader, etl_u32(record)), *waker = find_by_tid(reader, record->tid);
+    struct etl_thread *thread = etl_thread_by_tid(reader, etl_u32(record)),
+                      *waker = etl_thread_by_tid(reader, record->tid);
     cursor_skip(&record->payload, 2);
     bool by_dpc = cursor_u8(&record->payload) & READIED_BY_DPC;
 

@@ -2,7 +2,6 @@
 #include "import/etl/reader.h"
 
 #define SID_HEAD_SIZE 8
-#define SYSTEM_PID 4
 
 enum lifetime_opcode {
     OPCODE_START = 1,
@@ -35,6 +34,11 @@ struct etl_thread *etl_thread_find(struct etl_reader *reader, uint32_t pid, uint
     return thread;
 }
 
+struct etl_thread *etl_thread_by_tid(const struct etl_reader *reader, uint32_t tid)
+{
+    return tid && tid != ETL_NO_ID ? etl_lookup(&reader->tid_holders, tid, 0) : NULL;
+}
+
 struct etl_thread *etl_thread_of(struct etl_reader *reader, const struct etl_record *record)
 {
     struct etl_thread *thread = etl_thread_find(reader, record->pid, record->tid);
@@ -51,8 +55,9 @@ uint32_t etl_thread_track(struct etl_reader *reader, struct etl_thread *thread)
         thread->track =
             timeline_add_track(timeline, TRACK_THREAD, timeline_add_process(timeline, thread->pid), thread->tid);
         timeline_track(timeline, thread->track)->label = thread->label;
-        if (thread->pid == SYSTEM_PID)
-            timeline_process(timeline, timeline_add_process(timeline, SYSTEM_PID))->name = etl_name(reader, "System");
+        if (thread->pid == ETL_SYSTEM_PID)
+            timeline_process(timeline, timeline_add_process(timeline, ETL_SYSTEM_PID))->name =
+                etl_name(reader, "System");
     }
     return thread->track;
 }

@@ -46,11 +46,12 @@ static const char profile_start[] =
     "<EventCollector Id=\"Events\" Name=\"" NAME "\"><BufferSize Value=\"1024\"/><Buffers Value=\"256\"/>"
     "</EventCollector>\n"
     "<SystemProvider Id=\"Scheduling\"><Keywords><Keyword Value=\"ProcessThread\"/><Keyword Value=\"Loader\"/>"
-    "<Keyword Value=\"CSwitch\"/><Keyword Value=\"ReadyThread\"/><Keyword Value=\"Power\"/></Keywords>"
+    "<Keyword Value=\"CSwitch\"/><Keyword Value=\"ReadyThread\"/><Keyword Value=\"Power\"/>"
+    "<Keyword Value=\"SampledProfile\"/></Keywords><Stacks><Stack Value=\"SampledProfile\"/></Stacks>"
     "</SystemProvider>\n";
 
 static const char profile_middle[] =
-    "<Profile Id=\"" NAME ".Verbose.File\" Name=\"" NAME "\" Description=\"GPU queues, presents and scheduling\" "
+    "<Profile Id=\"" NAME ".Verbose.File\" Name=\"" NAME "\" Description=\"GPU queues, presents and the CPU\" "
     "LoggingMode=\"File\" DetailLevel=\"Verbose\">\n<Collectors>\n"
     "<SystemCollectorId Value=\"Kernel\"><SystemProviderId Value=\"Scheduling\"/></SystemCollectorId>\n"
     "<EventCollectorId Value=\"Events\"><EventProviders>\n";
