@@ -33,6 +33,8 @@ static void move_timeline(struct timeline *timeline, const struct clock_map *map
     ARRAY_EACH (track, &timeline->tracks) {
         ARRAY_EACH (sample, &track->samples)
             move_time(&sample->time, map);
+        ARRAY_EACH (sample, &track->cpu_samples)
+            move_time(&sample->time, map);
     }
     ARRAY_EACH (process, &timeline->processes) {
         ARRAY_EACH (frame, &process->frames) {

@@ -14,6 +14,7 @@ enum topic {
     TOPIC_MARKERS,   /* of a process, with one name */
     TOPIC_COUNTER,   /* likewise */
     TOPIC_CALLS,     /* of a thread */
+    TOPIC_DRIVER,    /* of a thread */
     TOPIC_SCHEDULE,  /* of a thread */
     TOPIC_VSYNC,
 };
@@ -50,8 +51,10 @@ static struct subject subject_of(const struct source_ids *ids, const struct span
         return (struct subject){TOPIC_FLIPS, process};
     if (timeline_track(&ids->source->timeline, span->track)->kind != TRACK_THREAD)
         return (struct subject){TOPIC_GPU, process};
-    bool is_scheduling =
-        span->kind == SPAN_RUNNING || span->kind == SPAN_BLOCKED || (span->kind == SPAN_SIGNAL && !span->object);
+    if (span->kind == SPAN_DRIVER_CALL || span->kind == SPAN_DRIVER_WAIT)
+        return (struct subject){TOPIC_DRIVER, ids->tracks[span->track]};
+    bool is_scheduling = span->kind == SPAN_RUNNING || span->kind == SPAN_BLOCKED || span->kind == SPAN_OFF_CPU ||
+                         (span->kind == SPAN_SIGNAL && !span->object);
     return (struct subject){is_scheduling ? TOPIC_SCHEDULE : TOPIC_CALLS, ids->tracks[span->track]};
 }
 
@@ -239,6 +242,35 @@ static void add_frames(struct merger *merger, size_t index, uint32_t id)
     }
 }
 
+/* A process's CPU samples come from one trace, since they must all stand for one period. */
+static void add_cpu_samples(struct timeline *merged, const struct source_ids *ids)
+{
+    const struct timeline *timeline = &ids->source->timeline;
+    bool *is_taken = xcalloc(timeline->processes.count + 1, sizeof(bool));
+    uint32_t sites_before = merged->sites.count;
+
+    ARRAY_EACH (site, &timeline->sites)
+        timeline_add_site(merged,
+                          (struct code_site){ids->strings[site->module], ids->strings[site->function], site->kind});
+    for (uint32_t id = 1; id <= timeline->tracks.count; id++) {
+        const struct track *track = timeline_track(timeline, id);
+        if (!track->process || !track->cpu_samples.count)
+            continue;
+        struct process *to = timeline_process(merged, ids->processes[track->process]);
+        if (!to->sample_period) {
+            to->sample_period = timeline_process(timeline, track->process)->sample_period;
+            is_taken[track->process] = true;
+        }
+        if (!is_taken[track->process])
+            continue;
+        ARRAY_EACH (sample, &track->cpu_samples)
+            timeline_add_cpu_sample(merged, ids->tracks[id],
+                                    (struct cpu_sample){sample->time, sites_before + sample->site,
+                                                        sample->caller ? sites_before + sample->caller : 0});
+    }
+    free(is_taken);
+}
+
 static void add_rest(struct merger *merger, size_t index)
 {
     const struct source_ids *ids = &merger->all[index];
@@ -319,6 +351,7 @@ void merge_append(struct timeline *merged, struct source *sources, size_t count)
     for (size_t i = 0; i < count; i++) {
         add_spans(&merger, i);
         add_rest(&merger, i);
+        add_cpu_samples(merged, &merger.all[i]);
     }
     for (size_t i = 0; i < count; i++) {
         link_spans(&merger, &merger.all[i]);

@@ -140,6 +140,7 @@ static void add_process(struct timeline *merged, struct member member)
     to->shows_waits |= from->shows_waits;
     to->recorded_until = to->times_calls ? to->recorded_until : from->recorded_until;
     to->times_calls |= from->times_calls;
+    to->times_driver |= from->times_driver;
     to->is_unclosed |= from->is_unclosed;
     to->is_compositor |= from->is_compositor;
     ARRAY_EACH (setting, &from->settings) {

@@ -14,9 +14,9 @@ class Spans(list):
         return [span for span in self if span.kind in kinds]
 
 
-def spans_of(path):
+def spans_of(*paths):
     """`origin` and `cause` are spans, or None."""
-    output = subprocess.run([NATIVE / "tests/unit/list_spans", path], check=True, capture_output=True).stdout
+    output = subprocess.run([NATIVE / "tests/unit/list_spans", *paths], check=True, capture_output=True).stdout
     names, *rows = (line.split("\t") for line in output.decode(errors="replace").split("\n")[:-1])
     spans = Spans(SimpleNamespace(**dict(zip(names, row[:TEXT_COLUMNS] + [int(cell) for cell in row[TEXT_COLUMNS:]])))
                   for row in rows)
