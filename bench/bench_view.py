@@ -9,6 +9,7 @@ from pathlib import Path
 
 from measure import compare, report
 from support.paths import DXPARITY, SHARED
+from support.sampled_etl import SampledTrace
 from support.scenes import Scene
 
 PASSES = ["Shadows", "GBuffer", "Lighting", "Sky", "Particles", "Post"]
@@ -37,6 +38,19 @@ def make_recording(path: Path, spans: int) -> Path:
     return Path(scene.save(path))
 
 
+def make_sampled(path: Path, samples: int) -> Path:
+    """Eight busy threads, each of which jumps at random among 100 modules."""
+    trace, pick = SampledTrace(), random.Random(1)
+    for number in range(100):
+        trace.image(0, "start", 100, 0x10000 * (number + 1), f"module{number}.dll" if number % 2 else "d3d12.dll")
+    for tid in range(1, 9):
+        trace.thread(0, (100, tid))
+        for ms in range(samples // 8):
+            trace.sample(1000 * ms + pick.randrange(50), tid, 0x10000 * pick.randint(1, 100), cpu=tid)
+    trace.event(1, "11111111-2222-3333-4444-555555555555", 0, b"", who=(100, 1))
+    return Path(trace.save(path))
+
+
 def perfetto_seconds(recording: Path) -> float | None:
     processor, script = os.environ.get("DXPARITY_PERFETTO"), SHARED / "tools/perfetto-query.js"
     if not processor or not script.exists():
@@ -47,17 +61,37 @@ def perfetto_seconds(recording: Path) -> float | None:
     return min(map(int, re.findall(r"in (\d+) ms", printed))) / 1000
 
 
+def report_redraw(what: str, few: dict, many: dict) -> None:
+    _, zoom = max((time / few["redraws"][length], length) for length, time in many["redraws"].items())
+    slow, fast = many["redraws"][zoom], few["redraws"][zoom]
+    report(f"a redraw / one of {what}, at the worst zoom", slow / fast, 2,
+           detail=f"{slow:.1f} ms / {fast:.1f} ms, with up to {int(zoom) / 1e9:g} s in view")
+
+
+def time_pages(pages: list[Path]) -> list[dict]:
+    return json.loads(subprocess.check_output(["node", Path(__file__).with_name("first_picture.js"), *pages]))
+
+
+def run_samples(folder: Path) -> None:
+    pages = [folder / f"{samples}.html" for samples in (20_000, 1_000_000)]
+    for page in pages:
+        trace = make_sampled(page.with_suffix(".etl"), int(page.stem))
+        subprocess.run([DXPARITY, "view", trace, "-o", page], check=True, stdout=subprocess.DEVNULL)
+    few, many = time_pages(pages)
+    report("bytes of page for each of 1,000,000 CPU samples", pages[1].stat().st_size / 1_000_000, 6, "B",
+           detail=f"first picture in {many['load']:.2f} s")
+    report_redraw("20,000 CPU samples", few, many)
+
+
 def run(folder: Path) -> None:
+    run_samples(folder)
     small, large = (make_recording(folder / f"{spans}.dxp", spans) for spans in (20_000, 2_000_000))
     pages = [recording.with_suffix(".html") for recording in (small, large)]
     _, view = compare([DXPARITY, "view", small, "-o", pages[0]], [DXPARITY, "view", large, "-o", pages[1]], rounds=3)
-    few, many = json.loads(subprocess.check_output(["node", Path(__file__).with_name("first_picture.js"), *pages]))
+    few, many = time_pages(pages)
 
     report(f"bytes of page for each of {many['spans']:,} spans", pages[1].stat().st_size / many["spans"], 20, "B")
-    _, zoom = max((time / few["redraws"][length], length) for length, time in many["redraws"].items())
-    slow, fast = many["redraws"][zoom], few["redraws"][zoom]
-    report(f"a redraw / one of {few['spans']:,} spans, at the worst zoom", slow / fast, 2,
-           detail=f"{slow:.1f} ms / {fast:.1f} ms, with up to {int(zoom) / 1e9:g} s in view")
+    report_redraw(f"{few['spans']:,} spans", few, many)
 
     ours, theirs = view.seconds + many["load"], perfetto_seconds(large)
     if theirs:

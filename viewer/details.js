@@ -16,15 +16,20 @@ const NAMES_SHOWN = 12;
 function timesByName(range) {
     const totals = [];
     for (const lane of allLanes.filter(
-        each => each.layer === Layer.MARKS || (each.layer === Layer.ACTIVITY && each.track.kind !== TrackKind.QUEUE),
+        each =>
+            each.layer === Layer.MARKS ||
+            each.layer === Layer.CPU_SAMPLES ||
+            (each.layer === Layer.ACTIVITY && each.track.kind !== TrackKind.QUEUE),
     )) {
         /** @type {Map<number, {where: string, name: number, id: number, count: number, total: number}>} */
         const byName = new Map(),
             [first, end] = idsWithin(lane, range);
+        const isSampled = lane.layer === Layer.CPU_SAMPLES,
+            where = lane.track.title + (isSampled ? ", sampled" : "");
         for (let id = first; id < end; id++) {
-            const name = spans.name[id],
-                sum = byName.get(name) ?? { where: lane.track.title, name, id, count: 0, total: 0 };
-            if (!sum.count++) byName.set(name, sum);
+            const key = isSampled ? spans.value[id] : spans.name[id],
+                sum = byName.get(key) ?? { where, name: isSampled ? 0 : key, id, count: 0, total: 0 };
+            if (!sum.count++) byName.set(key, sum);
             sum.total += Math.max(0, Math.min(spans.end[id], range.end) - Math.max(spans.start[id], range.start));
         }
         totals.push(...[...byName.values()].sort((a, b) => b.total - a.total).slice(0, NAMES_SHOWN));

@@ -2,11 +2,11 @@
 import { revealSpan, select } from "./actions.js";
 import { byId, make } from "./common/dom.js";
 import { formatCount, formatMoment } from "./common/format.js";
-import { Kind, TrackKind } from "./common/kinds.js";
+import { Kind, Layer, TrackKind } from "./common/kinds.js";
 import { firstAtLeast } from "./common/sorted.js";
 import { holdsEvents } from "./search.js";
 import { MARK_LIMIT, changed, state } from "./state.js";
-import { allLanes, spans, text } from "./trace.js";
+import { allLanes, sites, spans, text } from "./trace.js";
 import { spanTitle } from "./words.js";
 
 const ROW_HEIGHT = 20,
@@ -15,12 +15,15 @@ const eventList = byId("event-list"),
     searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 const providerBox = /** @type {HTMLSelectElement} */ (byId("provider"));
 
+const CPU_SAMPLES = -100;
+
 /** Events that are no markers are told apart by where they are. */
 const OTHER_SOURCES = new Map([
     [-1 - TrackKind.THREAD, "Calls and waits"],
     [-1 - TrackKind.QUEUE, "Queue packets"],
     [-1 - TrackKind.ENGINE, "GPU work and passes"],
     [-1 - TrackKind.DISPLAY, "Vsyncs and flips"],
+    [CPU_SAMPLES, "CPU samples"],
 ]);
 
 /** @type {Uint32Array | null} */
@@ -32,8 +35,9 @@ let listedTimes = new Float64Array(0),
 /** @param {(id: number, source: number) => void} visit a marker's source is its provider */
 function eachEvent(visit) {
     for (const lane of allLanes.filter(holdsEvents)) {
+        const place = lane.layer === Layer.CPU_SAMPLES ? CPU_SAMPLES : -1 - lane.track.kind;
         for (let id = lane.first; id < lane.end; id++)
-            visit(id, spans.kind[id] === Kind.MARKER ? spans.object[id] : -1 - lane.track.kind);
+            visit(id, spans.kind[id] === Kind.MARKER ? spans.object[id] : place);
     }
 }
 
@@ -69,10 +73,13 @@ function filterEvents() {
 
     eachEvent((id, source) => {
         if (provider !== "all" && (provider === "markers" ? source < 0 : source !== chosen)) return;
+        if (provider === "all" && source === CPU_SAMPLES && !wanted) return; // they would bury the rest
         if (
             !wanted ||
             matches(spans.name[id]) ||
             matches(spans.detail[id]) ||
+            (source === CPU_SAMPLES &&
+                [sites[spans.value[id]].callerModule, sites[spans.value[id]].callerName].some(matches)) ||
             (source < 0 && matches(spans.object[id]))
         )
             found.push(id);

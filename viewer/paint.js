@@ -1,12 +1,15 @@
 // How one span looks.
 import { CALL_COLOUR, INK, LETTER_WIDTH, hatch, nameColour, paintText, theme } from "./common/canvas.js";
-import { Flag, Kind } from "./common/kinds.js";
-import { isWait } from "./search.js";
-import { facts, spans, text } from "./trace.js";
+import { Code, Flag, Kind } from "./common/kinds.js";
+import { isRuntimeWork, isWait } from "./search.js";
+import { facts, sites, spans, text } from "./trace.js";
 import { processTitle, spanTitle } from "./words.js";
 
 /** Okabe and Ito's colours, which stay apart for colour-blind people. */
 const PROCESS_COLOURS = ["#56b4e9", "#e69f00", "#2fb58f", "#cc79a7", "#f0e442", "#f07c2e", "#8f9ff0", "#b5b5b5"];
+
+/** By whose code it is, as in `Code`. Vulkan's calls are the driver's. */
+const CODE_COLOURS = ["#c8c8c8", "#3f9be0", "#f0a030", "#b98af0", "#7f8c8d", "#f06ea9", "#a8c256"];
 
 const processRanks = new Map(facts.summaries.map((summary, rank) => [summary.process, rank]));
 
@@ -21,7 +24,10 @@ export function spanColour(id) {
     if (isWait(id)) return theme.wait;
     if (kind === Kind.MARKER || kind === Kind.PASS) return nameColour(text(spans.name[id]));
     if (kind === Kind.VSYNC) return theme.vsync;
-    if (kind === Kind.BLOCKED || kind === Kind.COMPILE) return theme.alarm;
+    if (kind === Kind.CPU_SAMPLE) return CODE_COLOURS[sites[spans.value[id]].owner];
+    if (kind === Kind.DRIVER_CALL || kind === Kind.DRIVER_WAIT) return CODE_COLOURS[Code.DRIVER];
+    if (isRuntimeWork(id)) return CODE_COLOURS[Code.RUNTIME];
+    if (kind === Kind.BLOCKED || kind === Kind.OFF_CPU || kind === Kind.COMPILE) return theme.alarm;
     if (kind === Kind.CALL || kind === Kind.RECORD || kind === Kind.SIGNAL || kind === Kind.QUEUE_SIGNAL)
         return CALL_COLOUR;
     return processColour(spans.process[id]);
@@ -49,7 +55,7 @@ export function paintSpan(pen, id, x, y, width, height, pale) {
         pen.fillRect(x, y, width, height - 1);
     }
     pen.globalAlpha = 1;
-    if (waits && kind !== Kind.BLOCKED && kind !== Kind.SLEEP) {
+    if (kind === Kind.DRIVER_WAIT || (waits && kind !== Kind.BLOCKED && kind !== Kind.OFF_CPU && kind !== Kind.SLEEP)) {
         pen.fillStyle = theme.alarm;
         pen.fillRect(x, y + height - 2.5, width, 1.5);
     }
@@ -70,7 +76,7 @@ export function paintSpan(pen, id, x, y, width, height, pale) {
 
 /** On an engine, unnamed work is known by its owner. @param {number} id */
 function spanLabel(id) {
-    return spans.kind[id] === Kind.WORK && !spans.object[id] && spans.process[id]
+    return spans.kind[id] === Kind.WORK && !spans.object[id] && spans.process[id] && !isRuntimeWork(id)
         ? processTitle(spans.process[id])
         : spanTitle(id);
 }

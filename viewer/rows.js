@@ -21,6 +21,7 @@ export const LABEL_WIDTH = 236,
 const HEADING_HEIGHT = 19,
     COUNTER_HEIGHT = 34,
     SCHEDULE_HEIGHT = 6,
+    SAMPLES_HEIGHT = 8,
     LANES_SHOWN = 16;
 
 /** @param {Track} track */
@@ -29,6 +30,7 @@ const isScheduleOnly = track =>
     track.lanes.every(
         lane =>
             lane.layer === Layer.SCHEDULE ||
+            lane.layer === Layer.CPU_SAMPLES ||
             (lane.layer === Layer.ACTIVITY && track.lanes.some(other => other.layer === Layer.SCHEDULE)),
     );
 
@@ -103,6 +105,7 @@ function makeBands(track, folded) {
             add([lane], layer === Layer.SCHEDULE && track.lanes.length > 1 ? SCHEDULE_HEIGHT : LANE_HEIGHT, false);
         }
     }
+    for (const lane of inLayer(Layer.CPU_SAMPLES)) add([lane], SAMPLES_HEIGHT, false);
     return bands;
 }
 

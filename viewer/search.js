@@ -95,8 +95,13 @@ export function isWait(id) {
         kind === Kind.LATENCY_WAIT ||
         kind === Kind.QUEUE_WAIT ||
         kind === Kind.SLEEP ||
-        (kind === Kind.BLOCKED && !(spans.flags[id] & Flag.PREEMPTED))
+        ((kind === Kind.BLOCKED || kind === Kind.OFF_CPU) && !(spans.flags[id] & Flag.PREEMPTED))
     );
+}
+
+/** @param {number} id */
+export function isRuntimeWork(id) {
+    return spans.kind[id] === Kind.WORK && Boolean(spans.flags[id] & Flag.OF_RUNTIME);
 }
 
 /** @param {Lane} lane */

@@ -1,6 +1,7 @@
 // The trace that src/render/page/data.c wrote. Times are nanoseconds from its first record.
-// Spans are numbered from 1, lane after lane, and are held in columns.
+// Spans are numbered from 1, lane after lane, and are held in columns. CPU samples follow them, as spans.
 import { embedded } from "./common/dom.js";
+import { Kind, Layer } from "./common/kinds.js";
 
 /**
  * @typedef {{start: number, end: number}} Interval
@@ -12,7 +13,8 @@ import { embedded } from "./common/dom.js";
  * @typedef {Interval & {process: number, kind: string, text: string, chain: number[], group: number, groupCount: number,
  *     groupTotal: number}} Stall
  * @typedef {{title: string, start: number, end: number, completeFrom: number, clockError: number, events: number,
- *     lost: number, spans: number, stallCount: number, notes: string[], processes: {pid: number, name: string}[],
+ *     lost: number, spans: number, cpuSamples: number, stallCount: number, notes: string[],
+ *     processes: {pid: number, name: string}[],
  *     tracks: {kind: number, process: number, title: string, unit: string}[], summaries: Summary[],
  *     stalls: Stall[]}} Facts
  */
@@ -44,7 +46,7 @@ function readSigned() {
     return value % 2 ? -(value + 1) / 2 : value / 2;
 }
 
-const rowCount = facts.spans + 1;
+const rowCount = facts.spans + facts.cpuSamples + 1;
 export const spans = {
     start: new Float64Array(rowCount),
     end: new Float64Array(rowCount),
@@ -110,6 +112,42 @@ export const tracks = facts.tracks.map((about, id) => {
     }
     return track;
 });
+
+/**
+ * Where samples fell. A sample's `value` is its place here.
+ * @type {{owner: number, module: number, name: number, callerModule: number, callerName: number}[]}
+ */
+export const sites = [];
+
+/** Each lasts for the period that it stands for, or until the next. @param {Lane} lane */
+function readCpuSamples(lane) {
+    const period = readUnsigned();
+    for (let id = lane.first, time = 0; id < lane.end; id++) {
+        spans.start[id] = time += readSigned() * 1000;
+        spans.end[id] = time + period;
+        if (id > lane.first) spans.end[id - 1] = Math.min(spans.end[id - 1], time);
+        const site = (sites[(spans.value[id] = readUnsigned())] ??= {
+            owner: readUnsigned(),
+            module: readUnsigned(),
+            name: readUnsigned(),
+            callerModule: readUnsigned(),
+            callerName: readUnsigned(),
+        });
+        spans.name[id] = site.name || site.module;
+        spans.object[id] = site.module;
+    }
+    spans.kind.fill(Kind.CPU_SAMPLE, lane.first, lane.end);
+    spans.process.fill(lane.track.process, lane.first, lane.end);
+}
+
+for (const track of tracks) {
+    const first = allLanes.at(-1)?.end ?? 1,
+        lane = { track, layer: Layer.CPU_SAMPLES, first, end: first + readUnsigned() };
+    if (lane.end === first) continue;
+    readCpuSamples(lane);
+    track.lanes.push(lane);
+    allLanes.push(lane);
+}
 
 /** For each summary, its frames' ends and lengths. */
 export const frameTimes = facts.summaries.map(() => {

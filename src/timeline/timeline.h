@@ -324,6 +324,12 @@ static inline const struct code_site *timeline_site(const struct timeline *timel
     return &timeline->sites.items[id - 1];
 }
 
+/* A library's time is its caller's, where that is known. */
+static inline enum code_kind cpu_sample_owner(const struct timeline *timeline, const struct cpu_sample *sample)
+{
+    return timeline_site(timeline, sample->caller ? sample->caller : sample->site)->kind;
+}
+
 static inline uint32_t timeline_span_id(const struct timeline *timeline, const struct span *span)
 {
     return span - timeline->spans.items + 1;

@@ -1,4 +1,4 @@
-// Prints what a page holds, at twice the usual pixel density: node inspect_page.js PAGE [FRAGMENT]
+// Prints what a page holds, at twice the usual pixel density: node inspect_page.js PAGE [FRAGMENT [SEARCH]]
 import { launch, open, settled } from "./browser.js";
 
 const browser = await launch(),
@@ -9,11 +9,17 @@ await page.evaluate(fragment => {
     dispatchEvent(new HashChangeEvent("hashchange"));
 }, process.argv[3] ?? "");
 await page.click("#tab-events");
+if (process.argv[4]) {
+    await page.selectOption("#provider", "all");
+    await page.fill("#search", process.argv[4]);
+    await page.press("#event-list", "Enter");
+}
 const state = await settled(page);
 const seen = await page.evaluate(() => ({
     facts: dxparity.facts,
     text: document.body.innerText,
     events: [...document.querySelectorAll(".event")].map(row => row.lastChild.textContent),
+    chosen: document.getElementById("details").innerText,
     images: document.images.length,
     density: document.getElementById("tracks").width / document.getElementById("tracks").clientWidth,
 }));

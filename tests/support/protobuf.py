@@ -11,6 +11,7 @@ from support.paths import SHARED
 
 BEGIN, END, INSTANT, COUNTER = 1, 2, 3, 4
 CATEGORIES, NAMES, KEYS, VALUES = 1, 2, 3, 29
+FUNCTIONS, FRAMES, STACKS = 5, 6, 7
 
 
 def varint(data, at):
@@ -45,23 +46,32 @@ def double(data):
 
 
 class Trace:
-    """`slices`, `flows` (pairs of slices) and `samples`. Fails on whatever a reader would drop or get wrong."""
+    """`slices`, `flows` (pairs of slices) `samples` of counters and `cpu_samples` (time, tid and stack).
+    Fails on whatever a reader would drop or get wrong."""
 
     def __init__(self, path):
         self.slices, self.flows, self.samples, self.tracks = [], [], [], {}
         self.texts, self.stacks, self.flows_out = {}, defaultdict(list), {}
-        events = []
+        self.cpu_samples, events = [], []
         for packet in map(decode, decode(path.read_bytes())[1]):
-            for table, entries in decode(one(packet, 12, b"")).items():
-                self.texts.update({(table, one(entry, 1)): one(entry, 2).decode() for entry in map(decode, entries)})
+            for table, entries in sorted(decode(one(packet, 12, b"")).items()):
+                self.texts.update({(table, one(entry, 1)): self.text(table, entry) for entry in map(decode, entries)})
             if 60 in packet:
                 self.add_track(decode(one(packet, 60)))
-            else:
+            elif 66 in packet:
+                sample = decode(one(packet, 66))
+                self.cpu_samples.append((one(packet, 8), one(sample, 3), self.texts[STACKS, one(sample, 4)]))
+            elif 8 in packet:
                 events.append((one(packet, 8), decode(one(packet, 11))))
         for time, event in sorted(events, key=lambda pair: pair[0]):
             assert time < 2 ** 63, "a negative timestamp"
             self.add_event(time, event)
         assert not any(self.stacks.values()) and not self.flows_out, "a slice or a flow has no end"
+
+    def text(self, table, entry):
+        if table in (FRAMES, STACKS):
+            return ";".join(self.texts[FUNCTIONS if table == FRAMES else FRAMES, number] for number in entry[2])
+        return one(entry, 2, b"").decode()
 
     def add_track(self, fields):
         parent = self.tracks[one(fields, 5)] if 5 in fields else None

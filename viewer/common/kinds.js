@@ -26,6 +26,7 @@ export const Kind = Object.freeze({
     PASS: 21,
     VSYNC: 22,
     FLIP: 23,
+    CPU_SAMPLE: 24, // only the page takes these for spans
 });
 export const Flag = Object.freeze({
     INFERRED: 1,
@@ -35,9 +36,11 @@ export const Flag = Object.freeze({
     TIMED_OUT: 16,
     PREEMPTED: 32,
     UNTIMED: 64,
+    OF_RUNTIME: 128, // on work
 });
 export const TrackKind = Object.freeze({ THREAD: 0, QUEUE: 1, ENGINE: 2, DISPLAY: 3, COUNTER: 4 });
-export const Layer = Object.freeze({ MARKS: 0, INSTANTS: 1, ACTIVITY: 2, SCHEDULE: 3 });
+export const Layer = Object.freeze({ MARKS: 0, INSTANTS: 1, ACTIVITY: 2, SCHEDULE: 3, CPU_SAMPLES: 4 });
+export const Code = Object.freeze({ UNKNOWN: 0, GAME: 1, RUNTIME: 2, DRIVER: 3, SYSTEM: 4, RECORDER: 5, LIBRARY: 6 });
 
 export const KIND_NAMES = [
     "Marker",
@@ -64,6 +67,7 @@ export const KIND_NAMES = [
     "Pass",
     "Vsync",
     "Flip",
+    "CPU sample",
 ];
 
 /** @type {[number, string][]} */

@@ -53,11 +53,18 @@ static bool is_wanted(const struct page_data *data, const struct track *track)
     return !data->analysis->options.process || !track->process || track->process == data->analysis->options.process;
 }
 
+/* The CPU samples to show. Returns the first. */
+static size_t find_cpu_samples(const struct page_data *data, const struct track *track, size_t *end)
+{
+    *end = is_wanted(data, track) ? array_search(&track->cpu_samples, time, data->range.end + 1) : 0;
+    return min_u64(array_search(&track->cpu_samples, time, data->range.start), *end);
+}
+
 /* Spans on a stall's chain are kept wherever they are. Returns whether the track has anything to show. */
 static bool number_spans(struct page_data *data, const struct track *track)
 {
     uint64_t before = data->span_count;
-    size_t samples_end;
+    size_t samples_end, cpu_end, cpu_first = find_cpu_samples(data, track, &cpu_end);
 
     for (int layer = 0; layer < LAYER_COUNT; layer++) {
         ARRAY_EACH (lane, &track->lanes[layer]) {
@@ -71,7 +78,8 @@ static bool number_spans(struct page_data *data, const struct track *track)
             }
         }
     }
-    return data->span_count > before ||
+    data->cpu_sample_count += cpu_end - cpu_first;
+    return data->span_count > before || cpu_end > cpu_first ||
            (is_wanted(data, track) && find_samples(data, track, &samples_end) < samples_end);
 }
 
@@ -103,6 +111,7 @@ struct encoder {
     struct buffer *out;
     uint32_t *text_numbers; /* by name: only the texts that are used go on the page */
     span_ids texts;
+    struct map site_numbers; /* site and caller -> how many such pairs there were before, plus 1 */
 };
 
 static void put_unsigned(struct encoder *encoder, uint64_t value)
@@ -244,6 +253,36 @@ static void put_samples(struct encoder *encoder, const struct track *track)
         buffer_add(encoder->out, &track->samples.items[i].value, sizeof(double));
 }
 
+static void put_site(struct encoder *encoder, uint32_t id)
+{
+    put_text(encoder, id ? timeline_site(encoder->timeline, id)->module : 0);
+    put_text(encoder, id ? timeline_site(encoder->timeline, id)->function : 0);
+}
+
+/* In microseconds, which makes most steps two bytes. A site is described where its number first comes. */
+static void put_cpu_samples(struct encoder *encoder, const struct track *track)
+{
+    size_t end, first = find_cpu_samples(encoder->data, track, &end);
+    int64_t time = 0;
+
+    put_unsigned(encoder, end - first);
+    if (end > first)
+        put_unsigned(encoder, track->process ? timeline_process(encoder->timeline, track->process)->sample_period : 0);
+    for (size_t i = first; i < end; i++) {
+        const struct cpu_sample *sample = &track->cpu_samples.items[i];
+        uint64_t known = map_get(&encoder->site_numbers, sample->site, sample->caller);
+
+        put_step(encoder, &time, page_time(encoder, sample->time) / NS_PER_US);
+        put_unsigned(encoder, known ? known - 1 : encoder->site_numbers.count);
+        if (known)
+            continue;
+        map_put(&encoder->site_numbers, sample->site, sample->caller, encoder->site_numbers.count + 1);
+        put_unsigned(encoder, cpu_sample_owner(encoder->timeline, sample));
+        put_site(encoder, sample->site);
+        put_site(encoder, sample->caller);
+    }
+}
+
 static void put_frames(struct encoder *encoder, const struct process_summary *summary)
 {
     int64_t time = 0;
@@ -265,6 +304,8 @@ void page_data_encode(const struct page_data *data, struct buffer *out)
         put_samples(&encoder, timeline_track(timeline, *id));
         put_lanes(&encoder, timeline_track(timeline, *id));
     }
+    ARRAY_EACH (id, &data->tracks)
+        put_cpu_samples(&encoder, timeline_track(timeline, *id));
     ARRAY_EACH (summary, &data->analysis->processes)
         put_frames(&encoder, summary);
     put_unsigned(&encoder, encoder.texts.count);
@@ -273,6 +314,7 @@ void page_data_encode(const struct page_data *data, struct buffer *out)
         buffer_add_text(out, timeline_text(timeline, *name));
     }
     array_free(&encoder.texts);
+    map_free(&encoder.site_numbers);
     free(encoder.text_numbers);
 }
 

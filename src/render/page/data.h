@@ -10,7 +10,7 @@ struct page_data {
     struct interval range;
     uint32_t *numbers;   /* by span id: its number on the page, or 0 */
     bool *shows_process; /* by process id. The page must not name the others */
-    uint64_t span_count;
+    uint64_t span_count, cpu_sample_count;
     span_ids tracks; /* the ids of those that have anything to show */
     span_ids stalls; /* in the analysis's, from 0: the longest first, and the worst of each large group among them */
 };

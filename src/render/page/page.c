@@ -11,7 +11,8 @@
 /* Made from viewer/ by its embed.py. The data goes between them. */
 extern const char viewer_start[], viewer_end[];
 
-_Static_assert(SPAN_KINDS == 24 && SPAN_WORK == 20 && SPAN_UNTIMED == 64 && TRACK_COUNTER == 4 && LAYER_SCHEDULE == 3,
+_Static_assert(SPAN_KINDS == 24 && SPAN_WORK == 20 && SPAN_UNTIMED == 64 && TRACK_COUNTER == 4 && LAYER_COUNT == 4 &&
+                   LAYER_SCHEDULE == 3 && CODE_LIBRARY == 6,
                "viewer/common/kinds.js has the same numbers");
 
 static void write_base64(FILE *out, const struct buffer *bytes)
@@ -141,6 +142,7 @@ static void write_facts(FILE *out, const struct page_data *data, const char *tit
     json_uint(&json, "events", timeline->events);
     json_uint(&json, "lost", timeline->lost);
     json_uint(&json, "spans", data->span_count);
+    json_uint(&json, "cpuSamples", data->cpu_sample_count);
     notes_write_json(&json, "notes", &timeline->notes, PATHS_SHAREABLE);
     put_tracks(&json, data);
     put_summaries(&json, data->analysis, &text);
@@ -164,7 +166,7 @@ bool page_write(FILE *out, const struct analysis *analysis, const char *title, s
 
     page_data_select(&data, analysis);
     bool fits =
-        require_at_most("spans", data.span_count, PAGE_SPAN_LIMIT, err) &&
+        require_at_most("spans", data.span_count + data.cpu_sample_count, PAGE_SPAN_LIMIT, err) &&
         require_at_most("tracks and processes", data.tracks.count + analysis->processes.count, PAGE_ROW_LIMIT, err);
     if (fits) {
         page_data_encode(&data, &bytes);

@@ -15,6 +15,15 @@ enum {
     PACKET_INTERNED_DATA = 12,
     PACKET_SEQUENCE_FLAGS = 13,
     PACKET_TRACK_DESCRIPTOR = 60,
+    PACKET_PERF_SAMPLE = 66,
+
+    SAMPLE_PID = 2,
+    SAMPLE_TID = 3,
+    SAMPLE_CALLSTACK_IID = 4,
+    CALLSTACK_FRAME_IDS = 2,
+    FRAME_FUNCTION_NAME_ID = 2,
+    FRAME_MAPPING_ID = 3,
+    MAPPING_PATH_STRING_IDS = 7,
 
     DESCRIPTOR_UUID = 1,
     DESCRIPTOR_NAME = 2,
@@ -48,6 +57,11 @@ enum {
     INTERNED_EVENT_CATEGORIES = 1,
     INTERNED_EVENT_NAMES = 2,
     INTERNED_ANNOTATION_NAMES = 3,
+    INTERNED_FUNCTION_NAMES = 5,
+    INTERNED_FRAMES = 6,
+    INTERNED_CALLSTACKS = 7,
+    INTERNED_MAPPING_PATHS = 17,
+    INTERNED_MAPPINGS = 19,
     INTERNED_ANNOTATION_STRING_VALUES = 29,
     ENTRY_IID = 1,
     ENTRY_TEXT = 2,
@@ -77,11 +91,11 @@ static void packet_open(struct perfetto_writer *writer)
                     writer->packets++ ? SEQUENCE_NEEDS_STATE : SEQUENCE_STATE_CLEARED);
 }
 
-static void packet_close(struct perfetto_writer *writer)
+/* For a packet without a body. */
+static void packet_write(struct perfetto_writer *writer)
 {
     struct buffer *out = &writer->packet;
 
-    protobuf_close(out, writer->body_opened);
     if (writer->new_texts.count) {
         size_t opened = protobuf_open(out, PACKET_INTERNED_DATA);
         buffer_add(out, writer->new_texts.items, writer->new_texts.count);
@@ -91,11 +105,18 @@ static void packet_close(struct perfetto_writer *writer)
     fwrite(out->items, 1, out->count, writer->stream);
 }
 
+static void packet_close(struct perfetto_writer *writer)
+{
+    protobuf_close(&writer->packet, writer->body_opened);
+    packet_write(writer);
+}
+
 /* The packet that first uses a text defines it. */
 static uint32_t text_number(struct perfetto_writer *writer, enum perfetto_table table, const char *text)
 {
     static const uint32_t fields[PERFETTO_TABLES] = {INTERNED_EVENT_CATEGORIES, INTERNED_EVENT_NAMES,
-                                                     INTERNED_ANNOTATION_NAMES, INTERNED_ANNOTATION_STRING_VALUES};
+                                                     INTERNED_ANNOTATION_NAMES, INTERNED_ANNOTATION_STRING_VALUES,
+                                                     INTERNED_FUNCTION_NAMES,   INTERNED_MAPPING_PATHS};
     size_t known = writer->tables[table].strings.count;
     uint32_t number = intern_add(&writer->tables[table], text, strlen(text));
 
@@ -182,6 +203,54 @@ void perfetto_add_sample(struct perfetto_writer *writer, uint64_t counter, int64
     perfetto_event_open(writer, PERFETTO_COUNTER, counter, time);
     protobuf_double(&writer->packet, EVENT_DOUBLE_COUNTER_VALUE, value);
     perfetto_event_close(writer);
+}
+
+/* A module's mapping has the number of its name. */
+static void add_frame(struct perfetto_writer *writer, struct perfetto_frame frame)
+{
+    struct buffer *out = &writer->new_texts;
+    size_t known = writer->tables[PERFETTO_MODULES].strings.count;
+    uint32_t module = text_number(writer, PERFETTO_MODULES, frame.module);
+    uint32_t function = text_number(writer, PERFETTO_FUNCTIONS, frame.function);
+
+    if (module > known) {
+        size_t mapping = protobuf_open(out, INTERNED_MAPPINGS);
+        protobuf_number(out, ENTRY_IID, module);
+        protobuf_number(out, MAPPING_PATH_STRING_IDS, module);
+        protobuf_close(out, mapping);
+    }
+    size_t opened = protobuf_open(out, INTERNED_FRAMES);
+    protobuf_number(out, ENTRY_IID, ++writer->frames);
+    protobuf_number(out, FRAME_FUNCTION_NAME_ID, function);
+    protobuf_number(out, FRAME_MAPPING_ID, module);
+    protobuf_close(out, opened);
+}
+
+uint64_t perfetto_add_stack(struct perfetto_writer *writer, const struct perfetto_frame *frames, size_t count)
+{
+    uint64_t first = writer->frames + 1;
+
+    packet_open(writer);
+    for (size_t i = 0; i < count; i++)
+        add_frame(writer, frames[i]);
+    size_t opened = protobuf_open(&writer->new_texts, INTERNED_CALLSTACKS);
+    protobuf_number(&writer->new_texts, ENTRY_IID, ++writer->stacks);
+    for (size_t i = 0; i < count; i++)
+        protobuf_number(&writer->new_texts, CALLSTACK_FRAME_IDS, first + i);
+    protobuf_close(&writer->new_texts, opened);
+    packet_write(writer);
+    return writer->stacks;
+}
+
+void perfetto_add_cpu_sample(struct perfetto_writer *writer, uint32_t pid, uint32_t tid, int64_t time, uint64_t stack)
+{
+    packet_open(writer);
+    protobuf_number(&writer->packet, PACKET_TIMESTAMP, time - writer->zero);
+    writer->body_opened = protobuf_open(&writer->packet, PACKET_PERF_SAMPLE);
+    protobuf_number(&writer->packet, SAMPLE_PID, pid);
+    protobuf_number(&writer->packet, SAMPLE_TID, tid);
+    protobuf_number(&writer->packet, SAMPLE_CALLSTACK_IID, stack);
+    packet_close(writer);
 }
 
 void perfetto_event_name(struct perfetto_writer *writer, const char *category, const char *name)

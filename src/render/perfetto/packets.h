@@ -10,6 +10,8 @@ enum perfetto_table {
     PERFETTO_NAMES,
     PERFETTO_KEYS,
     PERFETTO_VALUES,
+    PERFETTO_FUNCTIONS,
+    PERFETTO_MODULES,
     PERFETTO_TABLES,
 };
 
@@ -17,7 +19,7 @@ enum perfetto_table {
 struct perfetto_writer {
     FILE *stream;
     int64_t zero; /* the time that becomes timestamp 0. No event may be earlier */
-    uint64_t tracks, packets;
+    uint64_t tracks, packets, frames, stacks;
     struct intern tables[PERFETTO_TABLES];
     struct buffer packet, new_texts;
     size_t packet_opened, body_opened;
@@ -32,6 +34,15 @@ uint64_t perfetto_add_track(struct perfetto_writer *writer, uint64_t parent, con
 uint64_t perfetto_add_counter(struct perfetto_writer *writer, uint64_t parent, const char *name, const char *unit);
 
 void perfetto_add_sample(struct perfetto_writer *writer, uint64_t counter, int64_t time, double value);
+
+struct perfetto_frame {
+    const char *module, *function;
+};
+
+/* Returns its id. The outermost frame comes first. */
+uint64_t perfetto_add_stack(struct perfetto_writer *writer, const struct perfetto_frame *frames, size_t count);
+
+void perfetto_add_cpu_sample(struct perfetto_writer *writer, uint32_t pid, uint32_t tid, int64_t time, uint64_t stack);
 
 /* As TrackEvent.Type numbers them. */
 enum perfetto_event {

@@ -1,6 +1,7 @@
 #include "render/perfetto/perfetto.h"
 
 #include "render/note.h"
+#include "render/perfetto/samples.h"
 #include "render/perfetto/spans.h"
 #include "render/records.h"
 #include "render/sentences.h"
@@ -57,6 +58,8 @@ static void write_about_process(struct perfetto_tracks *tracks, const struct ana
     perfetto_event_name(out, "about", "process");
     perfetto_event_integer(out, "pid", (int64_t)process->pid);
     perfetto_event_text(out, "bottleneck", time_use_name(summary->bottleneck));
+    if (process->sample_period)
+        perfetto_event_integer(out, "sample_period_ns", process->sample_period);
     perfetto_event_text(out, "verdict", buffer_text(&text));
     ARRAY_EACH (setting, &process->settings) {
         const char *name = timeline_text(timeline, setting->key);
@@ -153,6 +156,7 @@ void perfetto_write(FILE *stream, const struct analysis *analysis)
     records_visit(analysis, RECORD_FRAME, write_record, &tracks);
     records_visit(analysis, RECORD_STALL, write_record, &tracks);
     perfetto_write_spans(&tracks, analysis);
+    perfetto_write_samples(&tracks, analysis);
     for (uint32_t id = 1; id <= timeline->processes.count; id++) {
         write_logged_presents(&tracks, analysis, id);
         write_tallies(&tracks, analysis, id);

@@ -138,6 +138,8 @@ static void write_annotations(struct perfetto_writer *out, const struct timeline
         perfetto_event_integer(out, "pid", (int64_t)process->pid);
         perfetto_event_text(out, "process", timeline_text(timeline, process->name));
     }
+    if (span->kind == SPAN_WORK && span->flags & SPAN_OF_RUNTIME)
+        perfetto_event_integer(out, "of_runtime", 1);
     for (size_t i = 0; span->flags && i < COUNT_OF(flag_keys); i++) {
         if (span->flags & flag_keys[i].flag)
             perfetto_event_integer(out, flag_keys[i].key, 1);

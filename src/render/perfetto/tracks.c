@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define TAKEN_ID_OFFSET 1000000000
+
 struct track_bands {
     uint64_t thread;  /* its track, if Perfetto knows it as a thread */
     uint64_t ordinal; /* among the tracks of its title, from 1 */
@@ -23,6 +25,8 @@ static int64_t earliest_time(const struct timeline *timeline)
     ARRAY_EACH (track, &timeline->tracks) {
         if (track->samples.count)
             earliest = time_min(earliest, track->samples.items[0].time);
+        if (track->cpu_samples.count)
+            earliest = time_min(earliest, track->cpu_samples.items[0].time);
     }
     ARRAY_EACH (process, &timeline->processes) {
         ARRAY_EACH (frame, &process->frames)
@@ -41,6 +45,10 @@ void perfetto_tracks_open(struct perfetto_tracks *tracks, FILE *stream, const st
         .tracks = xcalloc(timeline->tracks.count + 1, sizeof(struct track_bands)),
         .processes = xcalloc(timeline->processes.count + 1, sizeof(struct process_bands)),
     };
+    ARRAY_EACH (track, &timeline->tracks) {
+        if (track->kind == TRACK_THREAD)
+            map_put(&tracks->thread_numbers, track->number, 0, true);
+    }
 }
 
 void perfetto_tracks_close(struct perfetto_tracks *tracks)
@@ -55,6 +63,7 @@ void perfetto_tracks_close(struct perfetto_tracks *tracks)
     }
     perfetto_writer_free(&tracks->writer);
     map_free(&tracks->namesakes);
+    map_free(&tracks->thread_numbers);
     free(tracks->tracks);
     free(tracks->processes);
 }
@@ -88,16 +97,34 @@ struct band *perfetto_process_band(struct perfetto_tracks *tracks, uint32_t proc
     return band;
 }
 
+/* Perfetto takes threads of one id for one, and Linux may use a number that Windows uses for another thread. */
+static uint64_t thread_number(const struct perfetto_tracks *tracks, const struct track *track)
+{
+    if (!track_is_native(track))
+        return track->number;
+    return track->linux_tid + (map_get(&tracks->thread_numbers, track->linux_tid, 0) ? TAKEN_ID_OFFSET : 0);
+}
+
 /* 0 unless Perfetto can know the track as a thread. */
 static uint64_t thread_track(struct perfetto_tracks *tracks, uint32_t id)
 {
     const struct track *track = timeline_track(tracks->timeline, id);
     uint64_t pid = track->process ? timeline_process(tracks->timeline, track->process)->pid : 0;
+    uint64_t tid = thread_number(tracks, track);
 
-    if (!tracks->tracks[id].thread && track->kind == TRACK_THREAD && is_system_id(pid) && is_system_id(track->number))
-        tracks->tracks[id].thread = perfetto_add_thread(&tracks->writer, (int32_t)pid, (int32_t)track->number,
+    if (!tracks->tracks[id].thread && track->kind == TRACK_THREAD && is_system_id(pid) && is_system_id(tid))
+        tracks->tracks[id].thread = perfetto_add_thread(&tracks->writer, (int32_t)pid, (int32_t)tid,
                                                         timeline_text(tracks->timeline, track->label));
     return tracks->tracks[id].thread;
+}
+
+uint32_t perfetto_thread_id(struct perfetto_tracks *tracks, uint32_t id)
+{
+    const struct track *track = timeline_track(tracks->timeline, id);
+
+    perfetto_process_track(tracks, track->process);
+    thread_track(tracks, id);
+    return thread_number(tracks, track);
 }
 
 static const char *band_suffix(enum track_kind kind, enum track_band which)

@@ -26,6 +26,7 @@ struct perfetto_tracks {
     struct track_bands *tracks;      /* by id */
     struct process_bands *processes; /* likewise, with the system first */
     struct map namesakes;            /* how many tracks have a title */
+    struct map thread_numbers;       /* those in use */
 };
 
 void perfetto_tracks_open(struct perfetto_tracks *tracks, FILE *stream, const struct timeline *timeline);
@@ -33,6 +34,9 @@ void perfetto_tracks_close(struct perfetto_tracks *tracks);
 
 /* The parent of the process's tracks; 0 for the system's. */
 uint64_t perfetto_process_track(struct perfetto_tracks *tracks, uint32_t process);
+
+/* The id by which Perfetto knows a thread. */
+uint32_t perfetto_thread_id(struct perfetto_tracks *tracks, uint32_t id);
 
 struct band *perfetto_process_band(struct perfetto_tracks *tracks, uint32_t process, enum process_band which);
 struct band *perfetto_track_band(struct perfetto_tracks *tracks, uint32_t id, enum track_band which);
