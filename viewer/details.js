@@ -5,7 +5,7 @@ import { formatCount, formatLength, formatMoment } from "./common/format.js";
 import { Layer, TrackKind } from "./common/kinds.js";
 import { idsWithin, laneOf } from "./search.js";
 import { state } from "./state.js";
-import { allLanes, facts, frameTimes, spans, text } from "./trace.js";
+import { allLanes, facts, frameTimes, handovers, spans, text } from "./trace.js";
 import { spanFacts, spanTitle } from "./words.js";
 
 /** @import {Interval, Stall} from "./trace.js" */
@@ -88,6 +88,7 @@ function describeSpan(id) {
     /** @type {[string, number][]} */
     const links = [
         ["Issued by ", spans.origin[id]],
+        ["Handed to the driver by ", handovers.get(spans.kind[id] === Kind.WORK ? spans.origin[id] : id) ?? 0],
         ["Waited for ", spans.cause[id]],
     ];
     return [

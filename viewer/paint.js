@@ -40,7 +40,7 @@ export function spanColour(id) {
  */
 export function paintSpan(pen, id, x, y, width, height, pale) {
     const kind = spans.kind[id],
-        flags = spans.flags[id],
+        flags = spans.flags[id] & ~(kind === Kind.DRIVER_WAIT ? Flag.INFERRED : 0),
         waits = isWait(id);
     const presents =
         kind === Kind.PRESENT ||

@@ -1,7 +1,7 @@
 // Finding spans: by time, and along their links.
 import { Flag, Kind, Layer } from "./common/kinds.js";
 import { firstAtLeast } from "./common/sorted.js";
-import { allLanes, spans } from "./trace.js";
+import { allLanes, handovers, spans } from "./trace.js";
 
 /** @import {Interval, Lane} from "./trace.js" */
 
@@ -63,6 +63,18 @@ function nextPresent(packet) {
     return best;
 }
 
+/** The way through Vulkan of the packets or calls among these. @param {Set<number>} ids */
+function handoverSteps(ids) {
+    /** @type {[number, number][]} */
+    const steps = [];
+    for (const [packet, call] of handovers) {
+        if (!ids.has(packet) && !ids.has(call)) continue;
+        if (spans.origin[call] && !ids.has(call)) steps.push([spans.origin[call], call]);
+        steps.push([call, spans.kind[spans.cause[packet]] === Kind.WORK ? spans.cause[packet] : packet]);
+    }
+    return steps;
+}
+
 /** A span's whole life, from the call to the screen, as pairs of a span and the next. @param {number} id */
 export function lifeOf(id) {
     const LIMIT = 64;
@@ -84,7 +96,7 @@ export function lifeOf(id) {
             pending.push(child);
         }
     }
-    return steps;
+    return [...steps, ...handoverSteps(new Set([id, ...steps.flat()]))];
 }
 
 /** @param {number} id */

@@ -149,6 +149,10 @@ for (const track of tracks) {
     allLanes.push(lane);
 }
 
+/** From a packet to the call of Vulkan that handed it to the driver. @type {Map<number, number>} */
+export const handovers = new Map();
+for (let packet; (packet = readUnsigned());) handovers.set(packet, readUnsigned());
+
 /** For each summary, its frames' ends and lengths. */
 export const frameTimes = facts.summaries.map(() => {
     const ends = readTimes();

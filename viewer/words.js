@@ -1,6 +1,6 @@
 // Text for people about the trace.
 import { formatCount, formatLength, formatMoment } from "./common/format.js";
-import { KIND_NAMES, Kind, flagWords } from "./common/kinds.js";
+import { Flag, KIND_NAMES, Kind, flagWords } from "./common/kinds.js";
 import { isRuntimeWork, isWait, laneOf } from "./search.js";
 import { facts, sites, spans, text } from "./trace.js";
 
@@ -69,6 +69,7 @@ export function spanFacts(id) {
             : object && `${kind === Kind.MARKER ? "Provider" : "Object"}: ${object}`,
         text(spans.detail[id]),
         isRuntimeWork(id) ? "The runtime adds it to the game's work" : "",
-        flagWords(spans.flags[id]),
+        // Of a Vulkan wait these two flags tell how well its cause is known. Its own time is measured.
+        flagWords(spans.flags[id] & ~(kind === Kind.DRIVER_WAIT ? Flag.INFERRED | Flag.UNTIMED : 0)),
     ].filter(Boolean);
 }

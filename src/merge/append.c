@@ -1,6 +1,8 @@
 /* Adds aligned traces to one timeline. Of what several show, the richest account is kept. */
 #include "merge/merge.h"
 
+#include "timeline/query.h"
+
 #define TWIN_DISTANCE NS_PER_MS /* between two traces' times for one event */
 #define TWIN_TRIES 64           /* spans on each side of that time */
 #define KIND_BIT(kind) (UINT64_C(1) << (kind))
@@ -51,7 +53,7 @@ static struct subject subject_of(const struct source_ids *ids, const struct span
         return (struct subject){TOPIC_FLIPS, process};
     if (timeline_track(&ids->source->timeline, span->track)->kind != TRACK_THREAD)
         return (struct subject){TOPIC_GPU, process};
-    if (span->kind == SPAN_DRIVER_CALL || span->kind == SPAN_DRIVER_WAIT)
+    if (span_is_drivers(span))
         return (struct subject){TOPIC_DRIVER, ids->tracks[span->track]};
     bool is_scheduling = span->kind == SPAN_RUNNING || span->kind == SPAN_BLOCKED || span->kind == SPAN_OFF_CPU ||
                          (span->kind == SPAN_SIGNAL && !span->object);
@@ -211,6 +213,20 @@ static void link_spans(struct merger *merger, const struct source_ids *ids)
     }
 }
 
+/* Where another trace's account of the packet was kept, that gets the call. */
+static void link_handovers(struct merger *merger, const struct source_ids *ids)
+{
+    const struct timeline *timeline = &ids->source->timeline;
+
+    for (uint32_t id = 1; timeline->handovers.count && id <= timeline->spans.count; id++) {
+        uint32_t call = follow_link(merger, ids, timeline_handover(timeline, id));
+        uint32_t packet = call ? follow_link(merger, ids, id) : 0;
+
+        if (packet && !timeline_handover(merger->merged, packet))
+            timeline_set_handover(merger->merged, packet, call);
+    }
+}
+
 static void add_frames(struct merger *merger, size_t index, uint32_t id)
 {
     const struct source_ids *ids = &merger->all[index];
@@ -355,6 +371,7 @@ void merge_append(struct timeline *merged, struct source *sources, size_t count)
     }
     for (size_t i = 0; i < count; i++) {
         link_spans(&merger, &merger.all[i]);
+        link_handovers(&merger, &merger.all[i]);
         map_free(&merger.kinds[i]);
         free(merger.all[i].strings);
         free(merger.all[i].processes);

@@ -117,10 +117,19 @@ def test_samples_weigh_the_same_when_the_rate_changes(trace, read, tmp_path):
 def test_too_many_images_matter_only_with_samples(tmp_path):
     trace, flood = SampledTrace(), SampledTrace()
     flood.image(1, "load", GAME[0], BASE, "a")
-    images = repeated(flood.cpus[0], 1000, padding=1000) * 2001
+    images = repeated(flood.cpus[0], 100) * 20_001
     trace.thread(0, GAME)
     (tmp_path / "a.etl").write_bytes(trace.data() + images)
     assert dxparity_json("report", tmp_path / "a.etl")["events"] > 2_000_000
     trace.sample(2, GAME[1], BASE)
     (tmp_path / "a.etl").write_bytes(trace.data() + images)
     assert "2,000,000 loads and unloads" in refusal("report", tmp_path / "a.etl")
+
+
+def test_too_many_samples_are_thinned(tmp_path):
+    trace, flood = SampledTrace(), SampledTrace()
+    trace.thread(0, GAME)
+    trace.interval(0, 125)
+    flood.sample(1, GAME[1], BASE)
+    (tmp_path / "a.etl").write_bytes(trace.data() + repeated(flood.cpus[1], 250) * 32_001)
+    assert "One is kept for each 0.25 ms" in " ".join(dxparity_json("report", tmp_path / "a.etl")["notes"])

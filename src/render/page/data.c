@@ -283,6 +283,22 @@ static void put_cpu_samples(struct encoder *encoder, const struct track *track)
     }
 }
 
+/* Pairs of a packet and the call of Vulkan that handed it over. A zero ends them. */
+static void put_handovers(struct encoder *encoder)
+{
+    const struct timeline *timeline = encoder->timeline;
+    const uint32_t *numbers = encoder->data->numbers;
+
+    for (uint32_t id = 1; timeline->handovers.count && id <= timeline->spans.count; id++) {
+        uint32_t call = numbers[timeline_handover(timeline, id)];
+        if (call && numbers[id]) {
+            put_unsigned(encoder, numbers[id]);
+            put_unsigned(encoder, call);
+        }
+    }
+    put_unsigned(encoder, 0);
+}
+
 static void put_frames(struct encoder *encoder, const struct process_summary *summary)
 {
     int64_t time = 0;
@@ -306,6 +322,7 @@ void page_data_encode(const struct page_data *data, struct buffer *out)
     }
     ARRAY_EACH (id, &data->tracks)
         put_cpu_samples(&encoder, timeline_track(timeline, *id));
+    put_handovers(&encoder);
     ARRAY_EACH (summary, &data->analysis->processes)
         put_frames(&encoder, summary);
     put_unsigned(&encoder, encoder.texts.count);

@@ -6,7 +6,7 @@
 
 struct open_slice {
     struct interval time;
-    uint64_t flows[2]; /* that arrive at its end, or 0 */
+    uint64_t flows[3]; /* that arrive at its end, or 0 */
     bool keeps_end; /* its end must be written after all else of that time, so nothing follows it at once on its row */
 };
 

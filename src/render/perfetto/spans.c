@@ -41,10 +41,11 @@ static const struct {
     {SPAN_UNTIMED, "untimed"},
 };
 
-/* Two flows can arrive at a span. Their ids are its own times FLOWS_IN, plus one of these. */
+/* Three flows can arrive at a span. Their ids are its own times FLOWS_IN, plus one of these. */
 enum {
     FLOW_ORIGIN,
     FLOW_CAUSE,
+    FLOW_HANDOVER,
     FLOWS_IN
 };
 
@@ -78,6 +79,16 @@ static struct placed span_placed(const struct timeline *timeline, const struct s
     return (struct placed){span->start, span->end, timeline_span_id(timeline, span), rank};
 }
 
+/* The call of Vulkan that handed a packet over leads to its work, or to the packet if it has none. */
+static uint32_t find_handover(const struct timeline *timeline, const struct span *span)
+{
+    if (span->kind == SPAN_WORK)
+        return timeline_handover(timeline, span->origin);
+    if (span->cause && timeline_span(timeline, span->cause)->kind == SPAN_WORK)
+        return 0;
+    return timeline_handover(timeline, timeline_span_id(timeline, span));
+}
+
 /* The span that a flow leaves, or 0 if there is none to draw. */
 static uint32_t flow_source(const struct span_writer *writer, uint32_t flow)
 {
@@ -85,6 +96,8 @@ static uint32_t flow_source(const struct span_writer *writer, uint32_t flow)
     const struct span *span = timeline_span(writer->timeline, id);
     uint32_t source = flow % FLOWS_IN == FLOW_ORIGIN ? span->origin : span->cause;
 
+    if (flow % FLOWS_IN == FLOW_HANDOVER)
+        source = find_handover(writer->timeline, span);
     if (!source || source == id || !writer->place[source])
         return 0;
     const struct span *from = timeline_span(writer->timeline, source);
