@@ -2,7 +2,7 @@
 import { goTo } from "./actions.js";
 import { byId, make, makeButton, makeTable } from "./common/dom.js";
 import { formatCount, formatLength, formatMoment } from "./common/format.js";
-import { Layer, TrackKind } from "./common/kinds.js";
+import { Kind, Layer, TrackKind } from "./common/kinds.js";
 import { idsWithin, laneOf } from "./search.js";
 import { state } from "./state.js";
 import { allLanes, facts, frameTimes, handovers, spans, text } from "./trace.js";

@@ -1,9 +1,9 @@
 // The order and the heights of the rows: displays and GPU engines on top, then each process.
 import { compareTitles } from "./common/format.js";
-import { Layer, TrackKind } from "./common/kinds.js";
+import { Kind, Layer, TrackKind } from "./common/kinds.js";
 import { laneOf } from "./search.js";
 import { state } from "./state.js";
-import { facts, tracks } from "./trace.js";
+import { facts, spans, tracks } from "./trace.js";
 import { processTitle } from "./words.js";
 
 /**
@@ -34,13 +34,21 @@ const isScheduleOnly = track =>
             (lane.layer === Layer.ACTIVITY && track.lanes.some(other => other.layer === Layer.SCHEDULE)),
     );
 
+/** The game's own threads come first, then those with calls, then those that are only seen to run. */
+const threadRanks = tracks.map(track => {
+    const calls = track.lanes.filter(lane => lane.layer === Layer.ACTIVITY);
+    const presents = calls.some(lane => spans.kind.subarray(lane.first, lane.end).includes(Kind.PRESENT));
+    if (presents || !isScheduleOnly(track)) return 0;
+    return calls.length ? 1 : 2;
+});
+
 /** @param {Track} a @param {Track} b */
 function compareTracks(a, b) {
     /** @type {number[]} */
     const order = [TrackKind.DISPLAY, TrackKind.ENGINE, TrackKind.QUEUE, TrackKind.THREAD, TrackKind.COUNTER];
     return (
         order.indexOf(a.kind) - order.indexOf(b.kind) ||
-        Number(isScheduleOnly(a)) - Number(isScheduleOnly(b)) ||
+        threadRanks[a.id] - threadRanks[b.id] ||
         compareTitles(a.title, b.title)
     );
 }

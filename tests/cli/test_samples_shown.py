@@ -1,6 +1,8 @@
-"""CPU samples and off-CPU times in merged traces, on the page, and in Perfetto."""
+"""CPU samples, off-CPU times and Vulkan's calls in merged traces, on the page, and in Perfetto."""
 
 import struct
+
+import pytest
 
 from cli.test_export import needs_perfetto
 from cli.test_merge import DAY_NS, MAIN, WORKER, kernel_text, switch, sync_markers
@@ -14,29 +16,29 @@ from support.tool import dxparity
 
 MS = 1_000_000
 NATIVE = 0x80000000
-CODE_SITE, CPU_SAMPLE, OFF_CPU = 12, 66, 67
+VULKAN_CALL, QUEUE_SUBMIT_2, EXECUTES, VULKAN_NUMBER = 80, 2, 3, 1 << 62
 SITES = {1: (1, "game.exe", "Think"), 2: (3, "libc.so.6", "memcpy"), 3: (4, "libvulkan_lvp.so", "+0x1a2b0"),
          4: (1, "late.dll", "</script>/home/alice/f")}
 
 
-def recording(path, hz=1000, boot_ms=5000, off_at=100, pid=42):
+def recording(path, hz=1000):
     """The game thinks for 30 ms, and runs its other DLL at 1.5 s. A native thread has 20 samples in the driver."""
     scene = Scene(sample_hz=hz)
     for clock, ms in zip(scene.records, (0, scene.length)):
-        clock.counter, clock.unix_ns = (boot_ms + ms) * 10_000, DAY_NS + (boot_ms - 5000 + ms) * MS
+        clock.unix_ns = DAY_NS + ms * MS
     scene.add("linux_thread", 0, arg=1, linux_pid=7000, linux_tid=7001)
     for number, (origin, module, function) in SITES.items():
-        scene.add(CODE_SITE, 0, number, data=struct.pack("<I4x", origin) + f"{module}\0{function}".encode())
+        scene.add("code_site", 0, number, origin=origin, text=f"{module}\0{function}")
     for ms, tid, site, caller in [*((ms, 7001, 1, 0) for ms in range(10, 40)), (1500, 7001, 4, 0),
                                   *((ms, 7005, 2, 3) for ms in range(20, 40))]:
-        scene.add(CPU_SAMPLE, ms, tid=NATIVE | tid, data=struct.pack("<II", site, caller))
-    for ms in off_at, 1900:
-        scene.add(OFF_CPU, ms, 1, NATIVE | 7001, data=struct.pack("<Q", scene.ticks(ms + 5)))
+        scene.add("cpu_sample", ms, tid=NATIVE | tid, site=site, caller=caller)
+    for ms in 100, 1900:
+        scene.add("off_cpu", ms, 1, NATIVE | 7001, end=scene.ticks(ms + 5))
     queue = scene.queue()
     for ms in range(50, 200, 10):
         scene.present(queue, ms, ms + 0.05)
     scene.add("finish", scene.length)
-    return dxp.write(path, scene.records, pid=pid)
+    return dxp.write(path, scene.records, pid=42)
 
 
 def test_samples_are_merged_once(tmp_path):
@@ -113,3 +115,36 @@ def test_perfetto_reads_the_samples(shared, tmp_path):
     assert leaves == [(42, 1, "/late.dll", "</script>/home/USER/f", 1), (42, 7005, "/libc.so.6", "memcpy", 20),
                       (42, 1, "/game.exe", "Think", 30)]
     assert faults == []
+
+
+def through_vulkan(path, *passes):
+    """The runtime's thread 2 submits each list 1 ms after the game. At 900 ms it submits work of its own."""
+    scene = Scene()
+    queue = scene.queue()
+    scene.calibrate(VULKAN_NUMBER, 0)
+    scene.calibrate(VULKAN_NUMBER, scene.length)
+    for ms in passes:
+        scene.run_pass(queue, ms, "Draw", ms + 2, ms + 3)
+    for ms in *passes, 900:
+        scene.add(VULKAN_CALL, ms + 1, QUEUE_SUBMIT_2, tid=2,
+                  data=struct.pack("<QQ16xQQQ", scene.ticks(ms + 1.5), VULKAN_NUMBER, EXECUTES, VULKAN_NUMBER | ms, 1))
+        scene.add("gpu_times", ms + 4, execution=VULKAN_NUMBER | ms,
+                  timestamps=[scene.gpu_ticks(ms + 1.9), scene.gpu_ticks(ms + 3.1)])
+    return scene.save(path)
+
+
+@pytest.mark.parametrize("merged", [False, True])
+def test_flows_lead_through_vulkan(tmp_path, merged):
+    paths = [through_vulkan(tmp_path / "a.dxp", 500, 600)] + [through_vulkan(tmp_path / "b.dxp", 500)] * merged
+    dxparity("export", *paths, "-o", tmp_path / "a.pftrace")
+    trace = Trace(tmp_path / "a.pftrace")
+    flows = [(start.category, round(start.ts / MS), end.category, round(end.ts / MS)) for start, end in trace.flows]
+    assert sorted(flow for flow in flows if "vulkan_call" in flow) == [
+        ("submit", 500, "vulkan_call", 501), ("submit", 600, "vulkan_call", 601), ("vulkan_call", 501, "gpu_work", 502),
+        ("vulkan_call", 601, "gpu_work", 602), ("vulkan_call", 901, "packet", 901)]
+    assert ["of_runtime" in work.args for work in trace.of("gpu_work")] == [False, False, True]
+
+
+def test_the_page_names_the_call_that_handed_a_packet_over(tmp_path):
+    page = make_page(tmp_path, through_vulkan(tmp_path / "a.dxp", 500))
+    assert "Handed to the driver by vkQueueSubmit2 on thread 2" in inspect(page, "", "command list")["chosen"]
