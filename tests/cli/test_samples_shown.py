@@ -146,5 +146,5 @@ def test_flows_lead_through_vulkan(tmp_path, merged):
 
 
 def test_the_page_names_the_call_that_handed_a_packet_over(tmp_path):
-    page = make_page(tmp_path, through_vulkan(tmp_path / "a.dxp", 500))
+    page = make_page(tmp_path, through_vulkan(tmp_path / "a.dxp", 500), "--from", "501ms")  # after its recording
     assert "Handed to the driver by vkQueueSubmit2 on thread 2" in inspect(page, "", "command list")["chosen"]
