@@ -6,6 +6,7 @@ import random
 import re
 import subprocess
 from pathlib import Path
+from typing import Any
 
 from measure import compare, report
 from support.paths import DXPARITY, SHARED
@@ -61,14 +62,14 @@ def perfetto_seconds(recording: Path) -> float | None:
     return min(map(int, re.findall(r"in (\d+) ms", printed))) / 1000
 
 
-def report_redraw(what: str, few: dict, many: dict) -> None:
+def report_redraw(what: str, few: Any, many: Any) -> None:
     _, zoom = max((time / few["redraws"][length], length) for length, time in many["redraws"].items())
     slow, fast = many["redraws"][zoom], few["redraws"][zoom]
     report(f"a redraw / one of {what}, at the worst zoom", slow / fast, 2,
            detail=f"{slow:.1f} ms / {fast:.1f} ms, with up to {int(zoom) / 1e9:g} s in view")
 
 
-def time_pages(pages: list[Path]) -> list[dict]:
+def time_pages(pages: list[Path]) -> Any:
     return json.loads(subprocess.check_output(["node", Path(__file__).with_name("first_picture.js"), *pages]))
 
 

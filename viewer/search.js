@@ -63,12 +63,19 @@ function nextPresent(packet) {
     return best;
 }
 
+/** @type {Map<number, number[]>} */
+const packetsOfCall = new Map();
+for (const [packet, call] of handovers) {
+    if (!packetsOfCall.get(call)?.push(packet)) packetsOfCall.set(call, [packet]);
+}
+
 /** The way through Vulkan of the packets or calls among these. @param {Set<number>} ids */
 function handoverSteps(ids) {
     /** @type {[number, number][]} */
     const steps = [];
-    for (const [packet, call] of handovers) {
-        if (!ids.has(packet) && !ids.has(call)) continue;
+    for (const packet of new Set([...ids].flatMap(id => packetsOfCall.get(id) ?? id))) {
+        const call = handovers.get(packet);
+        if (!call) continue;
         if (spans.origin[call] && !ids.has(call)) steps.push([spans.origin[call], call]);
         steps.push([call, spans.kind[spans.cause[packet]] === Kind.WORK ? spans.cause[packet] : packet]);
     }

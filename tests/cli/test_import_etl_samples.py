@@ -1,5 +1,7 @@
 """CPU samples in .etl files: their threads, modules, callers and period."""
 
+from operator import attrgetter
+
 import pytest
 
 from support.etl import repeated
@@ -21,8 +23,7 @@ def trace(request):
 
 @pytest.fixture
 def read(trace, tmp_path):
-    return lambda *fields: [tuple(getattr(sample, field) for field in fields) if fields[1:] else getattr(sample, *fields)
-                            for sample in samples_of(trace.save(tmp_path / "a.etl"))]
+    return lambda *fields: list(map(attrgetter(*fields), samples_of(trace.save(tmp_path / "a.etl"))))
 
 
 def notes(trace, tmp_path):

@@ -99,7 +99,8 @@ def test_the_export_has_stacks(tmp_path):
     assert sorted((tid, stack) for _, tid, stack in trace.cpu_samples) == [
         (tid, stack) for tid, stack, count in STACKS for _ in range(count)]
     assert min(trace.cpu_samples)[0] == 10 * MS
-    assert [(item.dur, item.args, item.track.tid) for item in trace.of("off_cpu")] == [(5 * MS, {"preempted": 1}, 1)] * 2
+    off = [(item.dur, item.args, item.track.tid) for item in trace.of("off_cpu")]
+    assert off == [(5 * MS, {"preempted": 1}, 1)] * 2
 
 
 @needs_perfetto

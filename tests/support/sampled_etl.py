@@ -24,7 +24,8 @@ class SampledTrace(Trace):
         self.kernel(time, 15, 46, 2, self.pack("pIHBx", address, tid, 1, flags), cpu=cpu)
 
     def stack(self, sampled_at, who, *frames, opcode=32):
-        self.kernel(sampled_at + 1, 24, opcode, 2, self.pack("QII" + "p" * len(frames), ticks(sampled_at), *who, *frames))
+        payload = self.pack("QII" + "p" * len(frames), ticks(sampled_at), *who, *frames)
+        self.kernel(sampled_at + 1, 24, opcode, 2, payload)
 
     def stack_by_key(self, sampled_at, who, key):
         self.stack(sampled_at, who, key, opcode=38)
