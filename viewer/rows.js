@@ -1,9 +1,9 @@
 // The order and the heights of the rows: displays and GPU engines on top, then each process.
 import { compareTitles } from "./common/format.js";
-import { Layer, TrackKind } from "./common/kinds.js";
+import { Kind, Layer, TrackKind } from "./common/kinds.js";
 import { laneOf } from "./search.js";
 import { state } from "./state.js";
-import { facts, tracks } from "./trace.js";
+import { facts, spans, tracks } from "./trace.js";
 import { processTitle } from "./words.js";
 
 /**
@@ -21,6 +21,7 @@ export const LABEL_WIDTH = 236,
 const HEADING_HEIGHT = 19,
     COUNTER_HEIGHT = 34,
     SCHEDULE_HEIGHT = 6,
+    SAMPLES_HEIGHT = 8,
     LANES_SHOWN = 16;
 
 /** @param {Track} track */
@@ -29,8 +30,17 @@ const isScheduleOnly = track =>
     track.lanes.every(
         lane =>
             lane.layer === Layer.SCHEDULE ||
+            lane.layer === Layer.CPU_SAMPLES ||
             (lane.layer === Layer.ACTIVITY && track.lanes.some(other => other.layer === Layer.SCHEDULE)),
     );
+
+/** The game's own threads come first, then those with calls, then those that are only seen to run. */
+const threadRanks = tracks.map(track => {
+    const calls = track.lanes.filter(lane => lane.layer === Layer.ACTIVITY);
+    const presents = calls.some(lane => spans.kind.subarray(lane.first, lane.end).includes(Kind.PRESENT));
+    if (presents || !isScheduleOnly(track)) return 0;
+    return calls.length ? 1 : 2;
+});
 
 /** @param {Track} a @param {Track} b */
 function compareTracks(a, b) {
@@ -38,7 +48,7 @@ function compareTracks(a, b) {
     const order = [TrackKind.DISPLAY, TrackKind.ENGINE, TrackKind.QUEUE, TrackKind.THREAD, TrackKind.COUNTER];
     return (
         order.indexOf(a.kind) - order.indexOf(b.kind) ||
-        Number(isScheduleOnly(a)) - Number(isScheduleOnly(b)) ||
+        threadRanks[a.id] - threadRanks[b.id] ||
         compareTitles(a.title, b.title)
     );
 }
@@ -103,6 +113,7 @@ function makeBands(track, folded) {
             add([lane], layer === Layer.SCHEDULE && track.lanes.length > 1 ? SCHEDULE_HEIGHT : LANE_HEIGHT, false);
         }
     }
+    for (const lane of inLayer(Layer.CPU_SAMPLES)) add([lane], SAMPLES_HEIGHT, false);
     return bands;
 }
 

@@ -1,7 +1,7 @@
 // Finding spans: by time, and along their links.
 import { Flag, Kind, Layer } from "./common/kinds.js";
 import { firstAtLeast } from "./common/sorted.js";
-import { allLanes, spans } from "./trace.js";
+import { allLanes, handovers, spans } from "./trace.js";
 
 /** @import {Interval, Lane} from "./trace.js" */
 
@@ -63,6 +63,25 @@ function nextPresent(packet) {
     return best;
 }
 
+/** @type {Map<number, number[]>} */
+const packetsOfCall = new Map();
+for (const [packet, call] of handovers) {
+    if (!packetsOfCall.get(call)?.push(packet)) packetsOfCall.set(call, [packet]);
+}
+
+/** The way through Vulkan of the packets or calls among these. @param {Set<number>} ids */
+function handoverSteps(ids) {
+    /** @type {[number, number][]} */
+    const steps = [];
+    for (const packet of new Set([...ids].flatMap(id => packetsOfCall.get(id) ?? id))) {
+        const call = handovers.get(packet);
+        if (!call) continue;
+        if (spans.origin[call] && !ids.has(call)) steps.push([spans.origin[call], call]);
+        steps.push([call, spans.kind[spans.cause[packet]] === Kind.WORK ? spans.cause[packet] : packet]);
+    }
+    return steps;
+}
+
 /** A span's whole life, from the call to the screen, as pairs of a span and the next. @param {number} id */
 export function lifeOf(id) {
     const LIMIT = 64;
@@ -84,7 +103,7 @@ export function lifeOf(id) {
             pending.push(child);
         }
     }
-    return steps;
+    return [...steps, ...handoverSteps(new Set([id, ...steps.flat()]))];
 }
 
 /** @param {number} id */
@@ -95,8 +114,13 @@ export function isWait(id) {
         kind === Kind.LATENCY_WAIT ||
         kind === Kind.QUEUE_WAIT ||
         kind === Kind.SLEEP ||
-        (kind === Kind.BLOCKED && !(spans.flags[id] & Flag.PREEMPTED))
+        ((kind === Kind.BLOCKED || kind === Kind.OFF_CPU) && !(spans.flags[id] & Flag.PREEMPTED))
     );
+}
+
+/** @param {number} id */
+export function isRuntimeWork(id) {
+    return spans.kind[id] === Kind.WORK && Boolean(spans.flags[id] & Flag.OF_RUNTIME);
 }
 
 /** @param {Lane} lane */

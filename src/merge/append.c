@@ -1,6 +1,8 @@
 /* Adds aligned traces to one timeline. Of what several show, the richest account is kept. */
 #include "merge/merge.h"
 
+#include "timeline/query.h"
+
 #define TWIN_DISTANCE NS_PER_MS /* between two traces' times for one event */
 #define TWIN_TRIES 64           /* spans on each side of that time */
 #define KIND_BIT(kind) (UINT64_C(1) << (kind))
@@ -14,6 +16,7 @@ enum topic {
     TOPIC_MARKERS,   /* of a process, with one name */
     TOPIC_COUNTER,   /* likewise */
     TOPIC_CALLS,     /* of a thread */
+    TOPIC_DRIVER,    /* of a thread */
     TOPIC_SCHEDULE,  /* of a thread */
     TOPIC_VSYNC,
 };
@@ -50,8 +53,10 @@ static struct subject subject_of(const struct source_ids *ids, const struct span
         return (struct subject){TOPIC_FLIPS, process};
     if (timeline_track(&ids->source->timeline, span->track)->kind != TRACK_THREAD)
         return (struct subject){TOPIC_GPU, process};
-    bool is_scheduling =
-        span->kind == SPAN_RUNNING || span->kind == SPAN_BLOCKED || (span->kind == SPAN_SIGNAL && !span->object);
+    if (span_is_drivers(span))
+        return (struct subject){TOPIC_DRIVER, ids->tracks[span->track]};
+    bool is_scheduling = span->kind == SPAN_RUNNING || span->kind == SPAN_BLOCKED || span->kind == SPAN_OFF_CPU ||
+                         (span->kind == SPAN_SIGNAL && !span->object);
     return (struct subject){is_scheduling ? TOPIC_SCHEDULE : TOPIC_CALLS, ids->tracks[span->track]};
 }
 
@@ -208,6 +213,20 @@ static void link_spans(struct merger *merger, const struct source_ids *ids)
     }
 }
 
+/* Where another trace's account of the packet was kept, that gets the call. */
+static void link_handovers(struct merger *merger, const struct source_ids *ids)
+{
+    const struct timeline *timeline = &ids->source->timeline;
+
+    for (uint32_t id = 1; timeline->handovers.count && id <= timeline->spans.count; id++) {
+        uint32_t call = follow_link(merger, ids, timeline_handover(timeline, id));
+        uint32_t packet = call ? follow_link(merger, ids, id) : 0;
+
+        if (packet && !timeline_handover(merger->merged, packet))
+            timeline_set_handover(merger->merged, packet, call);
+    }
+}
+
 static void add_frames(struct merger *merger, size_t index, uint32_t id)
 {
     const struct source_ids *ids = &merger->all[index];
@@ -237,6 +256,35 @@ static void add_frames(struct merger *merger, size_t index, uint32_t id)
         timeline_add_frame(merger->merged, ids->processes[id], *frame);
         array_last(&to->frames)->present = ids->spans[frame->present];
     }
+}
+
+/* A process's CPU samples come from one trace, since they must all stand for one period. */
+static void add_cpu_samples(struct timeline *merged, const struct source_ids *ids)
+{
+    const struct timeline *timeline = &ids->source->timeline;
+    bool *is_taken = xcalloc(timeline->processes.count + 1, sizeof(bool));
+    uint32_t sites_before = merged->sites.count;
+
+    ARRAY_EACH (site, &timeline->sites)
+        timeline_add_site(merged,
+                          (struct code_site){ids->strings[site->module], ids->strings[site->function], site->kind});
+    for (uint32_t id = 1; id <= timeline->tracks.count; id++) {
+        const struct track *track = timeline_track(timeline, id);
+        if (!track->process || !track->cpu_samples.count)
+            continue;
+        struct process *to = timeline_process(merged, ids->processes[track->process]);
+        if (!to->sample_period) {
+            to->sample_period = timeline_process(timeline, track->process)->sample_period;
+            is_taken[track->process] = true;
+        }
+        if (!is_taken[track->process])
+            continue;
+        ARRAY_EACH (sample, &track->cpu_samples)
+            timeline_add_cpu_sample(merged, ids->tracks[id],
+                                    (struct cpu_sample){sample->time, sites_before + sample->site,
+                                                        sample->caller ? sites_before + sample->caller : 0});
+    }
+    free(is_taken);
 }
 
 static void add_rest(struct merger *merger, size_t index)
@@ -319,9 +367,11 @@ void merge_append(struct timeline *merged, struct source *sources, size_t count)
     for (size_t i = 0; i < count; i++) {
         add_spans(&merger, i);
         add_rest(&merger, i);
+        add_cpu_samples(merged, &merger.all[i]);
     }
     for (size_t i = 0; i < count; i++) {
         link_spans(&merger, &merger.all[i]);
+        link_handovers(&merger, &merger.all[i]);
         map_free(&merger.kinds[i]);
         free(merger.all[i].strings);
         free(merger.all[i].processes);

@@ -7,6 +7,7 @@ unit_tests = {
   'etw': decode_dep,
   'etw_budget': record_dep,
   'pix': decode_dep,
+  'modules': import_dep,
   'ring': record_dep,
   'format': [layout_dep],
   'model': [layout_dep, declare_dependency(compile_args: '-DSIZES_FOLDER="@0@/tests/data/sizes"'.format(meson.project_source_root()))],
@@ -16,6 +17,7 @@ foreach name, dependencies : unit_tests
 endforeach
 executable('writer_stress', 'writer_stress.c', dependencies: [record_dep, dependency('threads')])
 executable('list_spans', 'list_spans.c', dependencies: [jobs_dep])
+executable('list_samples', 'list_samples.c', dependencies: [jobs_dep])
 shared_module('stand_in_tracefs', 'stand_in_tracefs.c', name_prefix: '', dependencies: dependency('dl'))
 executable('drive_sampler', 'drive_sampler.c', dependencies: [launch_dep])
 executable('list_functions', 'list_functions.c', dependencies: [system_dep])
