@@ -87,7 +87,7 @@ const struct option vulkan_option = {
 const struct option sample_option = {
     .name = "--sample",
     .value = "HZ|off",
-    .help = "on Linux, how often to sample each running thread (default: 997, where the kernel allows it)",
+    .help = "on Linux, how often to sample each running thread (default: 499, where the kernel allows it)",
 };
 
 static const struct recording_option {

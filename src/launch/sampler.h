@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "record/channel.h"
 
-#define SAMPLE_DEFAULT_HZ 997 /* a prime, so that it keeps step with no frame rate */
+#define SAMPLE_DEFAULT_HZ 499 /* a prime, so that it keeps step with no frame rate */
 
 struct sampler;
 

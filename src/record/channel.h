@@ -18,6 +18,7 @@ enum channel_reader {
     CHANNEL_WANTED, /* a recorder has started after all, and waits for the launcher to let go */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the reader has a cache line of its own */
 struct channel_slot {
     _Atomic uint32_t linux_pid; /* 0 while it is free */
     _Atomic uint32_t reader;    /* enum channel_reader */

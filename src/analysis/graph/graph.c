@@ -54,6 +54,8 @@ struct graph *graph_create(const struct analysis *analysis, struct budget *budge
     }
     survey_spans(graph);
     driver_survey(graph);
+    for (size_t id = 1; id <= timeline->processes.count; id++)
+        endings_sort(&graph->processes[id].driver_ends);
     return graph;
 }
 

@@ -189,9 +189,11 @@ void graph_apply_samples(struct graph *graph, uint32_t thread);
 /* gaps.c: appends time in which work or its result was on its way between a thread and the GPU. */
 void graph_add_gap(struct graph *graph, uint32_t process, segment_list *segments, struct segment gap);
 
-/* driver.c. The releases are of a wait for a queue's fence, of a part of Present, and of a SPAN_DRIVER_WAIT. */
+/* runtime_threads.c */
 void driver_survey(struct graph *graph);
 bool driver_is_followed(const struct graph *graph, uint32_t process);
+
+/* driver.c: what ended a wait for a queue's fence, a part of Present, and a SPAN_DRIVER_WAIT. */
 struct release driver_release_of_fence(struct graph *graph, const struct span *wait, struct release signal);
 struct release driver_release_of_present(struct graph *graph, const struct span *wait, struct interval time);
 struct release driver_release_of_call(struct graph *graph, const struct span *wait);
