@@ -93,6 +93,9 @@ void wild_runs_leave_out(struct comparer *comparer);
 void verdict_check_runs(struct comparison *comparison);
 void verdict_give(struct comparison *comparison);
 
+/* work.c: whether the sides did the same work. Where not, the first warnings say so. */
+void work_compare(struct comparison *comparison);
+
 /* sensors.c: the sensors' means, and a side's change in mid-run. */
 void sensors_compare(struct comparison *comparison);
 

@@ -99,6 +99,7 @@ bool comparison_make(struct comparison *comparison, struct error *err)
     setup_compare(comparison);
     sensors_compare(comparison);
     caveats_add(comparison);
+    work_compare(comparison);
     verdict_give(comparison);
 
     for (size_t side = 0; side < SIDES; side++) {

@@ -26,6 +26,7 @@ struct comparison_options {
     double threshold; /* percent */
     double run_noise; /* percent: the standard deviation between runs that a side of one run is taken to have */
     bool keeps_all_phases;
+    bool images_differ; /* the caller has seen that the sides draw different images */
     enum tristate pair, busy;
 };
 
@@ -114,6 +115,9 @@ struct comparison {
     struct notes notes;
     struct notes warnings; /* what weakens the verdict, and stands beside it */
     struct notes changes;  /* of a side in mid-run */
+
+    enum tristate same_work; /* TRISTATE_AUTO where the traces cannot show it */
+    bool may_do_less;        /* B may owe its time to work that it left out, so it passes no gate */
 
     /* What the figures leave out could turn the verdict. */
     bool may_be_slower, may_be_faster;

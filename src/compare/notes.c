@@ -82,4 +82,5 @@ const struct note_kind caveats[] = {
     [CAVEAT_CHANGE] = {"change", SEVERITY_NOTE, "{} goes from {} to {} ms a frame at {} s of {}."},
     [CAVEAT_SENSOR_CHANGE] = {"sensor-change", SEVERITY_NOTE, "With that, its {} goes from {} to {} {}."},
     [CAVEAT_MEMORY_CHANGE] = {"memory-change", SEVERITY_NOTE, "With that, its {} goes from {} to {}."},
+    [CAVEAT_OTHER_IMAGES] = {"other-images", SEVERITY_WARNING, "B's images differ from A's."},
 };

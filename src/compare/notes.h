@@ -41,6 +41,7 @@ enum caveat {
     CAVEAT_CHANGE,
     CAVEAT_SENSOR_CHANGE,
     CAVEAT_MEMORY_CHANGE,
+    CAVEAT_OTHER_IMAGES,
 };
 
 extern const struct note_kind caveats[];

@@ -107,5 +107,7 @@ enum gate comparison_gate(const struct comparison *comparison, double limit)
         return GATE_UNCLEAR;
     if (comparison->percent.low > limit)
         return GATE_FAILED;
-    return comparison->percent.high <= limit && !comparison->may_be_slower ? GATE_PASSED : GATE_UNCLEAR;
+    if (comparison->may_be_slower || comparison->may_do_less)
+        return GATE_UNCLEAR;
+    return comparison->percent.high <= limit ? GATE_PASSED : GATE_UNCLEAR;
 }
