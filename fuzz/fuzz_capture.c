@@ -2,6 +2,7 @@
 #include "harness.h"
 
 #include "capture/repair/repair.h"
+#include "capture/shaders.h"
 #include "capture/support.h"
 #include "render/captures/notes.h"
 
@@ -70,6 +71,13 @@ static void write_and_read_again(const struct repair *repair, const struct captu
     fclose(output.stream);
 }
 
+static bool check_shader(void *context, const struct captured_shader *shader, struct error *err)
+{
+    (void)context;
+    require(!memcmp(shader->code.data, "DXBC", 4), "a shader is no container", err);
+    return true;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct target target = {.name = "model", .model = size % 4 ? MODEL_STEAM_DECK : MODEL_ANY};
@@ -77,8 +85,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct capture capture;
     struct repair repair;
     struct error err = {0};
+    const char *path = harness_file(data, size);
 
-    if (!capture_scan_within(&capture, harness_file(data, size), FEW_STEPS, &err)) {
+    capture_visit_shaders(path, check_shader, NULL, &(struct error){0});
+    if (!capture_scan_within(&capture, path, FEW_STEPS, &err)) {
         require(error_is_set(&err), "a refusal has no cause", &err);
         return 0;
     }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from support.gfxr import DEVICE, GUID, QUEUE, UNIT, Capture, array, buffer, encode_desc, pointer, texture, u32, u64
 from support.paths import DATA
 from support.random_heaps import Game
+from support.shaders import bytecode, container
 
 
 def newer_calls() -> bytes:
@@ -35,9 +36,18 @@ def tiles() -> bytes:
     return b"".join(capture.parts)
 
 
+def shaders() -> bytes:
+    capture = Capture()
+    code = bytecode(container((b"SFI0", 0), (b"DXIL", 0x50065))) + bytecode(container((b"SHEX", 0)))
+    for call in (0x31069, 0x31094, 0x310B0):
+        capture.create(call, pointer(u32(3) + code))
+    return b"".join(capture.parts)
+
+
 def seeds() -> Iterator[bytes]:
     yield from (path.read_bytes() for path in (DATA / "captures").glob("*.gfxr"))
     yield newer_calls()
     yield tiles()
+    yield shaders()
     for seed in range(12):
         yield b"".join(Game(seed, alias_rate=0.4, asks=seed % 3 > 0, heaps=1, steps=12).capture.parts)

@@ -1,6 +1,6 @@
 capture_sources = files(
-  'capture.c', 'check.c', 'overlaps.c', 'sizes.c', 'support.c',
-  'gfxr/annotation.c', 'gfxr/parameters.c', 'gfxr/reader.c',
+  'capture.c', 'check.c', 'overlaps.c', 'shaders.c', 'sizes.c', 'support.c',
+  'gfxr/annotation.c', 'gfxr/bytecode.c', 'gfxr/parameters.c', 'gfxr/reader.c',
   'repair/first_fit.c', 'repair/groups.c', 'repair/inheritance.c', 'repair/pack.c', 'repair/repair.c',
   'repair/skyline.c', 'repair/sweep.c', 'repair/write.c',
   'scan/calls.c', 'scan/features.c', 'scan/heaps.c', 'scan/interfaces.c', 'scan/lifetimes.c', 'scan/state.c', 'scan/objects.c',

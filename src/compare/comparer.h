@@ -59,6 +59,8 @@ struct comparer {
     struct replicates replicates;
 };
 
+extern const struct figure unknown_figure;
+
 /* measure.c: whether frame time or busy time is compared. It first sets what holds of the runs. */
 bool measure_choose(struct comparison *comparison, struct error *err);
 
@@ -115,6 +117,25 @@ double attribute_total(const struct replicate *replicate, size_t side, uint32_t 
 
 /* rank.c: the rows, and the common factor. */
 void rank_causes(struct comparer *comparer);
+
+/* A pipeline within a group of passes. */
+struct grouped_pipeline {
+    uint32_t group, name;
+    double *times; /* A's for each replicate, and then B's; NULL unless both sides timed their pipelines */
+};
+
+typedef ARRAY(struct grouped_pipeline) grouped_pipelines;
+
+/* pipelines.c. `groups` has a number for each pass's cause, or 0 to leave it out. */
+grouped_pipelines pipelines_gather(const struct comparer *comparer, const uint32_t *groups);
+void pipelines_add(struct pipeline_list *list, const struct comparer *comparer, const struct grouped_pipeline *pipeline);
+void pipelines_sort(struct pipeline_list *list, bool is_faster);
+void pipelines_free(struct pipeline_list *list);
+void pipelines_free_grouped(grouped_pipelines *pipelines);
+void pipelines_give_rows(const struct comparer *comparer);
+
+/* ranking.c */
+void ranking_make(const struct comparer *comparer);
 
 /* places.c: each row's thread, module and function. */
 void places_find(struct comparison *comparison);

@@ -6,7 +6,7 @@
 #define LEAST_COUNT_CHANGE 0.5
 #define COUNT_CHANGE_SHARE 0.05
 
-static const struct figure unknown_figure = {{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}};
+const struct figure unknown_figure = {{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}};
 
 void comparison_init(struct comparison *comparison)
 {
@@ -92,6 +92,8 @@ bool comparison_make(struct comparison *comparison, struct error *err)
     replicates_build(&comparer);
     find_figures(&comparer);
     rank_causes(&comparer);
+    pipelines_give_rows(&comparer);
+    ranking_make(&comparer);
     places_find(comparison);
     average_translations(comparison);
     if (comparison->is_paired)
@@ -123,6 +125,9 @@ void comparison_free(struct comparison *comparison)
             run_free(run);
         array_free(&comparison->sides[side].runs);
     }
+    ARRAY_EACH (row, &comparison->rows)
+        pipelines_free(&row->pipelines);
+    ranking_free(&comparison->ranking);
     causes_free(&comparison->causes);
     array_free(&comparison->setup);
     strings_free(&comparison->texts);

@@ -1,6 +1,7 @@
 /* Where the time differs between two sides, each of one run or several. Times are nanoseconds a frame. */
 #pragma once
 
+#include "compare/images.h"
 #include "compare/run.h"
 
 #define DEFAULT_THRESHOLD 2.0
@@ -27,6 +28,10 @@ struct comparison_options {
     double run_noise; /* percent: the standard deviation between runs that a side of one run is taken to have */
     bool keeps_all_phases;
     bool images_differ; /* the caller has seen that the sides draw different images */
+
+    /* The pass whose pipelines are ranked, and its change, as another comparison found them. NULL for the chief one. */
+    const char *ranked_pass;
+    double ranked_change;
     enum tristate pair, busy;
 };
 
@@ -59,6 +64,30 @@ struct function_change {
     double delta;
 };
 
+#define PIPELINES_NAMED 16 /* that stand out, whose own shaders are named */
+
+struct pipeline_change {
+    char *name;
+    struct figure own; /* its time within the pass; NAN unless both sides timed their pipelines */
+    bool stands_out;
+};
+
+struct pipeline_list {
+    ARRAY(struct pipeline_change) all;
+    bool lacks_some; /* the pass has further ones, which are not known */
+};
+
+/* The pipelines of the pass that stands out. It borrows nothing, so that another comparison can take it over. */
+struct pipeline_ranking {
+    char *pass; /* its name; NULL if there is no ranking */
+    struct pipeline_list pipelines; /* those that changed most in the pass's direction first */
+    struct string_list shaders;     /* "ps HASH". Empty if no pipeline stands out */
+    bool is_shared;                 /* several pipelines stand out, and these are what only they have in common */
+    bool is_faster;
+    bool is_from_further_runs;
+    char *failure; /* why those gave no ranking, or NULL */
+};
+
 /* A cause, with those inside it that have no row of their own. */
 struct row {
     uint32_t cause;
@@ -69,6 +98,7 @@ struct row {
     uint32_t call, thread, module, function;            /* texts of the causes: what has most of the effect, or 0 */
     struct function_change functions[FUNCTIONS_LISTED]; /* those that clearly changed with it, the most first */
     size_t function_count;
+    struct pipeline_list pipelines; /* of a pass */
 };
 
 typedef ARRAY(struct row) row_list;
@@ -137,6 +167,8 @@ struct comparison {
     uint32_t *row_causes;  /* by cause: the `cause` of the row that holds it, or 0 */
     struct estimate common_factor;
     row_list pipelines, submissions; /* by the size of their own delta */
+    struct pipeline_ranking ranking;
+    const struct image_check *images; /* the caller's, or NULL */
     ARRAY(struct sensor_change) sensors;
     ARRAY(struct frame_pair) pairs; /* those that differ the most */
 };
@@ -154,6 +186,14 @@ static inline bool outcome_is_change(enum outcome outcome)
 {
     return outcome == OUTCOME_SLOWER || outcome == OUTCOME_FASTER;
 }
+
+/* The GPU's pass that is clearly the first cause, or NULL. */
+const struct row *comparison_chief_pass(const struct comparison *comparison);
+
+/* What finds the row's pass in another comparison. For free(). */
+char *comparison_pass_key(const struct comparison *comparison, const struct row *row);
+
+void ranking_free(struct pipeline_ranking *ranking);
 
 /* The run whose mean frame time is the median of its side's. */
 const struct run *side_typical_run(const struct side *side);

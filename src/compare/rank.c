@@ -108,6 +108,8 @@ static bool *find_wrappers(const struct causes *causes, const struct table *tabl
 
     for (uint32_t id = causes->all.count; id > 0; id--) {
         double own = *times_of(table, id, 0) + *times_of(table, id, 1);
+        if (causes_get(causes, id)->kind == CAUSE_PASS_PIPELINE)
+            continue;
         inside[causes_get(causes, id)->parent] += own + inside[id];
         kinds[causes_get(causes, id)->kind] += own;
     }
@@ -148,7 +150,7 @@ static void gather_children(struct comparer *comparer, const struct table *table
 
     for (uint32_t id = causes->all.count; id > 0; id--) {
         all_effects += fabs(*effects_of(table, id));
-        for (size_t side = 0; side < SIDES; side++)
+        for (size_t side = 0; side < SIDES && causes_get(causes, id)->kind != CAUSE_PASS_PIPELINE; side++)
             whole[causes_get(causes, id)->parent][side] += whole[id][side] += *times_of(table, id, side);
     }
     for (uint32_t id = causes->all.count; id > 0; id--) {

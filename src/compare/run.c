@@ -121,6 +121,7 @@ void run_free(struct run *run)
     }
     array_free(&run->sensors);
     array_free(&run->latency);
+    array_free(&run->pipelines);
     array_free(&run->cpu_samples);
     array_free(&run->phases);
     array_free(&run->left_out);

@@ -37,6 +37,12 @@ struct run_sample {
     bool spins;
 };
 
+/* A pipeline that a pass used. */
+struct run_pipeline {
+    uint32_t pass; /* a cause */
+    uint32_t name; /* a text of the causes; or 0 for pipelines that are not known */
+};
+
 struct run_setting {
     char *key, *value;
 };
@@ -88,6 +94,7 @@ struct run {
     step_list steps[MEASURES]; /* in order of time; by MEASURE_BUSY, the GPU's */
     share_list latency;        /* of a replay: what comes on top of its busy time */
     ARRAY(struct run_sample) cpu_samples;
+    ARRAY(struct run_pipeline) pipelines;
 
     /* Set by the comparison */
     size_t warm_up;       /* how many frames are left out at the start */

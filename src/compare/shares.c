@@ -229,16 +229,50 @@ static void add_listed(struct run *run, size_t frame, uint32_t cause, int64_t ti
         array_add(&run->shares[measure], (struct share){frame, cause, (double)time});
 }
 
-static void add_pipelines(const struct sorter *sorter)
+/* The graph's cause for each of the process's `pass_paths`, from 1. For free(). */
+static uint32_t *find_passes(const struct sorter *sorter, const struct process *process)
 {
-    struct run *run = sorter->run;
+    uint32_t *passes = xcalloc(process->pass_paths.count + 1, sizeof(*passes));
 
-    ARRAY_EACH (tally, &timeline_process(sorter->timeline, sorter->process)->pipelines) {
+    for (size_t i = 0; i < process->pass_paths.count; i++) {
+        const struct pass_path *path = &process->pass_paths.items[i];
+        struct span span = {.track = path->track,
+                            .name = path->name,
+                            .object = path->key,
+                            .kind = SPAN_PASS,
+                            .process = sorter->process};
+        passes[i + 1] = graph_cause_of(sorter->graph, &span, passes[path->parent]);
+    }
+    return passes;
+}
+
+static void add_pipelines(struct sorter *sorter)
+{
+    const struct process *process = timeline_process(sorter->timeline, sorter->process);
+    struct causes *causes = sorter->mapping.to;
+    struct run *run = sorter->run;
+    uint32_t *passes = find_passes(sorter, process);
+    struct map listed = {0};
+
+    ARRAY_EACH (use, &process->pass_uses) {
+        struct run_pipeline pipeline = {causes_map(&sorter->mapping, passes[use->pass]),
+                                        map_text(sorter, use->pipeline)};
+        if (!map_put(&listed, pipeline.pass, pipeline.name, 1))
+            array_add(&run->pipelines, pipeline);
+    }
+    ARRAY_EACH (tally, &process->pipelines) {
         size_t frame = run_frame_at(run, tally->time);
         struct cause_text text = {timeline_text(sorter->timeline, tally->name)};
-        if (frame < run->frames.count)
-            add_listed(run, frame, causes_add(sorter->mapping.to, CAUSE_PIPELINE, 0, text), tally->spent);
+        if (frame >= run->frames.count)
+            continue;
+        add_listed(run, frame, causes_add(causes, CAUSE_PIPELINE, 0, text), tally->spent);
+        if (tally->pass)
+            add_listed(run, frame,
+                       causes_add(causes, CAUSE_PASS_PIPELINE, causes_map(&sorter->mapping, passes[tally->pass]), text),
+                       tally->spent);
     }
+    map_free(&listed);
+    free(passes);
 }
 
 static uint32_t submission_cause(const struct sorter *sorter, uint32_t place, const struct span *work)

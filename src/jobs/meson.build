@@ -6,7 +6,8 @@ else
   doctor_sources += files('doctor/display.c', 'doctor/linux.c', 'doctor/power.c', 'doctor/tracing.c', 'doctor/vulkan.c',
                           'doctor/wine.c')
 endif
-replay_sources = files('replay/replay.c', 'replay/check.c', 'replay/diagnosis.c', 'replay/fix.c', 'replay/images.c',
+replay_sources = files('replay/replay.c', 'replay/bitmap.c', 'replay/pictures.c',
+                       'replay/check.c', 'replay/diagnosis.c', 'replay/fix.c', 'replay/images.c',
                        'replay/recording.c', 'replay/stage.c')
 self_test_sources = files('self_test/clocks.c', 'self_test/counts.c', 'self_test/ending.c', 'self_test/example.c',
                           'self_test/host.c', 'self_test/notes.c', 'self_test/outputs.c', 'self_test/plan.c',

@@ -227,6 +227,28 @@ static void link_handovers(struct merger *merger, const struct source_ids *ids)
     }
 }
 
+static void add_pipelines(struct merger *merger, size_t index, uint32_t id)
+{
+    const struct source_ids *ids = &merger->all[index];
+    const struct process *from = timeline_process(&ids->source->timeline, id);
+    struct process *to = timeline_process(merger->merged, ids->processes[id]);
+    uint32_t before = to->pass_paths.count;
+
+    ARRAY_EACH (path, &from->pass_paths)
+        array_add(&to->pass_paths,
+                  (struct pass_path){path->parent ? before + path->parent : 0, ids->strings[path->name],
+                                     ids->strings[path->key], add_track(merger->merged, ids, path->track)});
+    ARRAY_EACH (use, &from->pass_uses)
+        array_add(&to->pass_uses, (struct pass_use){before + use->pass, ids->strings[use->pipeline]});
+    ARRAY_EACH (tally, &from->pipelines) {
+        if (!is_told_better(merger, index, (struct subject){TOPIC_PIPELINES, ids->processes[id]}, tally->time))
+            array_add(&to->pipelines, (struct tally){tally->time, tally->spent,
+                                                     add_track(merger->merged, ids, tally->track),
+                                                     ids->strings[tally->name], tally->calls,
+                                                     .pass = tally->pass ? before + tally->pass : 0});
+    }
+}
+
 static void add_frames(struct merger *merger, size_t index, uint32_t id)
 {
     const struct source_ids *ids = &merger->all[index];
@@ -240,12 +262,7 @@ static void add_frames(struct merger *merger, size_t index, uint32_t id)
         if (!is_told_better(merger, index, (struct subject){TOPIC_CALLS, added.track}, tally->time))
             array_add(&to->tallies, added);
     }
-    ARRAY_EACH (tally, &from->pipelines) {
-        if (!is_told_better(merger, index, (struct subject){TOPIC_PIPELINES, ids->processes[id]}, tally->time))
-            array_add(&to->pipelines,
-                      (struct tally){tally->time, tally->spent, add_track(merger->merged, ids, tally->track),
-                                     ids->strings[tally->name], tally->calls});
-    }
+    add_pipelines(merger, index, id);
     if (is_told_better(merger, index, (struct subject){TOPIC_FRAMES, ids->processes[id]}, 0))
         return;
     const char *measured_at = timeline_setting(&ids->source->timeline, id, SETTING_MEASURED_AT);

@@ -388,6 +388,10 @@ struct dxp_use {
 #define DXP_STRETCH_PER_PIPELINE 0x4 /* it ends where its pipeline changes, unless that is inside a bundle */
 #define DXP_STRETCH_CONTINUES 0x8    /* only that parts it from the one before, whose targets it does not repeat */
 
+/* It has no timestamps and no calls, and only lists pipelines: of the open event, or else further ones of the next
+ * stretch. */
+#define DXP_STRETCH_ONLY_PIPELINES 0x10
+
 /* Consecutive work of one kind in a list, from which passes are inferred. No stretch crosses an event. It is written at
  * its end, and followed by its targets (of a copy, the first), then by a dxp_use for each of its first pipelines. */
 struct dxp_stretch {

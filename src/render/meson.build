@@ -1,8 +1,9 @@
 render_sources = files(
-  'bottleneck.c', 'code.c', 'frames.c', 'console.c', 'csv.c', 'doctor.c', 'document.c', 'note.c', 'records.c',
-  'redact.c', 'stalls.c',
+  'base64.c', 'bottleneck.c', 'code.c', 'frames.c', 'console.c', 'csv.c', 'doctor.c', 'document.c', 'note.c', 'records.c',
+  'pipelines.c', 'redact.c', 'stalls.c',
   'captures/check.c', 'captures/faults.c', 'captures/notes.c', 'captures/replay.c',
   'diff/json.c', 'diff/page.c', 'diff/page_frames.c', 'diff/page_side.c', 'diff/sentences.c', 'diff/text.c',
+  'diff/images.c', 'diff/ranking.c',
   'page/data.c', 'page/page.c',
   'perfetto/packets.c', 'perfetto/perfetto.c', 'perfetto/protobuf.c', 'perfetto/rows.c', 'perfetto/samples.c', 'perfetto/spans.c',
   'perfetto/tracks.c',

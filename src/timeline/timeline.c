@@ -21,6 +21,8 @@ void timeline_free(struct timeline *timeline)
         array_free(&process->frames);
         array_free(&process->tallies);
         array_free(&process->pipelines);
+        array_free(&process->pass_paths);
+        array_free(&process->pass_uses);
     }
     ARRAY_EACH (track, &timeline->tracks) {
         array_free(&track->samples);

@@ -213,6 +213,20 @@ struct tally {
     bool is_measured;
     uint8_t usual_place; /* of measured calls: enum call_place */
     int64_t period;      /* likewise: how long before `time` the first began */
+    uint32_t pass;       /* of a pipeline: in its process's `pass_paths`, from 1; or 0 */
+};
+
+/* All instances of a pass that lie within the same passes. */
+struct pass_path {
+    uint32_t parent; /* an earlier one, from 1; or 0 */
+    uint32_t name, key; /* a span's `name` and `object` */
+    uint32_t track;
+};
+
+/* A pipeline that a pass used at some time, outside the passes within it. */
+struct pass_use {
+    uint32_t pass;     /* in `pass_paths`, from 1 */
+    uint32_t pipeline; /* "vs HASH, ps HASH"; or 0 for pipelines that are not known */
 };
 
 struct process {
@@ -233,6 +247,8 @@ struct process {
     ARRAY(struct frame) frames; /* timeline_finish() derives them from spans, unless the importer gave some */
     ARRAY(struct tally) tallies;
     ARRAY(struct tally) pipelines; /* GPU time by pipeline: `time` is the submission's, and `track` an engine */
+    ARRAY(struct pass_path) pass_paths;
+    ARRAY(struct pass_use) pass_uses;
 };
 
 /* What a trace's times are counted by. Traces on one clock of one machine need no aligning. */

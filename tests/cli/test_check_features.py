@@ -5,6 +5,7 @@ import pytest
 from support.gfxr import (DEVICE, DEVICE5, DEVICE10, LIST4, MIB, QUEUE, UNIT, Capture, array, buffer, pointer, texture,
                           u32, u64, write_profile)
 from support.paths import DATA
+from support.shaders import bytecode, container
 from support.tool import dxparity, dxparity_json
 
 WINE_8 = DATA / "profiles/version-2.tsv"
@@ -19,10 +20,7 @@ def missing(capture, folder, target=WINE_8):
 
 def pipeline(capture, *parts, failure=0):
     """A compute pipeline whose shader has these (name, first word)."""
-    offsets = [32 + 4 * len(parts) + 16 * index for index in range(len(parts) + 1)]
-    code = b"DXBC" + bytes(16) + u32(1, offsets[-1], len(parts), *offsets[:-1])
-    code += b"".join(name + u32(8, word, 0) for name, word in parts)
-    capture.create(0x3106A, pointer(u64(0) + array([bytes([byte]) for byte in code]) + u64(len(code))), failure)
+    capture.create(0x3106A, pointer(u64(0) + bytecode(container(*parts))), failure)
 
 
 def indirect(capture, kind):

@@ -1,6 +1,5 @@
 """Passes that are inferred from real runs: on Wine's own runtime, and on a mock for what that lacks."""
 
-import functools
 import statistics
 
 import pytest
@@ -8,6 +7,7 @@ import pytest
 from support.paths import BUILD
 from support.proxy import PROGRAMS
 from support.recorded import following, play, stage
+from support.shaders import fnv1
 from support.spans import spans_of
 from support.tool import dxparity, dxparity_json, refusal
 
@@ -15,10 +15,6 @@ EXAMPLE = BUILD / "win64/examples/frames/frames.exe"
 FRAMES = 4
 SHADOW, PREPASS = "Draw off screen to D32_FLOAT", "Draw to D32_FLOAT"
 GBUFFER = "Draw to R8G8B8A8_UNORM + R16G16B16A16_FLOAT + D32_FLOAT"
-
-
-def fnv1(code):
-    return f"{functools.reduce(lambda h, byte: h * 0x100000001b3 % 2**64 ^ byte, code, 0xcbf29ce484222325):016x}"
 
 
 def passes_in(folder):

@@ -11,6 +11,8 @@ executable('slow_locks', 'slow_locks.c', link_args: '-static')
 executable('waits', 'waits.c', kwargs: lane_options + {'include_directories': [src_include, public_include]})
 executable('unmarked', 'unmarked.c', '../../examples/frames/shadow_shader.c',
            kwargs: lane_options + {'link_args': ['-static', '-ldxgi', '-ld3d12', '-ld3dcompiler_47']})
+executable('ten_pipelines', 'ten_pipelines.c',
+           kwargs: lane_options + {'link_args': ['-static', '-ldxgi', '-ld3d12', '-ld3dcompiler_47']})
 shared_module('mock_gpu', 'mock_gpu.c', 'mock_bypass.c', 'mock_proton.c', d3d12_api_source, name_prefix: '',
               c_args: '-Wno-unused-parameter', kwargs: test_options)
 shared_module('mock_driver', 'mock_driver.c', name_prefix: '', kwargs: test_options)

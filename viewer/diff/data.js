@@ -19,7 +19,8 @@ import { TrackKind } from "../common/kinds.js";
  *     busy_ms?: Figure, median_ms: Figure | null, p99_ms: Figure | null, hitches_per_1000: Figure | null,
  *     cpu_busy_ms: Figure | null, gpu_busy_ms: Figure | null, causes: Cause[], unexplained_ms: number,
  *     unexplained_interval_ms: number[], common_text: string | null, memory_pressure: string | null,
- *     commands_text: string | null,
+ *     commands_text: string | null, images?: import("./images.js").Images,
+ *     ranking: {pass: string, text: string, pipelines: (Entry & {stands_out: boolean})[]} | null,
  *     pipelines: Entry[], submissions: Entry[], notes: string[], frames: {frame: number, a_ms: number, b_ms: number,
  *     submission: string | null, submission_delta_ms: number}[]}} Comparison
  * @typedef {{kind: number, title: string, steps: string, causes: string, lanes: {layer: number, boxes: string}[]}} RawTrack

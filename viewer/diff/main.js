@@ -3,6 +3,7 @@ import { applyTheme } from "../common/canvas.js";
 import { drawControls } from "./controls.js";
 import { facts, sides } from "./data.js";
 import { drawTimelines } from "./draw.js";
+import { fillImages } from "./images.js";
 import { allLanes, makeScale } from "./layout.js";
 import { changed, drawNow, listeners, readFragment, state } from "./state.js";
 import { drawStrip } from "./strip.js";
@@ -13,6 +14,7 @@ listeners.push(() => applyTheme(state.dark), drawChoice, drawControls, drawStrip
 addEventListener("hashchange", readFragment);
 addEventListener("resize", changed);
 fillTables();
+fillImages();
 fillWaterfall();
 readFragment();
 drawNow();

@@ -46,7 +46,7 @@ function fillHeader() {
         byId("method").append(" ", Object.assign(link, { className: "link" }));
     }
     byId("findings").append(
-        ...[comparison.common_text, comparison.memory_pressure, comparison.commands_text].flatMap(text =>
+        ...[comparison.ranking?.text, comparison.common_text, comparison.memory_pressure, comparison.commands_text].flatMap(text =>
             text ? make("p", "", text) : [],
         ),
     );
@@ -157,6 +157,12 @@ export function fillTables() {
         if (/** @type {Element} */ (event.target).matches(".link")) byId("timelines").scrollIntoView();
     });
     addFigures();
+    const { ranking } = comparison;
+    if (ranking)
+        addEntries(
+            `Pipelines in ${ranking.pass}`,
+            ranking.pipelines.map(entry => ({ ...entry, detail: entry.stands_out ? "stands out" : null })),
+        );
     addEntries(
         "Changed, but hidden behind other work",
         comparison.causes.filter(cause => cause.hidden),

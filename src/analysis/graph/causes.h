@@ -40,6 +40,7 @@ enum cause_kind {
 
     /* Other ways to divide the GPU's time, which are listed apart. */
     CAUSE_PIPELINE,
+    CAUSE_PASS_PIPELINE, /* in the pass that is its parent, whose time includes it */
     CAUSE_SUBMISSION,
     CAUSE_KINDS,
 };

@@ -1,7 +1,7 @@
 /* Features whose use shows only in a call's parameters. Asking about one is no use of it. */
+#include "capture/gfxr/bytecode.h"
 #include "capture/scan/scan.h"
 
-#define CONTAINER_HEADER_SIZE 32 /* "DXBC", a digest, a version, the size, the count of parts */
 #define INDIRECT_ARGUMENT_SIZE 16
 
 void scan_use_by(struct scan *scan, enum feature feature, uint32_t level, const char *by)
@@ -53,29 +53,11 @@ static void read_shader_part(struct scan *scan, struct cursor part)
     }
 }
 
-static void read_shader(struct scan *scan, struct cursor container)
-{
-    cursor_skip(&container, CONTAINER_HEADER_SIZE - 4);
-    for (uint32_t parts = cursor_u32(&container); parts && !container.overrun; parts--) {
-        uint32_t offset = cursor_u32(&container);
-        if (offset < container.size)
-            read_shader_part(scan, cursor_over(container.data + offset, container.size - offset));
-    }
-}
-
-/* Each kind of pipeline has an encoding of its own, but in all of them a shader is an array of bytes: its length, and
- * then a container that starts with "DXBC" and states its size. */
 void scan_pipeline(struct scan *scan, struct cursor *in)
 {
-    for (size_t at = 8; at + CONTAINER_HEADER_SIZE <= in->size; at++) {
-        const uint8_t *start = in->data + at;
-        if (load_u32(start) != load_u32("DXBC"))
-            continue;
-        uint64_t length = load_u64(start - 8), size = load_u32(start + CONTAINER_HEADER_SIZE - 8);
-        if (size >= CONTAINER_HEADER_SIZE && size <= length && length <= in->size - at) {
-            read_shader(scan, cursor_over(start, size));
-            at += size - 1;
-        }
+    for (struct cursor rest = *in, code; bytecode_next(&rest, &code);) {
+        for (struct bytecode_parts parts = bytecode_parts(code); bytecode_next_part(&parts);)
+            read_shader_part(scan, parts.current);
     }
 }
 

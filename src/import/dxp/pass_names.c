@@ -75,6 +75,11 @@ static struct pipeline_facts facts_of(const struct dxp_reader *reader, uint64_t 
     return (struct pipeline_facts){(uint32_t)packed, packed >> 32};
 }
 
+uint32_t dxp_pipeline_shaders(const struct dxp_reader *reader, uint64_t pipeline)
+{
+    return facts_of(reader, pipeline).shaders;
+}
+
 static const char *shader_text(const struct dxp_reader *reader, uint32_t shaders)
 {
     return shaders ? timeline_text(reader->timeline, shaders) : "unknown shaders";

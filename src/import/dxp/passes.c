@@ -98,6 +98,8 @@ static void add_span(struct dxp_reader *reader, struct queue *queue, struct infe
         give_shape(reader, queue, pass);
     dxp_describe_pass(reader, pass, &span);
     timeline_add_span(reader->timeline, span);
+    if (pass == &joiner->open)
+        dxp_add_pass_parts(reader, queue, &span);
     joiner->last_end = span.end;
 }
 
@@ -211,30 +213,15 @@ static void infer(struct dxp_reader *reader, struct queue *queue, struct inferre
     }
 }
 
-/* One tally for each pipeline of a submission. */
-static void tally_pipeline(struct dxp_reader *reader, const struct queue *queue, const struct stretch *stretch,
-                           int64_t spent)
-{
-    struct process *process = timeline_process(reader->timeline, reader->process);
-    uint32_t name = dxp_pipeline_name(reader, stretch);
-    uint64_t id = map_get(&reader->inference.tallies, queue->engine, name);
-
-    if (!id || process->pipelines.items[id - 1].time != queue->joiner.submitted) {
-        array_add(&process->pipelines, (struct tally){queue->joiner.submitted, 0, queue->engine, name});
-        map_put(&reader->inference.tallies, queue->engine, name, id = process->pipelines.count);
-    }
-    struct tally *tally = &process->pipelines.items[id - 1];
-    tally->spent = time_sum(tally->spent, spent);
-    tally->calls += stretch->calls;
-}
-
 void dxp_play_stretch(struct dxp_reader *reader, struct queue *queue, const struct stretch *stretch,
                       struct interval time, bool is_first_run)
 {
-    if (stretch->flags & DXP_STRETCH_PER_PIPELINE && stretch->use_count)
-        tally_pipeline(reader, queue, stretch, interval_length(time));
-    if (queue->open_passes.count)
+    struct pass_joiner *joiner = &queue->joiner;
+
+    if (queue->open_passes.count) {
+        dxp_add_to_marked_pass(reader, queue, stretch, interval_length(time));
         return;
+    }
 
     struct inferred_pass part = {stretch->kind,
                                  stretch->flags & DXP_STRETCH_WRITES_DEPTH,
@@ -247,6 +234,12 @@ void dxp_play_stretch(struct dxp_reader *reader, struct queue *queue, const stru
     for (size_t i = 0; i < stretch->use_count; i++)
         add_use(&part, reader->inference.uses.items[stretch->first_use + i]);
     infer(reader, queue, &part, stretch->flags & DXP_STRETCH_CONTINUES);
+    if (stretch->use_count) {
+        ARRAY_EACH (further, &joiner->further)
+            array_add(&joiner->parts, *further);
+        array_add(&joiner->parts, (struct pass_part){stretch, joiner->submitted, interval_length(time)});
+    }
+    joiner->further.count = 0;
 }
 
 void dxp_free_inference(struct dxp_reader *reader)
@@ -255,6 +248,8 @@ void dxp_free_inference(struct dxp_reader *reader)
 
     ARRAY_EACH (queue, &reader->queues) {
         array_free(&queue->joiner.undecided);
+        array_free(&queue->joiner.parts);
+        array_free(&queue->joiner.further);
         map_free(&queue->joiner.ordinals);
     }
     array_free(&inference->stretches);
@@ -265,4 +260,6 @@ void dxp_free_inference(struct dxp_reader *reader)
     map_free(&inference->pipelines);
     map_free(&inference->texts);
     map_free(&inference->tallies);
+    map_free(&inference->paths);
+    map_free(&inference->listed);
 }

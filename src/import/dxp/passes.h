@@ -31,6 +31,14 @@ struct inferred_pass {
     struct dxp_use uses[PASS_USE_LIMIT];
 };
 
+/* A stretch whose pipelines count for a pass. */
+struct pass_part {
+    const struct stretch *stretch;
+    int64_t submitted, spent;
+};
+
+typedef ARRAY(struct pass_part) pass_parts;
+
 /* What one queue is in the middle of. */
 struct pass_joiner {
     size_t frame;        /* in `presents` */
@@ -43,6 +51,10 @@ struct pass_joiner {
 
     /* Clears and buffer copies since `open`, whose pass depends on what follows. */
     ARRAY(struct inferred_pass) undecided;
+
+    pass_parts parts, further;          /* of `open`, and of the pass that the next stretch goes to */
+    uint32_t marked_span, marked_path; /* the latest marked pass that had work */
+    bool has_further; /* the part that was added last only listed pipelines */
 };
 
 struct frame_end {
@@ -62,7 +74,9 @@ struct inference {
     ARRAY(struct frame_end) presents, frame_marks;
     struct map pipelines; /* object -> struct pipeline_facts, packed */
     struct map texts;     /* what has been put into words, so that each frame does not do it again */
-    struct map tallies;   /* engine and name -> its last in the process's `pipelines`, from 1 */
+    struct map tallies;   /* pass and name -> its last in the process's `pipelines`, from 1 */
+    struct map paths;     /* engine and parent, name or key -> in the process's `pass_paths`, from 1 */
+    struct map listed;    /* pass and name -> 1, if that is in the process's `pass_uses` */
 };
 
 struct dxp_reader;
@@ -82,7 +96,16 @@ void dxp_play_stretch(struct dxp_reader *reader, struct queue *queue, const stru
 void dxp_end_inferred_passes(struct dxp_reader *reader, struct queue *queue);
 void dxp_free_inference(struct dxp_reader *reader);
 
-/* dxp_pass_text.c */
+/* pass_pipelines.c. The first is for a stretch within a marked pass, the second for an inferred pass that has ended. */
+void dxp_add_to_marked_pass(struct dxp_reader *reader, struct queue *queue, const struct stretch *stretch,
+                            int64_t spent);
+void dxp_add_pass_parts(struct dxp_reader *reader, struct queue *queue, const struct span *pass);
+
+/* For a stretch without times, in place of dxp_play_stretch(). */
+void dxp_list_pipelines(struct dxp_reader *reader, struct queue *queue, const struct stretch *stretch);
+
+/* dxp_pass_text.c. A pipeline's shaders are 0 if they are not known. */
+uint32_t dxp_pipeline_shaders(const struct dxp_reader *reader, uint64_t pipeline);
 void dxp_read_pipeline(struct dxp_reader *reader, uint64_t object, struct cursor shaders);
 uint32_t dxp_pipeline_name(struct dxp_reader *reader, const struct stretch *stretch);
 

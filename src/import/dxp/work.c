@@ -128,8 +128,10 @@ static void play_stretch(struct dxp_reader *reader, struct queue *queue, const s
                          struct gpu_times times, struct interval work, bool is_first_run)
 {
     if (stretch->start >= times.count || stretch->end >= times.count || !times.ticks[stretch->start] ||
-        !times.ticks[stretch->end])
+        !times.ticks[stretch->end]) {
+        dxp_list_pipelines(reader, queue, stretch);
         return;
+    }
     int64_t start =
         time_max(work.start, time_min(clock_map_time(queue->used_clock, times.ticks[stretch->start]), work.end));
     int64_t end = time_max(start, time_min(clock_map_time(queue->used_clock, times.ticks[stretch->end]), work.end));

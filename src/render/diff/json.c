@@ -1,8 +1,11 @@
 #include "render/diff/json.h"
 
 #include "base/text.h"
+#include "render/diff/images.h"
+#include "render/diff/ranking.h"
 #include "render/diff/sentences.h"
 #include "render/note.h"
+#include "render/pipelines.h"
 #include "render/sentences.h"
 
 #include <math.h>
@@ -134,6 +137,43 @@ static void put_place(const struct writer *writer, const struct row *row)
     json_close_array(writer->json);
 }
 
+static void put_pipelines(struct json *json, const struct pipeline_list *list, bool is_ranked)
+{
+    json_open_array(json, "pipelines");
+    ARRAY_EACH (pipeline, &list->all) {
+        json_open_object(json, NULL);
+        pipeline_write_json(json, pipeline->name);
+        put_figure(json, "own_ms", &pipeline->own, MS);
+        if (is_ranked)
+            json_bool(json, "stands_out", pipeline->stands_out);
+        json_close_object(json);
+    }
+    json_close_array(json);
+    json_bool(json, "pipelines_complete", !list->lacks_some);
+}
+
+static void put_ranking(struct writer *writer)
+{
+    const struct pipeline_ranking *ranking = &writer->comparison->ranking;
+    struct json *json = writer->json;
+
+    if (!ranking->pass) {
+        json_text(json, "ranking", NULL);
+        return;
+    }
+    json_open_object(json, "ranking");
+    json_text(json, "pass", ranking->pass);
+    ranking_describe(writer->comparison, &writer->text);
+    put_text(writer, "text");
+    json_open_array(json, "shaders");
+    ARRAY_EACH (shader, &ranking->shaders)
+        shader_write_json(json, *shader);
+    json_close_array(json);
+    json_bool(json, "shared", ranking->is_shared);
+    put_pipelines(json, &ranking->pipelines, true);
+    json_close_object(json);
+}
+
 static void put_cause(struct writer *writer, const struct row *row)
 {
     const struct comparison *comparison = writer->comparison;
@@ -146,6 +186,8 @@ static void put_cause(struct writer *writer, const struct row *row)
     buffer_add_text(&writer->text, causes_text(&comparison->causes, row->call));
     put_text(writer, "within");
     put_place(writer, row);
+    if (row->pipelines.all.count || row->pipelines.lacks_some)
+        put_pipelines(json, &row->pipelines, false);
     json_bool(json, "inferred", causes_get(&comparison->causes, row->cause)->inferred);
     json_bool(json, "minor", !row_matters(comparison, row));
     json_bool(json, "hidden", row_is_hidden(comparison, row));
@@ -253,6 +295,8 @@ void diff_json_write(struct json *json, const char *key, const struct comparison
 
     json_open_object(json, key);
     put_verdict(&writer);
+    if (comparison->images)
+        images_write_json(json, comparison->images);
     put_side(&writer, "a", &comparison->sides[0]);
     put_side(&writer, "b", &comparison->sides[1]);
     put_setup(&writer);
@@ -273,6 +317,7 @@ void diff_json_write(struct json *json, const char *key, const struct comparison
     put_text(&writer, "memory_pressure");
     comparison_describe_commands(comparison, &writer.text);
     put_text(&writer, "commands_text");
+    put_ranking(&writer);
     put_rows(&writer, "pipelines", &comparison->pipelines);
     put_rows(&writer, "submissions", &comparison->submissions);
     put_pairs(&writer);

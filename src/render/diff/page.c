@@ -1,3 +1,4 @@
+#include "render/diff/images.h"
 #include "render/diff/json.h"
 #include "render/diff/page_parts.h"
 
@@ -44,6 +45,9 @@ void diff_page_write(FILE *out, struct comparison *comparison, const struct show
     }
     json_close_array(&json);
     json_close_object(&json);
-    fprintf(out, "</script>%s", diff_viewer_end);
+    fputs("</script>", out);
+    if (comparison->images)
+        images_write_pictures(out, comparison->images);
+    fputs(diff_viewer_end, out);
     array_free(&page.sights);
 }

@@ -1,6 +1,8 @@
 #include "render/diff/text.h"
 
 #include "base/text.h"
+#include "render/diff/images.h"
+#include "render/diff/ranking.h"
 #include "render/diff/sentences.h"
 #include "render/document.h"
 #include "render/note.h"
@@ -229,6 +231,32 @@ static void write_changes(struct writer *writer, const char *title, const row_li
         document_close_table(&writer->document);
 }
 
+static void write_ranking(struct writer *writer)
+{
+    const struct pipeline_list *list = &writer->comparison->ranking.pipelines;
+    struct document *document = &writer->document;
+
+    write_sentences(writer, ranking_describe);
+    if (!list->all.count)
+        return;
+    open_table(writer, NULL, "rrrrl", (const char *[]){"ms a frame", "95%", "A", "B", "pipeline in that pass", NULL});
+    for (size_t i = 0; i < min_u64(list->all.count, writer->rows); i++) {
+        const struct pipeline_change *pipeline = &list->all.items[i];
+        if (isnan(pipeline->own.a.value)) {
+            write_blanks(writer, 4);
+        } else {
+            write_change(writer, pipeline->own.delta, 1.0 / NS_PER_MS);
+            write_times(writer, &(struct row){.own = pipeline->own});
+        }
+        document_cell(document, "%s%s", pipeline->name, pipeline->stands_out ? " (stands out)" : "");
+    }
+    if (list->all.count > writer->rows) {
+        write_blanks(writer, 4);
+        document_cell(document, "%s more, which --all shows", text_count(list->all.count - writer->rows).text);
+    }
+    document_close_table(document);
+}
+
 static void write_pairs(struct writer *writer)
 {
     const struct causes *causes = &writer->comparison->causes;
@@ -265,12 +293,15 @@ void diff_text_write(FILE *out, const struct comparison *comparison, unsigned fl
     write_sides(&writer);
     comparison_describe_verdict(comparison, writer.paths, &writer.text);
     document_paragraph(&writer.document, take_text(&writer));
+    if (comparison->images)
+        images_write_text(&writer.document, comparison->images);
     write_sentences(&writer, comparison_describe_layers);
     write_sentences(&writer, comparison_describe_sensors);
     write_setup(&writer);
     write_sentences(&writer, comparison_describe_method);
     write_figures(&writer);
     write_causes(&writer);
+    write_ranking(&writer);
     write_functions(&writer);
     write_sentences(&writer, comparison_describe_commands);
     write_sentences(&writer, comparison_describe_common);

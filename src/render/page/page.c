@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "render/base64.h"
 #include "render/note.h"
 #include "render/page/data.h"
 #include "render/sentences.h"
@@ -14,27 +15,6 @@ extern const char viewer_start[], viewer_end[];
 _Static_assert(SPAN_KINDS == 24 && SPAN_WORK == 20 && SPAN_UNTIMED == 64 && TRACK_COUNTER == 4 && LAYER_COUNT == 4 &&
                    LAYER_SCHEDULE == 3 && CODE_LIBRARY == 6,
                "viewer/common/kinds.js has the same numbers");
-
-static void write_base64(FILE *out, const struct buffer *bytes)
-{
-    enum {
-        CHUNK = 3 * 4096
-    };
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    const uint8_t *data = (const uint8_t *)bytes->items;
-    char text[CHUNK / 3 * 4];
-
-    for (size_t at = 0; at < bytes->count;) {
-        size_t length = 0;
-        for (; at < bytes->count && length < sizeof(text); at += 3) {
-            size_t left = bytes->count - at;
-            uint32_t word = data[at] << 16 | (left > 1 ? data[at + 1] << 8 : 0) | (left > 2 ? data[at + 2] : 0);
-            for (size_t i = 0; i < 4; i++)
-                text[length++] = i > left ? '=' : digits[word >> (18 - 6 * i) & 63];
-        }
-        fwrite(text, 1, length, out);
-    }
-}
 
 static void put_moment(struct json *json, const char *key, const struct timeline *timeline, int64_t time)
 {
@@ -173,7 +153,7 @@ bool page_write(FILE *out, const struct analysis *analysis, const char *title, s
         fprintf(out, "%s<script type=\"application/json\" id=\"facts\">", viewer_start);
         write_facts(out, &data, title);
         fputs("</script>\n<script type=\"text/plain\" id=\"spans\">", out);
-        write_base64(out, &bytes);
+        base64_write(out, &bytes);
         fprintf(out, "</script>%s", viewer_end);
     }
     array_free(&bytes);

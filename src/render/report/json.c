@@ -1,6 +1,8 @@
 #include "analysis/graph/graph.h"
+#include "analysis/pipelines.h"
 #include "base/json.h"
 #include "render/note.h"
+#include "render/pipelines.h"
 #include "render/report/report.h"
 #include "render/sentences.h"
 
@@ -29,31 +31,78 @@ static void put_name(struct printer *printer, const char *key, uint32_t name)
     json_text(&printer->json, key, timeline_text(printer->timeline, name));
 }
 
-static void put_times(struct printer *printer, const char *key, const named_times *times, const char *mean_key)
+static void put_time(struct printer *printer, const struct named_time *time, const char *mean_key)
 {
     struct json *json = &printer->json;
 
-    json_open_array(json, key);
+    put_name(printer, "name", time->name);
+    if (time->other)
+        put_name(printer, "until", time->other);
+    if (time->key) {
+        json_bool(json, "inferred", true);
+        put_name(printer, "key", time->key);
+        put_name(printer, "detail", time->detail);
+    }
+    json_uint(json, "count", time->count);
+    put_ms(printer, mean_key, time->count ? (double)time->total / (double)time->count : 0);
+    put_ms(printer, "total_ms", (double)time->total);
+    if (time->loading)
+        put_ms(printer, "loading_ms", (double)time->loading);
+    if (time->is_estimated)
+        json_bool(json, "estimated", true);
+}
+
+static void put_times(struct printer *printer, const char *key, const named_times *times, const char *mean_key)
+{
+    json_open_array(&printer->json, key);
     ARRAY_EACH (time, times) {
-        json_open_object(json, NULL);
-        put_name(printer, "name", time->name);
-        if (time->other)
-            put_name(printer, "until", time->other);
-        if (time->key) {
-            json_bool(json, "inferred", true);
-            put_name(printer, "key", time->key);
-            put_name(printer, "detail", time->detail);
+        json_open_object(&printer->json, NULL);
+        put_time(printer, time, mean_key);
+        json_close_object(&printer->json);
+    }
+    json_close_array(&printer->json);
+}
+
+/* Those of the pass at `*next`, which it moves past them. */
+static void put_pass_pipelines(struct printer *printer, const pass_pipelines *all, size_t *next)
+{
+    struct json *json = &printer->json;
+    bool is_complete = true;
+
+    json_open_array(json, "pipelines");
+    for (uint32_t pass = all->items[*next].pass; *next < all->count && all->items[*next].pass == pass; ++*next) {
+        const struct pass_pipeline *pipeline = &all->items[*next];
+        if (!pipeline->name) {
+            is_complete = false;
+            continue;
         }
-        json_uint(json, "count", time->count);
-        put_ms(printer, mean_key, time->count ? (double)time->total / (double)time->count : 0);
-        put_ms(printer, "total_ms", (double)time->total);
-        if (time->loading)
-            put_ms(printer, "loading_ms", (double)time->loading);
-        if (time->is_estimated)
-            json_bool(json, "estimated", true);
+        json_open_object(json, NULL);
+        pipeline_write_json(json, timeline_text(printer->timeline, pipeline->name));
+        if (pipeline->is_timed) {
+            json_uint(json, "count", pipeline->calls);
+            put_ms(printer, "total_ms", (double)pipeline->total);
+        }
         json_close_object(json);
     }
     json_close_array(json);
+    json_bool(json, "pipelines_complete", is_complete);
+}
+
+static void put_passes(struct printer *printer, const struct process_summary *summary)
+{
+    pass_pipelines pipelines = pass_pipelines_find(printer->analysis, summary);
+    size_t next = 0;
+
+    json_open_array(&printer->json, "passes");
+    for (size_t i = 0; i < summary->passes.count; i++) {
+        json_open_object(&printer->json, NULL);
+        put_time(printer, &summary->passes.items[i], "gpu_ms");
+        if (next < pipelines.count && pipelines.items[next].pass == i)
+            put_pass_pipelines(printer, &pipelines, &next);
+        json_close_object(&printer->json);
+    }
+    json_close_array(&printer->json);
+    array_free(&pipelines);
 }
 
 static void put_code(struct printer *printer, uint32_t module, uint32_t function)
@@ -212,7 +261,7 @@ static void put_process(struct printer *printer, const struct process_summary *s
     put_name(printer, "name", process->name);
     put_frames(printer, summary);
     put_phases_and_hitches(printer, summary);
-    put_times(printer, "passes", &summary->passes, "gpu_ms");
+    put_passes(printer, summary);
     if (summary->pipelines.count)
         put_times(printer, "pipelines", &summary->pipelines, "gpu_ms");
     if (summary->runtime_work.count)

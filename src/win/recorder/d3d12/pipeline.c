@@ -1,5 +1,7 @@
 #include "win/recorder/d3d12/pipeline.h"
 
+#include "base/shader_hash.h"
+
 #include <string.h>
 
 #define SUBOBJECT(name) D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_##name
@@ -9,16 +11,6 @@
 #define SUBOBJECT_RASTERIZER2 28
 #define SUBOBJECT_SERIALIZED_ROOT_SIGNATURE 29
 #define RASTERIZER2_SIZE 40
-
-/* FNV-1, not 1a: vkd3d-proton's vkd3d_shader_hash(). */
-static uint64_t hash_bytecode(const uint8_t *code, size_t size)
-{
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-
-    for (size_t i = 0; i < size; i++)
-        hash = hash * UINT64_C(0x100000001b3) ^ code[i];
-    return hash;
-}
 
 /* A state object may name one library several times, for different exports. */
 static void keep_shader(struct pipeline *pipeline, struct dxp_shader shader)
@@ -35,7 +27,7 @@ static void add_shader(struct pipeline *pipeline, enum dxp_stage stage, const D3
 {
     if (!code->pShaderBytecode || !code->BytecodeLength || pipeline->shader_count == DXP_SHADER_LIMIT)
         return;
-    keep_shader(pipeline, (struct dxp_shader){hash_bytecode(code->pShaderBytecode, code->BytecodeLength), stage});
+    keep_shader(pipeline, (struct dxp_shader){shader_hash(code->pShaderBytecode, code->BytecodeLength), stage});
     if (stage == DXP_STAGE_COMPUTE)
         pipeline->work = DXP_WORK_DISPATCH;
 }

@@ -47,12 +47,44 @@ static bool takes_work(struct stretches *stretches)
     return stretches->is_watched && (!stretches->event_depth || recorder_times_pipelines());
 }
 
+static void write_further(struct list *list)
+{
+    struct stretches *stretches = &list->stretches;
+
+    if (stretches->further_count && list->recording.session == recorder_session()) {
+        struct dxp_stretch record = {.head = {DXP_STRETCH, .arg = DXP_WORK_GEOMETRY, .ticks = recorder_ticks()},
+                                     .recording = list->recording.id,
+                                     .start = DXP_NO_TIMESTAMP,
+                                     .end = DXP_NO_TIMESTAMP,
+                                     .use_count = stretches->further_count,
+                                     .flags = DXP_STRETCH_ONLY_PIPELINES};
+        recorder_write(&record.head, sizeof(record), stretches->further, record.use_count * sizeof(struct dxp_use));
+    }
+    stretches->further_count = 0;
+}
+
+/* NULL stands for pipelines that are not known. */
+static void add_further(struct list *list, const void *address)
+{
+    struct stretches *stretches = &list->stretches;
+
+    for (uint32_t i = 0; i < stretches->further_count; i++) {
+        if (stretches->further_pipelines[i] == address)
+            return;
+    }
+    if (stretches->further_count == DXP_USE_LIMIT)
+        write_further(list);
+    stretches->further_pipelines[stretches->further_count] = address;
+    stretches->further[stretches->further_count++] = (struct dxp_use){pipeline_id(object_at(address, OBJECT_PIPELINE))};
+}
+
 static void end_stretch(struct list *list, uint32_t timestamp)
 {
     struct stretches *stretches = &list->stretches;
     struct dxp_stretch *record = &stretches->open;
     char tail[sizeof(stretches->targets.items) + sizeof(stretches->uses)];
 
+    write_further(list);
     stretches->boundary = timestamp;
     if (record->head.arg && list->recording.session == recorder_session()) {
         record->head.ticks = recorder_ticks();
@@ -140,9 +172,13 @@ static void cut_for(struct list *list, enum dxp_work_kind kind, const void *pipe
         stretches->targets = stretches->bound;
 }
 
-static void add_calls(struct stretches *stretches, const void *address, struct pipeline *pipeline, uint32_t calls)
+static void add_calls(struct list *list, const void *address, struct pipeline *pipeline, uint32_t calls)
 {
+    struct stretches *stretches = &list->stretches;
+
     use_pipeline(stretches, address, pipeline);
+    if (stretches->last_use == DXP_USE_LIMIT && !is_bundle(list))
+        add_further(list, address);
     count_calls(stretches, calls);
     if (pipeline && pipeline->writes_depth && has_depth(&stretches->targets))
         stretches->open.flags |= DXP_STRETCH_WRITES_DEPTH;
@@ -164,16 +200,18 @@ static void add_to_bundle(struct list *list, unsigned work)
 void stretches_add(struct list *list, unsigned work)
 {
     struct stretches *stretches = &list->stretches;
+    const void *address = work == DXP_WORK_GRAPH ? NULL : stretches->pipeline;
 
     if (takes_work(stretches)) {
-        const void *address = work == DXP_WORK_GRAPH ? NULL : stretches->pipeline;
         struct pipeline *pipeline = object_at(address, OBJECT_PIPELINE);
 
         if (is_bundle(list))
             add_to_bundle(list, work);
         else
             cut_for(list, kind_of(stretches, work, pipeline), address);
-        add_calls(stretches, address, pipeline, 1);
+        add_calls(list, address, pipeline, 1);
+    } else if (stretches->is_watched) {
+        add_further(list, address);
     }
     stretches->has_new_pipeline = false;
     stretches->repeated = work;
@@ -183,10 +221,15 @@ void stretches_add(struct list *list, unsigned work)
 void stretches_add_bundle(struct list *list, const struct stretches *bundle)
 {
     struct stretches *stretches = &list->stretches;
+    uint32_t unlisted = bundle->open.calls;
 
-    if (takes_work(stretches) && bundle->open.head.arg) {
+    for (uint32_t i = 0; i < bundle->open.use_count; i++)
+        unlisted -= bundle->uses[i].calls;
+    if (!takes_work(stretches)) {
+        for (uint32_t i = 0; stretches->is_watched && i < bundle->open.use_count; i++)
+            add_further(list, bundle->used_pipelines[i]);
+    } else if (bundle->open.head.arg) {
         const void *first = bundle->used_pipelines[0];
-        uint32_t unlisted = bundle->open.calls;
 
         /* Several pipelines must not be timed as one of them. */
         if (bundle->open.use_count > 1 && recorder_times_pipelines())
@@ -195,13 +238,14 @@ void stretches_add_bundle(struct list *list, const struct stretches *bundle)
         for (uint32_t i = 0; i < bundle->open.use_count; i++) {
             const void *address = bundle->used_pipelines[i];
 
-            add_calls(stretches, address, object_at(address, OBJECT_PIPELINE), bundle->uses[i].calls);
-            unlisted -= bundle->uses[i].calls;
+            add_calls(list, address, object_at(address, OBJECT_PIPELINE), bundle->uses[i].calls);
         }
         stretches->open.calls += unlisted;
         if (bundle->open.use_count > 1)
             stretches->last_pipeline = NULL;
     }
+    if (unlisted && stretches->is_watched && !is_bundle(list))
+        add_further(list, NULL);
     stretches->has_new_pipeline = false;
     if (bundle->pipeline)
         stretches->pipeline = bundle->pipeline;

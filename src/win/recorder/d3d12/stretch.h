@@ -40,6 +40,11 @@ struct stretches {
     const void *used_pipelines[DXP_USE_LIMIT];
     const void *last_pipeline;
     uint32_t last_use; /* its place in `uses`, or DXP_USE_LIMIT */
+
+    /* Pipelines that no stretch holds, until they are written: see DXP_STRETCH_ONLY_PIPELINES. */
+    struct dxp_use further[DXP_USE_LIMIT];
+    const void *further_pipelines[DXP_USE_LIMIT];
+    uint32_t further_count;
 };
 
 static inline unsigned work_of_draw(UINT vertices, UINT instances)
