@@ -1,15 +1,21 @@
 #include "base/progress.h"
 
 static const struct progress_listener *current;
+static enum severity least;
 
 void progress_listen(const struct progress_listener *listener)
 {
     current = listener;
 }
 
+void progress_set_least(enum severity severity)
+{
+    least = severity;
+}
+
 void progress_note(const struct note *note)
 {
-    if (current)
+    if (current && note->kind->severity >= least)
         current->note(note);
 }
 

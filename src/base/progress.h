@@ -23,5 +23,8 @@ void progress_listen(const struct progress_listener *listener);
 /* For what cannot wait for the result, such as a warning before a game starts. */
 void progress_note(const struct note *note);
 
+/* Notes below this are not told from now on. */
+void progress_set_least(enum severity severity);
+
 void progress_update(struct progress *progress, uint64_t done);
 void progress_end(struct progress *progress);

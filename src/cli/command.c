@@ -116,3 +116,16 @@ void command_print_help(const struct command *command)
         free(form);
     }
 }
+
+bool arguments_number_within(const struct arguments *arguments, const struct option *option, uint64_t least, uint64_t most,
+                        uint32_t *value, struct error *err)
+{
+    uint64_t number = *value;
+
+    if (!arguments_number(arguments, option, &number, err))
+        return false;
+    if (number < least || number > most)
+        return error_set(err, "%s takes a number from %" PRIu64 " to %s", option->name, least, text_count(most).text);
+    *value = number;
+    return true;
+}

@@ -1,8 +1,10 @@
 cli_sources = files(
+  'ab.c',
   'capture.c',
   'capture_options.c',
   'check.c',
   'command.c',
+  'compare_options.c',
   'diff.c',
   'doctor.c',
   'export.c',

@@ -41,26 +41,13 @@ static const struct option replay_log_option = {
 static const struct option proton_option = {
     .name = "--steam", .value = "APPID", .help = "use the Proton of this Steam game"};
 
-static bool take_number(const struct arguments *arguments, const struct option *option, uint64_t least, uint64_t most,
-                        uint32_t *value, struct error *err)
-{
-    uint64_t number = *value;
-
-    if (!arguments_number(arguments, option, &number, err))
-        return false;
-    if (number < least || number > most)
-        return error_set(err, "%s takes a number from %" PRIu64 " to %s", option->name, least, text_count(most).text);
-    *value = number;
-    return true;
-}
-
 static bool take_job(const struct arguments *arguments, struct replay_job *job, struct error *err)
 {
     const char *desktop = arguments_get(arguments, &desktop_option);
     struct screen size = {0};
     uint32_t seconds = 600;
 
-    if (!take_number(arguments, &timeout_option, 1, TIMEOUT_LIMIT_S, &seconds, err))
+    if (!arguments_number_within(arguments, &timeout_option, 1, TIMEOUT_LIMIT_S, &seconds, err))
         return false;
     enum replay_desktop mode = !desktop ? DESKTOP_IF_NEEDED : strcmp(desktop, "off") ? DESKTOP_ALWAYS : DESKTOP_NEVER;
     if (mode == DESKTOP_ALWAYS && !screen_parse(&size, desktop))
@@ -105,9 +92,9 @@ static bool take_options(const struct arguments *arguments, struct replay_option
         return error_set(err, "replay takes one capture, and does not expect %s", *options->arguments);
     if (!options->replayer)
         return error_set(err, "replay needs --replayer EXE: GFXReconstruct's gfxrecon-replay.exe");
-    if (!take_number(arguments, &runs_option, 0, RUN_LIMIT, &options->runs, err) ||
-        !take_number(arguments, &warm_ups_option, !options->runs, RUN_LIMIT, &options->warm_ups, err) ||
-        !take_number(arguments, &adapter_option, 0, INT32_MAX, &options->adapter, err) ||
+    if (!arguments_number_within(arguments, &runs_option, 0, RUN_LIMIT, &options->runs, err) ||
+        !arguments_number_within(arguments, &warm_ups_option, !options->runs, RUN_LIMIT, &options->warm_ups, err) ||
+        !arguments_number_within(arguments, &adapter_option, 0, INT32_MAX, &options->adapter, err) ||
         !arguments_recording(arguments, &options->recording, err))
         return false;
     if (options->runs && !options->recording.record)

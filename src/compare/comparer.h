@@ -39,6 +39,7 @@ struct replicates {
     ARRAY(struct replicate) all;
     double freedom[SOURCE_LIMIT];
     size_t sources;
+    double risk; /* that an interval misses */
     ARRAY(double *) vectors; /* what `all` points to */
 };
 
@@ -56,6 +57,7 @@ struct comparer {
     struct series *series[SIDES]; /* by run */
     ARRAY(uint32_t) folded;       /* by cause: the one that it counts as */
     size_t slots;
+    bool has_left_out_runs;
     struct replicates replicates;
 };
 

@@ -26,6 +26,7 @@ struct comparison_options {
     double threshold; /* percent */
     double run_noise; /* percent: the standard deviation between runs that a side of one run is taken to have */
     bool keeps_all_phases;
+    bool is_in_rounds; /* the runs are those of `ab`, in order: see rounds.h */
     enum tristate pair, busy;
 };
 

@@ -2,12 +2,15 @@
  * depend on their neighbours, so it is read from the run's slowest waves: a series' first few cosine coefficients are
  * nearly independent, and each has the variance of its mean. Paired runs share their waves, which then cancel. */
 #include "compare/comparer.h"
+#include "compare/rounds.h"
+#include "compare/student.h"
 
 #include <math.h>
 #include <string.h>
 
 #define LEAST_WAVES 3
 #define MOST_WAVES 8
+#define USUAL_RISK 0.05
 
 static double *new_vector(struct comparer *comparer, const double *copied)
 {
@@ -112,22 +115,42 @@ static void add_noise_within(struct comparer *comparer, size_t first, size_t las
     replicates->freedom[replicates->sources++] = (double)waves;
 }
 
-static void add_noise_between(struct comparer *comparer, size_t side)
+/* Of the sides from `first` to `last`, whose runs of one number are moved together. */
+static void add_noise_between(struct comparer *comparer, size_t first, size_t last)
 {
     struct replicates *replicates = &comparer->replicates;
-    double runs = (double)run_count(comparer, side), scale = 1 / sqrt(runs * (runs - 1));
+    double runs = (double)run_count(comparer, first), scale = 1 / sqrt(runs * (runs - 1));
 
-    for (size_t run = 0; run < run_count(comparer, side); run++) {
+    for (size_t run = 0; run < run_count(comparer, first); run++) {
         struct replicate replicate = replicates->all.items[0];
-        double *moved = new_vector(comparer, NULL);
-        add_wave(moved, &comparer->series[side][run], 0, 1);
-        for (size_t slot = 0; slot < comparer->slots; slot++)
-            moved[slot] = replicate.means[side][slot] + scale * (moved[slot] - replicate.means[side][slot]);
-        replicate.means[side] = moved;
+        for (size_t side = first; side <= last; side++) {
+            double *moved = new_vector(comparer, NULL);
+            add_wave(moved, &comparer->series[side][run], 0, 1);
+            for (size_t slot = 0; slot < comparer->slots; slot++)
+                moved[slot] = replicate.means[side][slot] + scale * (moved[slot] - replicate.means[side][slot]);
+            replicate.means[side] = moved;
+        }
         replicate.source = replicates->sources;
         array_add(&replicates->all, replicate);
     }
     replicates->freedom[replicates->sources++] = runs - 1;
+}
+
+static bool has_paired_rounds(const struct comparer *comparer)
+{
+    struct rounds rounds = {.count = run_count(comparer, 0)};
+
+    if (!comparer->comparison->options.is_in_rounds || comparer->has_left_out_runs || rounds.count < LEAST_ROUNDS ||
+        rounds.count != run_count(comparer, 1))
+        return false;
+    for (size_t side = 0; side < SIDES; side++) {
+        for (size_t run = 0; run < rounds.count; run++) {
+            const struct series *series = &comparer->series[side][run];
+            for (size_t i = 0; i < series->count; i++)
+                rounds.times[side][run] += series->values[SLOT_MEASURED][i] / (double)series->count;
+        }
+    }
+    return rounds_pair_up(&rounds);
 }
 
 /* A slow run is taken to be slow in all its parts, except where a cap sets its frame time. */
@@ -158,8 +181,11 @@ static void add_assumed_noise(struct comparer *comparer)
 void replicates_build(struct comparer *comparer)
 {
     struct replicate centre = {0};
-    bool is_paired = comparer->comparison->is_paired;
+    bool is_paired = comparer->comparison->is_paired, pairs_rounds = has_paired_rounds(comparer);
 
+    comparer->replicates.risk = comparer->comparison->options.is_in_rounds
+                                    ? rounds_risk(max_u64(run_count(comparer, 0), run_count(comparer, 1)))
+                                    : USUAL_RISK;
     for (size_t side = 0; side < SIDES; side++) {
         double *means = new_vector(comparer, NULL);
         add_side_wave(comparer, means, side, 0, 1);
@@ -168,9 +194,11 @@ void replicates_build(struct comparer *comparer)
     array_add(&comparer->replicates.all, centre);
     if (is_paired && (run_count(comparer, 0) == 1 || run_count(comparer, 1) == 1))
         add_noise_within(comparer, 0, 1);
-    for (size_t side = 0; side < SIDES; side++) {
+    if (pairs_rounds)
+        add_noise_between(comparer, 0, 1);
+    for (size_t side = 0; !pairs_rounds && side < SIDES; side++) {
         if (run_count(comparer, side) > 1)
-            add_noise_between(comparer, side);
+            add_noise_between(comparer, side, side);
         else if (!is_paired)
             add_noise_within(comparer, side, side);
     }
@@ -186,21 +214,6 @@ void replicates_free(struct replicates *replicates)
     array_free(&replicates->all);
 }
 
-/* The 97.5th percentile of Student's t. Its logarithm is nearly linear in 1 / freedom. */
-static double t_quantile(double freedom)
-{
-    static const struct {
-        double freedom, quantile;
-    } table[] = {{1, 12.706}, {1.5, 6.017}, {2, 4.303}, {3, 3.182}, {5, 2.571}, {10, 2.228}, {INFINITY, 1.960}};
-    size_t above = 1;
-
-    while (above + 1 < COUNT_OF(table) && table[above].freedom < freedom)
-        above++;
-    double along =
-        (1 / table[above - 1].freedom - 1 / freedom) / (1 / table[above - 1].freedom - 1 / table[above].freedom);
-    return table[above - 1].quantile * pow(table[above].quantile / table[above - 1].quantile, along);
-}
-
 /* The sources' degrees of freedom are joined as Welch and Satterthwaite do. */
 struct estimate replicates_estimate(const struct replicates *replicates, const double *values)
 {
@@ -212,7 +225,7 @@ struct estimate replicates_estimate(const struct replicates *replicates, const d
         variance += variances[source];
         unsteadiness += variances[source] * variances[source] / replicates->freedom[source];
     }
-    double margin = unsteadiness > 0 ? t_quantile(variance * variance / unsteadiness) * sqrt(variance) : 0;
+    double margin = unsteadiness > 0 ? student_quantile(variance * variance / unsteadiness, replicates->risk) * sqrt(variance) : 0;
     return (struct estimate){values[0], values[0] - margin, values[0] + margin};
 }
 

@@ -77,6 +77,7 @@ static void leave_out(struct comparer *comparer, size_t index, size_t wild, cons
                     field_number(exp(spread_without(levels, side->runs.count, wild).mean) / NS_PER_MS, 2));
     series_free(series);
     run_free(run);
+    comparer->has_left_out_runs = true;
     side->runs.count--;
     memmove(series, series + 1, (side->runs.count - wild) * sizeof(*series));
     memmove(run, run + 1, (side->runs.count - wild) * sizeof(*run));

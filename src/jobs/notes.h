@@ -9,6 +9,17 @@ enum job_note {
     JOB_CHECKING,
     JOB_REPAIRING,
     JOB_NO_SIZES,
+    JOB_NEW_EXPERIMENT,
+    JOB_GOING_ON,
+    JOB_WARMING_UP,
+    JOB_FIRST_ROUND,
+    JOB_ROUND,
+    JOB_RUN_FAILED,
+    JOB_INTERRUPTED,
+    JOB_SETTLED,
+    JOB_UNFIT,
+    JOB_RUN_LIMIT,
+    JOB_TIME_LIMIT,
 };
 
 extern const struct note_kind job_notes[];

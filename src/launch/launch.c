@@ -10,10 +10,12 @@
 #include "os/interrupt.h"
 #include "os/platform.h"
 #include "system/wine.h"
+#include "os/clock.h"
 
 #include <string.h>
 
 #define CONTAINER_VARIABLE "PRESSURE_VESSEL_FILESYSTEMS_RW"
+#define CLOSING_NS NS_PER_S /* for the recorder to close its file */
 
 /* Proton's container sees few folders unless it is told. */
 static void share_folder_of(struct string_list *environment, const char *file)
@@ -134,46 +136,77 @@ static void explain_never_loaded(const struct invocation *invocation, const stru
         launch_note(invocation->is_wrapped && !ON_WINDOWS ? LAUNCH_OTHER_API_OR_WRAPPER : LAUNCH_OTHER_API_OR_LAUNCHER);
 }
 
+/* What the observers of a run share. */
+struct observed_run {
+    struct watch watch;
+    const struct channel_host *host;
+    const char *record;
+    uint64_t recording_ns, ends_ns;
+};
+
+static bool observe(void *context)
+{
+    return watch_observe(&((struct observed_run *)context)->watch);
+}
+
+/* The file gets its name as the recording starts. */
+static bool has_recorded_enough(void *context)
+{
+    struct observed_run *run = context;
+
+    if (!run->ends_ns && (path_is_file(run->record) || channel_host_records_alone(run->host)))
+        run->ends_ns = clock_now_ns() + run->recording_ns + CLOSING_NS;
+    return run->ends_ns && clock_now_ns() >= run->ends_ns;
+}
+
 /* Runs the game, and waits for it again if Steam starts it anew. */
-static bool run_watched(struct invocation *invocation, const char *const *environment, struct watch *watch,
+static bool run_watched(struct invocation *invocation, const struct launch_options *options, struct observed_run *run,
                         struct launch_result *out, struct error *err)
 {
-    const struct process process = {.environment = environment, .observe = watch_observe, .context = watch};
+    const struct process process = {.environment = options->environment, .output_path = options->output_path,
+                                    .limit_ns = options->limit_ns, .observe = observe,
+                                    .is_done = run->recording_ns ? has_recorded_enough : NULL, .context = run};
+    struct watch *watch = &run->watch;
     struct process_result result;
 
     if (!invocation_run(invocation, process, &result, err))
         return false;
-    *out = (struct launch_result){.status = result.status};
-    if (!invocation_is_from_steam() && watch_expects_restart(watch, invocation->has_steam_id) &&
+    bool was_ended = result.timed_out && run->recording_ns && has_recorded_enough(run);
+    *out = (struct launch_result){.status = result.status, .timed_out = result.timed_out && !was_ended, .was_ended = was_ended};
+    if (!result.timed_out && !invocation_is_from_steam() && watch_expects_restart(watch, invocation->has_steam_id) &&
         watch_await_restart(watch))
         *out = (struct launch_result){.was_restarted = true};
     return true;
 }
 
 static bool run_staged(struct invocation *invocation, const struct setup *setup, const struct setup_request *request,
-                       const char *const *further, struct launch_result *out, struct error *err)
+                       struct launch_options options, struct launch_result *out, struct error *err)
 {
     const struct game *game = &invocation->game;
     const char *chosen = chosen_log(setup, request), *record = stage_setting(&setup->stage, "record");
     char *log = find_log(setup, chosen);
     struct string_list environment = {0};
     struct recordings recordings;
-    struct watch watch = {
-        .game = game,
-        .dll = setup->has_d3d9 && !(setup->has_d3d12 && game->uses[PE_D3D12]) ? D3D9_NAME : PROXY_NAME,
-        .log = log,
-        .log_start = file_size(log),
+    struct observed_run run = {
+        .watch = {.game = game,
+                  .dll = setup->has_d3d9 && !(setup->has_d3d12 && game->uses[PE_D3D12]) ? D3D9_NAME : PROXY_NAME,
+                  .log = log,
+                  .log_start = file_size(log)},
+        .record = record,
+        .recording_ns = options.recording_ns,
     };
 
     announce(invocation, setup, request);
     list_environment(&environment, setup, request);
-    strings_add_all(&environment, further);
+    strings_add_all(&environment, options.environment);
     recordings_begin(&recordings, record);
-    watch_begin(&watch);
+    watch_begin(&run.watch);
     struct channel_host *host = channel_host_open(request, request->record ? record : NULL, &environment);
-    bool ok = run_watched(invocation, strings_array(&environment), &watch, out, err);
+    run.host = host;
+    options.environment = strings_array(&environment);
+    bool ok = run_watched(invocation, &options, &run, out, err);
     struct proxy_log_totals totals =
-        ok ? proxy_log_report(log, watch.log_start, request->record) : (struct proxy_log_totals){0};
+        ok ? proxy_log_report(log, run.watch.log_start, request->record) : (struct proxy_log_totals){0};
     bool has_recorder = totals.recordings.count || totals.has_unsaved_ring || totals.has_waited;
 
     if (!channel_host_close(host, ok && !has_recorder) && ok) {
@@ -181,7 +214,7 @@ static bool run_staged(struct invocation *invocation, const struct setup *setup,
 
         if (!totals.processes && lacks_log)
             launch_note(LAUNCH_NO_LOG, field_path(log));
-        if (!totals.processes && !explain_from_sight(&watch, lacks_log, out->status))
+        if (!totals.processes && !explain_from_sight(&run.watch, lacks_log, out->status))
             explain_never_loaded(invocation, setup, out->status);
         if (totals.has_unsaved_ring)
             launch_note(LAUNCH_RING_NOT_SAVED);
@@ -192,14 +225,14 @@ static bool run_staged(struct invocation *invocation, const struct setup *setup,
     out->has_lost_recording = !recordings_report(&recordings, &totals.recordings);
     out->vendor_libraries = totals.vendor_libraries;
     strings_free(&totals.recordings);
-    watch_end(&watch);
+    watch_end(&run.watch);
     recordings_end(&recordings);
     strings_free(&environment);
     free(log);
     return ok;
 }
 
-bool launch_run(struct invocation *invocation, const struct setup_request *request, const char *const *environment,
+bool launch_run(struct invocation *invocation, const struct setup_request *request, const struct launch_options *options,
                 struct launch_result *result, struct error *err)
 {
     struct setup setup;
@@ -208,7 +241,7 @@ bool launch_run(struct invocation *invocation, const struct setup_request *reque
     interrupt_hold();
     bool ok = setup_apply(&setup, &invocation->game, request, JOURNAL_RUN, err);
     if (ok) {
-        ok = interrupt_pending() || run_staged(invocation, &setup, request, environment, result, err);
+        ok = interrupt_pending() || run_staged(invocation, &setup, request, options ? *options : (struct launch_options){0}, result, err);
         if (!journal_undo(&setup.stage.journal, &left))
             launch_note(LAUNCH_FAILURE, field_text(left.text));
     }

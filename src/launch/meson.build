@@ -1,5 +1,5 @@
 launch_sources = files('anti_cheat.c', 'game.c', 'invocation.c', 'journal.c', 'launch.c', 'names.c', 'notes.c', 'pe.c',
-                       'proxy_log.c', 'recordings.c', 'runner.c', 'settings.c', 'setup.c', 'stage.c',
+                       'proxy_log.c', 'recordings.c', 'runner.c', 'runtime_dlls.c', 'settings.c', 'setup.c', 'stage.c',
                        'steam_variables.c', 'watch.c', 'kernel/kernel.c', 'kernel/wpr.c')
 if not for_windows
   launch_sources += files('channel/host_posix.c', 'channel/layer_recording.c', 'kernel/ftrace.c', 'sampler.c',

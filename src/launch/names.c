@@ -17,6 +17,11 @@ static const struct staged_name {
     {BELOW_CAPTURE_NAME, CHAIN_NAME},
     {CAPTURE_NAME, NULL},
     {DXGI_NAME, DXGI_BELOW_CAPTURE_NAME},
+    {CHAIN_NAME, NULL},
+    {D3D9_CHAIN_NAME, NULL},
+    {CORE_NAME, NULL},
+    {D3D11_NAME, NULL},
+    {D3D10_NAME, NULL},
 };
 
 static const struct staged_name *find_name(const char *name)

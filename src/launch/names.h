@@ -18,6 +18,11 @@
 #define DXGI_NAME "dxgi.dll"
 #define DXGI_BELOW_CAPTURE_NAME "dxgi_ms.dll"
 
+/* With DXGI_NAME and the two chained names, those of a runtime that a side of `ab` brings. */
+#define CORE_NAME "d3d12core.dll"
+#define D3D11_NAME "d3d11.dll"
+#define D3D10_NAME "d3d10core.dll"
+
 /* A file that is set aside gets this after its name, and then a number if that is taken. */
 #define ASIDE_SUFFIX ".saved"
 

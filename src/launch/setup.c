@@ -6,6 +6,7 @@
 #include "os/output.h"
 #include "os/platform.h"
 #include "system/wine.h"
+#include "launch/runtime_dlls.h"
 
 #include <string.h>
 
@@ -127,10 +128,32 @@ static bool add_capture_dlls(struct stage *stage, const char *folder, struct err
     return ok;
 }
 
-static void add_variables(struct setup *setup)
+static bool add_runtime_dlls(struct stage *stage, const struct setup_request *request, struct error *err)
+{
+    for (const char *const *path = request->runtime_dlls; path && *path; path++) {
+        if (!stage_add_file(stage, runtime_dll_staged_name(*path), NULL, *path, err))
+            return false;
+    }
+    return true;
+}
+
+/* A file that such a DLL takes the place of is set aside, and not chained. */
+static void prefer_runtime_dlls(struct stage *stage)
+{
+    ARRAY_EACH (file, &stage->files) {
+        ARRAY_EACH (other, &stage->files) {
+            if (file->chain_name && text_equal_nocase(file->chain_name, other->name))
+                file->chain_name = NULL;
+        }
+    }
+}
+
+static void add_variables(struct setup *setup, const struct setup_request *request)
 {
     struct string_list dlls = {0};
 
+    for (const char *const *path = request->runtime_dlls; path && *path; path++)
+        strings_add(&dlls, runtime_dll_staged_name(*path));
     if (setup->has_d3d12)
         strings_add(&dlls, PROXY_NAME);
     if (setup->has_d3d9)
@@ -168,7 +191,7 @@ bool setup_apply(struct setup *setup, const struct game *game, const struct setu
     *setup = (struct setup){.stage.chain = request->chain};
     if (!setup_check_game(game, request, err) || !add_padding(stage, request, err) ||
         (request->log && !add_log(stage, request->log, err)) || !add_recording(stage, request, err) ||
-        !add_dlls(setup, game, request, err))
+        !add_runtime_dlls(stage, request, err) || !add_dlls(setup, game, request, err))
         return false;
     struct staged_file *proxy = array_last(&stage->files);
     if (!stage_open(stage, game->folder, owner, err))
@@ -178,6 +201,7 @@ bool setup_apply(struct setup *setup, const struct game *game, const struct setu
                                              stage_has_foreign(stage, CAPTURE_NAME));
     setup->proxy_name = proxy->name = setup->under_capture ? BELOW_CAPTURE_NAME : proxy->name;
     const char *chain_name = proxy->chain_name;
+    prefer_runtime_dlls(stage);
     if (request->gfxr)
         proxy->chain_name = NULL; /* GFXReconstruct's d3d12.dll has it */
     if ((request->gfxr && !add_capture_dlls(stage, request->gfxr, err)) || !stage_apply(stage, err)) {
@@ -185,7 +209,7 @@ bool setup_apply(struct setup *setup, const struct game *game, const struct setu
         return false;
     }
     setup->chained_name = stage_has_foreign(stage, chain_name) ? chain_name : NULL;
-    add_variables(setup);
+    add_variables(setup, request);
     if (game->anti_cheat.product)
         launch_note(LAUNCH_ANTI_CHEAT_ALLOWED, field_text(game->anti_cheat.product));
     return true;

@@ -23,6 +23,7 @@ struct setup_request {
     const char *gfxr;  /* the folder of GFXReconstruct's capture DLLs, to stage above the proxy */
     const char *sizes; /* with that: the file in which the proxy notes sizes */
     const char *log;
+    const char *const *runtime_dlls; /* from runtime_dlls_find(), to use whatever the game has. Ends with NULL */
     bool chain;
     bool allows_anti_cheat;
     const char *record;

@@ -22,6 +22,9 @@ static inline const char *variable_get_nonempty(const char *name)
     return value && *value ? value : NULL;
 }
 
+/* For this process and what it starts. NULL removes it. No other thread may be running. */
+void variable_set(const char *name, const char *value);
+
 /* The folder that Windows' registry names for Steam, for free(). NULL if there is none, and on Linux. */
 char *platform_steam_folder(void);
 

@@ -12,6 +12,14 @@ const char *variable_get(const char *name)
     return getenv(name);
 }
 
+void variable_set(const char *name, const char *value)
+{
+    if (value)
+        setenv(name, value, true);
+    else
+        unsetenv(name);
+}
+
 char *platform_steam_folder(void)
 {
     return NULL;

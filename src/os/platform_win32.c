@@ -60,6 +60,15 @@ const char *variable_get(const char *name)
     return units ? *array_last(&kept) : NULL;
 }
 
+void variable_set(const char *name, const char *value)
+{
+    wchar_t *wide_name = xrequire(win32_wide(name)), *wide_value = value ? xrequire(win32_wide(value)) : NULL;
+
+    SetEnvironmentVariableW(wide_name, wide_value);
+    free(wide_value);
+    free(wide_name);
+}
+
 char *platform_steam_folder(void)
 {
     wchar_t folder[2 * MAX_PATH];

@@ -14,6 +14,7 @@ struct process {
     bool outlasts_interrupt;              /* it cleans up, so Ctrl-C does not end it */
     bool (*is_service)(const char *name); /* picks processes that are never awaited or ended. May be NULL */
     bool (*observe)(void *context);       /* called several times a second, until it gives false. May be NULL */
+    bool (*is_done)(void *context); /* likewise, with a time limit: true brings that forward to now. May be NULL */
     void *context;
 };
 
@@ -25,6 +26,11 @@ struct process_result {
     int status; /* as a shell gives it: 128 and the number for a signal */
     bool timed_out;
 };
+
+static inline bool process_has_time(const struct process *process, uint64_t now, uint64_t deadline)
+{
+    return now < deadline && !(process->is_done && process->is_done(process->context));
+}
 
 /* False only if it could not be started. The time limit and Ctrl-C end the program and all that it started.
  * Ctrl-C then ends this process too, unless interrupt_hold() puts that off. */

@@ -179,14 +179,15 @@ static struct process_result watch_child(const struct process *process, pid_t ch
     struct watch watch = {process, child, SIGNAL_STATUS + SIGKILL, process->observe != NULL};
     uint64_t deadline = process->limit_ns ? clock_now_ns() + process->limit_ns : UINT64_MAX;
 
-    while (watch.child && !interruption_of(process) && clock_now_ns() < deadline)
+    while (watch.child && !interruption_of(process) && process_has_time(process, clock_now_ns(), deadline))
         observe_and_doze(&watch, process->limit_ns ? POLL_NS : IDLE_NS);
     bool timed_out = watch.child && !interruption_of(process);
 
     uint64_t announce_ns = clock_now_ns() + GRACE_NS;
-    while (process->awaits_leftovers && !interruption_of(process) && clock_now_ns() < deadline &&
+    while (process->awaits_leftovers && !interruption_of(process) && process_has_time(process, clock_now_ns(), deadline) &&
            leftovers_live(process, &announce_ns))
         observe_and_doze(&watch, IDLE_NS);
+    timed_out |= process->awaits_leftovers && !interruption_of(process) && !process_has_time(process, clock_now_ns(), deadline);
 
     if (interruption_of(process))
         end_family(&watch, interruption_of(process));

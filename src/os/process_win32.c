@@ -178,7 +178,7 @@ static void await_leftovers(const struct process *process, uint64_t deadline, bo
 {
     uint64_t announce_ns = clock_now_ns() + GRACE_NS;
 
-    for (char *name; !is_interrupted(process) && clock_now_ns() < deadline && (name = visit_family(process, false));) {
+    for (char *name; !is_interrupted(process) && process_has_time(process, clock_now_ns(), deadline) && (name = visit_family(process, false));) {
         if (clock_now_ns() > announce_ns) {
             progress_note(NOTE(&process_awaits_leftover, field_text(name)));
             announce_ns = UINT64_MAX;
@@ -195,13 +195,14 @@ static struct process_result watch_child(const struct process *process, HANDLE c
     DWORD status = KILLED_STATUS;
     bool runs = true, is_observed = process->observe != NULL;
 
-    while (runs && !is_interrupted(process) && clock_now_ns() < deadline) {
+    while (runs && !is_interrupted(process) && process_has_time(process, clock_now_ns(), deadline)) {
         is_observed = is_observed && process->observe(process->context);
         runs = WaitForSingleObject(child, POLL_MS) == WAIT_TIMEOUT;
     }
     bool timed_out = runs && !is_interrupted(process);
     if (process->awaits_leftovers)
         await_leftovers(process, deadline, is_observed);
+    timed_out |= process->awaits_leftovers && !is_interrupted(process) && !process_has_time(process, clock_now_ns(), deadline);
     if (is_interrupted(process))
         WaitForSingleObject(child, GRACE_NS / NS_PER_MS);
     if (is_interrupted(process) || timed_out) {

@@ -96,6 +96,8 @@ static void run_check(struct replay *replay, const struct replay_options *option
     replay->check = (struct check){0};
     if (!target && !needs_anything(capture))
         replay->unchecked = xstrdup("the capture makes no resource, and uses no optional feature");
+    else if (!target && options->runtime_dlls)
+        replay->unchecked = xstrdup("the probe does not run on the Direct3D DLLs that were given");
     else if (!target)
         target = ask_driver(replay, options, runner);
     if (target) {

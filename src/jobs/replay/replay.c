@@ -11,7 +11,7 @@
 #define PROXY_LOG_DEVICE "] a device was created"
 #define SHOTS_NAME "screenshots" /* in the replayer's working folder */
 
-struct session {
+struct replay_session {
     struct replay *replay;
     const struct replay_options *options;
     struct error *err;
@@ -80,7 +80,7 @@ static bool prepare_outputs(const struct replay *replay, const struct replay_opt
     return ok;
 }
 
-static bool examine_screenshot(struct session *session, struct screenshot *shot, const char *folder,
+static bool examine_screenshot(struct replay_session *session, struct screenshot *shot, const char *folder,
                                struct diagnosis *found)
 {
     const struct replay_options *options = session->options;
@@ -102,7 +102,7 @@ static bool examine_screenshot(struct session *session, struct screenshot *shot,
 }
 
 /* All runs get what the first one chose. */
-static void keep_desktop(struct session *session)
+static void keep_desktop(struct replay_session *session)
 {
     const struct replay_ending *ending = &session->replay->ending;
 
@@ -111,7 +111,7 @@ static void keep_desktop(struct session *session)
 }
 
 /* Runs the replayer, and reads its logs. Sets `has_ended` if it did not reach its end. */
-static bool run_once(struct session *session, const char *name, const char *const *extra, struct diagnosis *found)
+static bool run_once(struct replay_session *session, const char *name, const char *const *extra, struct diagnosis *found)
 {
     const struct replay_options *options = session->options;
     struct replay *replay = session->replay;
@@ -142,7 +142,7 @@ static bool run_once(struct session *session, const char *name, const char *cons
     return ok;
 }
 
-static void conclude_run(struct session *session, const char *name, struct diagnosis *found)
+static void conclude_run(struct replay_session *session, const char *name, struct diagnosis *found)
 {
     struct replay *replay = session->replay;
     bool has_failed = diagnosis_first_error(found) != SYMPTOM_COUNT;
@@ -154,7 +154,7 @@ static void conclude_run(struct session *session, const char *name, struct diagn
 }
 
 /* The first one takes the screenshots, which would stall a recorded run. */
-static bool warm_up(struct session *session, uint32_t index, uint32_t count)
+static bool warm_up(struct replay_session *session, uint32_t index, uint32_t count)
 {
     struct replay *replay = session->replay;
     screenshot_list *shots = &replay->screenshots;
@@ -181,7 +181,7 @@ static bool warm_up(struct session *session, uint32_t index, uint32_t count)
     return ok;
 }
 
-static void describe_replay(const struct session *session, struct raw_recording *recording,
+static void describe_replay(const struct replay_session *session, struct raw_recording *recording,
                             const struct diagnosis *found)
 {
     const struct replay *replay = session->replay;
@@ -209,7 +209,7 @@ static void describe_replay(const struct session *session, struct raw_recording 
 }
 
 /* A run that failed is not kept unless that is forced: in a folder of runs it would pass for a good one. */
-static bool keep_recording(struct session *session, struct diagnosis *found)
+static bool keep_recording(struct replay_session *session, const char *record, struct diagnosis *found)
 {
     struct replay *replay = session->replay;
     struct raw_recording recording;
@@ -224,7 +224,7 @@ static bool keep_recording(struct session *session, struct diagnosis *found)
         diagnosis_add(found, SYMPTOM_STOPPED_EARLY, "%s of %s frames", text_count(recording.presents.count).text,
                       text_count(replay->capture->frames).text);
     if (ok && (session->options->force || diagnosis_first_error(found) == SYMPTOM_COUNT)) {
-        char *path = path_unused(session->options->recording.record, ".dxp", NULL);
+        char *path = path_unused(record, ".dxp", NULL);
         describe_replay(session, &recording, found);
         if ((ok = raw_recording_save(&recording, path, session->err))) {
             job_note(JOB_RECORDED, field_path(path));
@@ -236,22 +236,21 @@ static bool keep_recording(struct session *session, struct diagnosis *found)
     return ok && file_remove(session->stage.recording, session->err);
 }
 
-static bool record_run(struct session *session, uint32_t index)
+bool replay_record(struct replay_session *session, const struct setup_request *recording, const char *name, struct error *err)
 {
     struct diagnosis found = {0};
-    char *name = xformat("run %" PRIu32 " of %" PRIu32, index + 1, session->options->runs);
 
     /* Logging costs time, so the runtime's warnings are read in the warm-ups, or else in the first run. */
-    session->stage.wants_warnings = !index && !session->replay->finished_warm_ups;
-    bool ok = (index || replay_stage_add_proxy(&session->stage, &session->options->recording, session->err)) &&
-              run_once(session, name, NULL, &found) && (session->has_ended || keep_recording(session, &found));
+    session->stage.wants_warnings = !session->stage.request && !session->replay->finished_warm_ups;
+    session->err = err;
+    bool ok = (session->stage.request == recording || replay_stage_add_proxy(&session->stage, recording, err)) &&
+              run_once(session, name, NULL, &found) && (session->has_ended || keep_recording(session, recording->record, &found));
 
     conclude_run(session, name, &found);
-    free(name);
     return ok;
 }
 
-static bool keep_log(struct session *session)
+bool replay_keep_log(struct replay_session *session, struct error *err)
 {
     struct replay *replay = session->replay;
     const struct replay_options *options = session->options;
@@ -266,45 +265,76 @@ static bool keep_log(struct session *session)
         free(stem);
     }
     return !replay->log_path ||
-           output_save(replay->log_path, buffer_text(&session->log), session->log.count, session->err);
+           output_save(replay->log_path, buffer_text(&session->log), session->log.count, err);
 }
 
-static bool run_all(struct session *session)
+bool replay_may_go_on(const struct replay_session *session)
 {
-    const struct replay_options *options = session->options;
-    uint32_t warm_ups = max_u64(options->warm_ups, session->replay->screenshots.count > 0);
+    return !session->has_ended && (!session->replay->is_refused || session->options->force);
+}
+
+bool replay_warm_up(struct replay_session *session, struct error *err)
+{
+    uint32_t warm_ups = max_u64(session->options->warm_ups, session->replay->screenshots.count > 0);
     bool ok = true;
 
+    session->err = err;
     session->stage.wants_warnings = true;
     for (uint32_t i = 0; ok && !session->has_ended && i < warm_ups; i++)
         ok = warm_up(session, i, warm_ups);
-    for (uint32_t i = 0; ok && !session->has_ended && i < options->runs; i++)
-        ok = record_run(session, i);
-    return ok && keep_log(session);
+    return ok;
+}
+
+bool replay_open(struct replay_session **opened, struct replay *replay, const struct capture *capture,
+                 const struct replay_options *options, struct error *err)
+{
+    struct replay_session *session = *opened = xcalloc(1, sizeof(*session));
+    const char *exe_name = options->exe_name ? options->exe_name : capture_text(capture, capture->exe_name);
+
+    *session = (struct replay_session){replay, options, err, .job = options->job};
+    *replay = (struct replay){capture, .exe_name = runner_exe_name(exe_name, "gfxrecon-replay")};
+    if (!session->job.width) {
+        session->job.width = capture->window_width;
+        session->job.height = capture->window_height;
+    }
+    if (!plan_screenshots(replay, options, err) || !runner_open(&session->runner, &options->runner, err))
+        return false;
+    replay->runner_name = xstrdup(session->runner.name);
+    return replay_stage_open(&session->stage, options->replayer, replay->exe_name, options->runtime_dlls, err) &&
+           prepare_outputs(replay, options, err) &&
+           replay_check(replay, options, &session->runner, session->stage.scratch.path, err);
+}
+
+void replay_close(struct replay_session *session)
+{
+    if (!session)
+        return;
+    array_free(&session->log);
+    runner_close(&session->runner);
+    replay_stage_close(&session->stage);
+    free(session);
+}
+
+static bool run_all(struct replay_session *session, struct error *err)
+{
+    const struct replay_options *options = session->options;
+    bool ok = replay_warm_up(session, err);
+
+    for (uint32_t i = 0; ok && !session->has_ended && i < options->runs; i++) {
+        char *name = xformat("run %" PRIu32 " of %" PRIu32, i + 1, options->runs);
+        ok = replay_record(session, &options->recording, name, err);
+        free(name);
+    }
+    return ok && replay_keep_log(session, err);
 }
 
 bool replay_run(struct replay *replay, const struct capture *capture, const struct replay_options *options,
                 struct error *err)
 {
-    struct session session = {replay, options, err, .job = options->job};
-    const char *exe_name = options->exe_name ? options->exe_name : capture_text(capture, capture->exe_name);
+    struct replay_session *session;
+    bool ok = replay_open(&session, replay, capture, options, err) && (!replay_may_go_on(session) || run_all(session, err));
 
-    *replay = (struct replay){capture, .exe_name = runner_exe_name(exe_name, "gfxrecon-replay")};
-    if (!session.job.width) {
-        session.job.width = capture->window_width;
-        session.job.height = capture->window_height;
-    }
-    bool ok = plan_screenshots(replay, options, err) && runner_open(&session.runner, &options->runner, err) &&
-              replay_stage_open(&session.stage, options->replayer, replay->exe_name, err) &&
-              prepare_outputs(replay, options, err) &&
-              replay_check(replay, options, &session.runner, session.stage.scratch.path, err) &&
-              ((replay->is_refused && !options->force) || run_all(&session));
-    if (ok)
-        replay->runner_name = xstrdup(session.runner.name);
-
-    array_free(&session.log);
-    runner_close(&session.runner);
-    replay_stage_close(&session.stage);
+    replay_close(session);
     return ok;
 }
 

@@ -13,6 +13,7 @@ struct replay_options {
     const char *const *arguments; /* for the replayer. Ends with NULL */
     struct runner_choice runner;
     const char *exe_name; /* NULL for the capture's */
+    const char *const *runtime_dlls; /* from runtime_dlls_find(), or NULL */
     bool has_adapter;
     uint32_t adapter;
 
@@ -62,5 +63,26 @@ struct replay {
  * `replay` is for replay_free() whatever the result, and must stay where it is. */
 bool replay_run(struct replay *replay, const struct capture *capture, const struct replay_options *options,
                 struct error *err);
+
+/* The same in steps, for runs that take turns with others. Each is false only if the job could not be done. */
+struct replay_session;
+
+/* Stages the replayer and checks the capture. `*session` is for replay_close() whatever the result. */
+bool replay_open(struct replay_session **session, struct replay *replay, const struct capture *capture,
+                 const struct replay_options *options, struct error *err);
+
+/* False once the check has refused, or a run has failed. */
+bool replay_may_go_on(const struct replay_session *session);
+
+bool replay_warm_up(struct replay_session *session, struct error *err);
+
+/* Records one run to the first free name of `recording->record`, which must last as long as the session. */
+bool replay_record(struct replay_session *session, const struct setup_request *recording, const char *name,
+                   struct error *err);
+
+bool replay_keep_log(struct replay_session *session, struct error *err);
+
+/* Does nothing to NULL. */
+void replay_close(struct replay_session *session);
 
 void replay_free(struct replay *replay);

@@ -106,7 +106,24 @@ static void list_changes(struct replay_stage *stage)
     strings_free(&dlls);
 }
 
-bool replay_stage_open(struct replay_stage *stage, const char *replayer, const char *exe_name, struct error *err)
+static bool copy_runtime_dlls(struct replay_stage *stage, const char *const *paths, struct error *err)
+{
+    bool ok = true;
+
+    for (; ok && paths && *paths; paths++) {
+        char *earlier = folder_find(stage->game.folder, path_name(*paths));
+        char *copy = path_join(stage->game.folder, path_name(*paths));
+
+        ok = (!earlier || file_remove(earlier, err)) && file_copy(*paths, copy, err);
+        if (!earlier)
+            strings_add(&stage->dlls, path_name(*paths));
+        free(copy);
+        free(earlier);
+    }
+    return ok;
+}
+
+bool replay_stage_open(struct replay_stage *stage, const char *replayer, const char *exe_name, const char *const *runtime_dlls, struct error *err)
 {
     *stage = (struct replay_stage){.game = {.machine = PE_MACHINE_X64, .uses[PE_D3D12] = PE_IMPORTED}};
     if (!require_windows_program(replayer, err))
@@ -119,7 +136,7 @@ bool replay_stage_open(struct replay_stage *stage, const char *replayer, const c
         stage->game.folder = path_join(stage->scratch.path, REPLAY_STAGE_NAME);
         stage->game.exe = path_join(stage->game.folder, exe_name);
         stage->recording = path_join(stage->scratch.path, "run.dxp");
-        ok = copy_programs(stage, resolved, err);
+        ok = copy_programs(stage, resolved, err) && copy_runtime_dlls(stage, runtime_dlls, err);
         list_changes(stage);
     }
     free(resolved);

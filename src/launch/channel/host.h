@@ -11,5 +11,8 @@ struct channel_host;
 struct channel_host *channel_host_open(const struct setup_request *request, const char *record,
                                        struct string_list *environment);
 
+/* Whether a recording by the layer alone has begun. Takes NULL too. */
+bool channel_host_records_alone(const struct channel_host *host);
+
 /* Once the program has ended. With `keeps`, returns how many recordings the layer made alone. Takes NULL too. */
 size_t channel_host_close(struct channel_host *host, bool keeps);

@@ -12,6 +12,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -131,7 +132,11 @@ static struct sampler *start_sampler(uint32_t hz)
 static void poll_channel(void *context)
 {
     struct channel_host *host = context;
+    sigset_t all;
 
+    /* The thread that awaits the program needs them. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
     for (unsigned polls = 1; !host->is_closing; polls++) {
         clock_sleep_ns(POLL_NS);
         if (host->sampler)
@@ -175,6 +180,11 @@ struct channel_host *channel_host_open(const struct setup_request *request, cons
     if (!thread_try_start(&host->thread, poll_channel, host))
         launch_note(LAUNCH_NO_CHANNEL, field_text("cannot start a thread"));
     return host;
+}
+
+bool channel_host_records_alone(const struct channel_host *host)
+{
+    return host && host->recorder.has_started;
 }
 
 size_t channel_host_close(struct channel_host *host, bool keeps)

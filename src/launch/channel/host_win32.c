@@ -8,6 +8,12 @@ struct channel_host *channel_host_open(const struct setup_request *request, cons
     return NULL;
 }
 
+bool channel_host_records_alone(const struct channel_host *host)
+{
+    (void)host;
+    return false;
+}
+
 size_t channel_host_close(struct channel_host *host, bool keeps)
 {
     (void)host, (void)keeps;

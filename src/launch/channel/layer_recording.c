@@ -127,6 +127,7 @@ static void start(struct layer_recorder *recorder, struct layer_recording *recor
     slot->times_gpu = recorder->options.gpu_times != GPU_TIMES_OFF;
     describe(recording, &recorder->options);
     slot->session = SESSION;
+    recorder->has_started = true;
 }
 
 static void flush(struct layer_recording *recording)

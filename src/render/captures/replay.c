@@ -267,3 +267,14 @@ void replay_print_json(const struct replay_report *report)
     write_strings(&json, "notes", &report->notes);
     json_close_object(&json);
 }
+
+void replay_describe_failure(const struct replay *replay, struct error *err)
+{
+    enum symptom symptom = diagnosis_first_error(&replay->diagnosis);
+    const char *cause = symptom != SYMPTOM_COUNT ? diagnosis_text(&replay->diagnosis, symptom) : "";
+
+    if (replay->failed_run)
+        error_write(err, "in %s. %s The log is %s", replay->failed_run, cause, replay->log_path);
+    else
+        error_write(err, "the capture does not fit its driver. %s%s`dxparity replay` says more, and `dxparity fix` may repair it", cause, *cause ? " " : "");
+}

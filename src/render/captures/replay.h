@@ -18,5 +18,8 @@ enum replay_verdict {
 
 enum replay_verdict replay_verdict(const struct replay_report *report);
 
+/* The main reason why it was refused or failed, in one sentence. */
+void replay_describe_failure(const struct replay *replay, struct error *err);
+
 void replay_print_text(const struct replay_report *report);
 void replay_print_json(const struct replay_report *report);

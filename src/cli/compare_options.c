@@ -1,0 +1,119 @@
+#include "cli/compare_options.h"
+
+#include "cli/trace_options.h"
+#include "render/console.h"
+#include "render/diff/json.h"
+#include "render/diff/page.h"
+#include "render/diff/text.h"
+
+#include <math.h>
+#include <string.h>
+
+const struct option markdown_option = {.name = "--markdown", .help = "print Markdown, for a bug report"};
+const struct option all_option = {.name = "--all", .help = "show every row of each table"};
+const struct option threshold_option = {.name = "--threshold",
+                                               .value = "PERCENT",
+                                               .help =
+                                                   "a difference that is shown to be smaller is `same` (default: 2)"};
+const struct option fail_option = {
+    .name = "--fail-above",
+    .value = "PERCENT",
+    .help = "exit with 1 if B is slower by more than this, and with 3 if the runs cannot tell"};
+const struct option run_noise_option = {
+    .name = "--run-noise",
+    .value = "PERCENT",
+    .help = "the standard deviation between runs, for a side of one run (default: 10)"};
+const struct option phases_option = {
+    .name = "--phases", .value = "NAME", .help = "all, or game: without loading, menus and pauses (default: game)"};
+const struct option method_option = {
+    .name = "--method", .value = "NAME", .help = "paired or distribution (default: paired for replays of one capture)"};
+const struct option measure_option = {
+    .name = "--measure",
+    .value = "NAME",
+    .help = "frame or busy time (default: busy under a frame cap, and for replays)"};
+const struct option warm_up_option = {.name = "--warm-up",
+                                             .value = "FRAMES",
+                                             .help =
+                                                 "how many frames to leave out at the start (default: only start-up)"};
+
+static bool parse_tristate(const struct arguments *arguments, const struct option *option, const char *yes,
+                           const char *no, enum tristate *choice, struct error *err)
+{
+    const char *text = arguments_get(arguments, option);
+
+    if (!text)
+        return true;
+    *choice = strcmp(text, yes) ? TRISTATE_NO : TRISTATE_YES;
+    return *choice == TRISTATE_YES || !strcmp(text, no) ||
+           error_set(err, "%s takes %s or %s, not %s", option->name, yes, no, text);
+}
+
+bool arguments_comparison(const struct arguments *arguments, struct comparison_options *options, double *limit,
+                          struct error *err)
+{
+    enum tristate all_phases = TRISTATE_NO;
+
+    if (arguments_get(arguments, &json_option) && arguments_get(arguments, &markdown_option))
+        return error_set(err, "give --json or --markdown, not both: -o writes the other to a file");
+    if (!parse_tristate(arguments, &phases_option, "all", "game", &all_phases, err))
+        return false;
+    options->keeps_all_phases = all_phases == TRISTATE_YES;
+    return arguments_percent(arguments, &threshold_option, &options->threshold, err) &&
+           arguments_percent(arguments, &run_noise_option, &options->run_noise, err) &&
+           arguments_percent(arguments, &fail_option, limit, err) &&
+           parse_tristate(arguments, &method_option, "paired", "distribution", &options->pair, err) &&
+           parse_tristate(arguments, &measure_option, "busy", "frame", &options->busy, err);
+}
+
+bool arguments_side(const struct arguments *arguments, struct side_options *options, struct error *err)
+{
+    bool is_chosen = arguments_get(arguments, &warm_up_option) || arguments_get(arguments, &from_option);
+    uint64_t frames = 0;
+    bool ok = arguments_number(arguments, &warm_up_option, &frames, err) &&
+              arguments_load_options(arguments, &options->load, err);
+
+    options->warm_up = is_chosen ? (int64_t)min_u64(frames, INT64_MAX) : -1;
+    return ok;
+}
+
+enum diff_form arguments_form(const struct arguments *arguments)
+{
+    if (arguments_get(arguments, &json_option))
+        return FORM_JSON;
+    return arguments_get(arguments, &markdown_option) ? FORM_MARKDOWN : FORM_TEXT;
+}
+
+void diff_write(FILE *out, struct diff *diff, enum diff_form form, const struct arguments *arguments)
+{
+    struct comparison *comparison = &diff->comparison;
+    unsigned rows = arguments_get(arguments, &all_option) ? DIFF_ALL_ROWS : 0;
+    struct shown_run shown[SIDES];
+
+    if (form == FORM_JSON) {
+        diff_json_write(&(struct json){out}, NULL, comparison, PATHS_WHOLE);
+    } else if (form == FORM_PAGE) {
+        for (size_t side = 0; side < SIDES; side++) {
+            const struct side_loader *loader = &diff->loaders[side];
+            shown[side] = (struct shown_run){side_typical_run(&comparison->sides[side]), &loader->traces.timeline,
+                                             loader->summary, loader->traces.analysis.graph};
+        }
+        diff_page_write(out, comparison, shown);
+    } else {
+        diff_text_write(out, comparison, rows | (form == FORM_MARKDOWN ? DIFF_MARKDOWN : 0));
+    }
+}
+
+int diff_gate_status(const struct comparison *comparison, double limit)
+{
+    enum gate gate = isnan(limit) ? GATE_PASSED : comparison_gate(comparison, limit);
+
+    if (gate == GATE_FAILED) {
+        console_warn("B is %.1f%% slower, which is above the limit of %g%%", comparison->percent.value, limit);
+        return STATUS_FOUND;
+    }
+    if (gate == GATE_UNCLEAR) {
+        console_warn("these runs cannot tell whether B is more than %g%% slower", limit);
+        return STATUS_UNCLEAR;
+    }
+    return STATUS_FINE;
+}

@@ -1,0 +1,29 @@
+/* What the commands that compare have in common: their options, their forms of output and their gate. */
+#pragma once
+
+#include "cli/command.h"
+#include "jobs/diff.h"
+
+extern const struct option markdown_option, all_option, threshold_option, fail_option, run_noise_option, phases_option, method_option, measure_option, warm_up_option;
+
+enum diff_form {
+    FORM_TEXT,
+    FORM_PAGE,
+    FORM_MARKDOWN,
+    FORM_JSON,
+};
+
+/* `*limit` stays as it is without --fail-above. */
+bool arguments_comparison(const struct arguments *arguments, struct comparison_options *options, double *limit,
+                          struct error *err);
+
+/* All but the side's path. */
+bool arguments_side(const struct arguments *arguments, struct side_options *options, struct error *err);
+
+/* The form that standard output is to have. */
+enum diff_form arguments_form(const struct arguments *arguments);
+
+void diff_write(FILE *out, struct diff *diff, enum diff_form form, const struct arguments *arguments);
+
+/* The exit status, whose reason it tells. `limit` may be NAN. */
+int diff_gate_status(const struct comparison *comparison, double limit);
