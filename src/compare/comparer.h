@@ -39,7 +39,7 @@ struct replicates {
     ARRAY(struct replicate) all;
     double freedom[SOURCE_LIMIT];
     size_t sources;
-    double risk; /* that an interval misses */
+    double risk;             /* that an interval misses */
     ARRAY(double *) vectors; /* what `all` points to */
 };
 
@@ -94,6 +94,9 @@ void wild_runs_leave_out(struct comparer *comparer);
 /* verdict.c: what makes the sides unfit to judge, before any run is left out; and the verdict, after all else. */
 void verdict_check_runs(struct comparison *comparison);
 void verdict_give(struct comparison *comparison);
+
+/* work.c: whether the sides did the same work. Where not, the first warnings say so. */
+void work_compare(struct comparison *comparison);
 
 /* sensors.c: the sensors' means, and a side's change in mid-run. */
 void sensors_compare(struct comparison *comparison);
