@@ -54,7 +54,7 @@ static void add_time(struct finder *finder, struct place key, size_t side, doubl
 {
     uint64_t id = find_id(finder, key);
 
-    if (!id) {
+    if (!id || id > finder->places.count) {
         array_add(&finder->places, key);
         id = finder->places.count;
         map_put(&finder->ids, (uint64_t)key.level << 32 | key.cause, (uint64_t)key.name << 32 | key.function, id);

@@ -112,8 +112,8 @@ class Player:
         scene = self.scene
         scene.records += [dxp.record("vulkan_call", item.end, VK_QUEUE_PRESENT, end=item.end + 100, object=VK_QUEUE,
                                      value=1, present_mode=1) for item in scene.records if item.type == "present"]
-        scene.records = [item for item in scene.records
-                         if item.type not in ("present", "submit", "list", "tally", "begin", "end", "queue", "calibration")]
+        recorders = ("present", "submit", "list", "tally", "begin", "end", "queue", "calibration")
+        scene.records = [item for item in scene.records if item.type not in recorders]
         scene.add("setting", 0, text="vulkan_alone\x001")
 
     def play(self):
