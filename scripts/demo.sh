@@ -69,11 +69,9 @@ for _ in 1 2 3; do
 done
 step 0 dxparity diff a b -o diff.html
 
-say "Whose time is it? The same program on a Vulkan driver that is slow in one call, below every layer."
-export VK_ICD_FILENAMES=$root/build/native/examples/slow_driver.json SLOW_DRIVER_US=20000
-step 0 dxparity run --record usual-driver.dxp -- frames.exe --frames 40
-SLOW_DRIVER_CALL=vkQueuePresentKHR step 0 dxparity run --record slow-driver.dxp -- frames.exe --frames 40
-step 0 dxparity diff usual-driver.dxp slow-driver.dxp
+say "Is B slower, and whose time is it? B's Vulkan driver is slow in one call, below every layer."
+export VK_ICD_FILENAMES=$root/build/native/examples/slow_driver.json
+step 0 dxparity ab --b SLOW_DRIVER_CALL=vkQueuePresentKHR --b SLOW_DRIVER_US=20000 -o ab -- frames.exe --frames 30
 
 say "Open these pages in a browser:"
-printf '%s\n' "$PWD"/{frames,triangle9,diff}.html
+printf '%s\n' "$PWD"/{frames,triangle9,diff,ab/diff}.html

@@ -168,7 +168,7 @@ static void remark_on_launch_options(const struct steam_app *app)
     strings_free(&lines);
 }
 
-bool invocation_run(struct invocation *invocation, struct process process, struct process_result *result,
+bool invocation_run(struct invocation *invocation, struct process_request process, struct process_result *result,
                     struct error *err)
 {
     struct string_list words = {0}, environment = {0};

@@ -30,7 +30,7 @@ static inline bool invocation_is_from_steam(void)
 
 /* Returns when the program and all that it started have ended. `process` gives only the environment and the observer.
  */
-bool invocation_run(struct invocation *invocation, struct process process, struct process_result *result,
+bool invocation_run(struct invocation *invocation, struct process_request process, struct process_result *result,
                     struct error *err);
 
 void invocation_close(struct invocation *invocation);

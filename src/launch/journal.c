@@ -36,13 +36,13 @@ static struct short_text digest(enum step_kind kind, const char *data, size_t si
 
 void journal_plan_move(struct journal *journal, const char *name, const char *new_name)
 {
-    array_add(&journal->steps, (struct step){STEP_MOVED, xstrdup(name), xstrdup(new_name), NULL, 0});
+    array_add(&journal->steps, (struct journal_step){STEP_MOVED, xstrdup(name), xstrdup(new_name), NULL, 0});
 }
 
 void journal_plan_file(struct journal *journal, enum step_kind kind, const char *name, const char *data, size_t size)
 {
     char *detail = xstrdup(kind == STEP_OUTPUT ? "-" : digest(kind, data, size).text);
-    array_add(&journal->steps, (struct step){kind, xstrdup(name), detail, data, size});
+    array_add(&journal->steps, (struct journal_step){kind, xstrdup(name), detail, data, size});
 }
 
 static bool rename_inside(const char *folder, const char *name, const char *new_name, struct error *err)
@@ -73,7 +73,7 @@ static bool create_inside(const char *folder, const char *name, const char *data
     return ok;
 }
 
-static bool require_own_step(const struct step *step, struct error *err)
+static bool require_own_step(const struct journal_step *step, struct error *err)
 {
     if (!name_is_staged(step->name))
         return error_set(err, "%s is not a name that dxparity stages", step->name);
@@ -109,7 +109,7 @@ bool journal_apply(struct journal *journal, struct error *err)
 
     bool ok = save(journal, err);
     for (size_t i = 0; ok && i < journal->steps.count; i++) {
-        const struct step *step = &journal->steps.items[i];
+        const struct journal_step *step = &journal->steps.items[i];
         if (step->kind == STEP_MOVED)
             ok = rename_inside(journal->folder, step->name, step->detail, err);
         else if (step->kind != STEP_OUTPUT)
@@ -135,7 +135,7 @@ static bool parse_step(struct journal *journal, char *line, struct error *err)
         return error_set(err, "there is no step called %s", line);
     if (journal->steps.count == MOST_STEPS)
         return error_set(err, "it has more than %d steps", MOST_STEPS);
-    array_add(&journal->steps, (struct step){kind, xstrdup(name), xstrdup(detail), NULL, 0});
+    array_add(&journal->steps, (struct journal_step){kind, xstrdup(name), xstrdup(detail), NULL, 0});
     return require_own_step(array_last(&journal->steps), err) ||
            error_prefix(err, "dxparity did not write it, so delete it");
 }
@@ -166,7 +166,7 @@ bool journal_load(struct journal *journal, struct error *err)
     return ok;
 }
 
-static bool is_unchanged(const struct step *step, const char *path)
+static bool is_unchanged(const struct journal_step *step, const char *path)
 {
     struct error ignored = {0};
     size_t size = 0;
@@ -195,7 +195,7 @@ void journal_back_up(const struct journal *journal, struct journal *copy)
 {
     *copy = (struct journal){.folder = journal->folder, .owner = journal->owner};
     ARRAY_EACH (step, &journal->steps) {
-        struct step kept = {.kind = step->kind, .owns_data = true};
+        struct journal_step kept = {.kind = step->kind, .owns_data = true};
         struct error ignored = {0};
         char *path = folder_find(journal->folder, step->name);
 
@@ -218,16 +218,16 @@ bool journal_reapply(struct journal *copy, struct error *err)
 }
 
 /* Whether the user's own file is at this step's name: its move was never done, or is already undone. */
-static bool original_is_in_place(const struct journal *journal, const struct step *step)
+static bool original_is_in_place(const struct journal *journal, const struct journal_step *step)
 {
-    for (const struct step *move = journal->steps.items; move < step; move++) {
+    for (const struct journal_step *move = journal->steps.items; move < step; move++) {
         if (move->kind == STEP_MOVED && text_equal_nocase(move->name, step->name))
             return !folder_has(journal->folder, move->detail);
     }
     return false;
 }
 
-static bool undo_file(const struct journal *journal, const struct step *step, struct error *err)
+static bool undo_file(const struct journal *journal, const struct journal_step *step, struct error *err)
 {
     char *path = folder_find(journal->folder, step->name);
     bool in_place = original_is_in_place(journal, step), ok = true;
@@ -240,7 +240,7 @@ static bool undo_file(const struct journal *journal, const struct step *step, st
     return ok;
 }
 
-static bool undo_move(const struct journal *journal, const struct step *step, struct error *err)
+static bool undo_move(const struct journal *journal, const struct journal_step *step, struct error *err)
 {
     char *moved = folder_find(journal->folder, step->detail);
     bool ok = true;
@@ -258,7 +258,7 @@ bool journal_undo(struct journal *journal, struct error *err)
     bool ok = remove_inside(journal->folder, PARTIAL_NAME, err);
 
     for (size_t i = journal->steps.count; ok && i--;) {
-        const struct step *step = &journal->steps.items[i];
+        const struct journal_step *step = &journal->steps.items[i];
         ok = step->kind == STEP_MOVED ? undo_move(journal, step, err) : undo_file(journal, step, err);
     }
     if (journal->steps.count)

@@ -22,7 +22,7 @@ enum step_kind {
     STEP_KIND_COUNT,
 };
 
-struct step {
+struct journal_step {
     enum step_kind kind;
     char *name, *detail;
     const char *data; /* what to write; only until journal_apply() */
@@ -33,7 +33,7 @@ struct step {
 struct journal {
     const char *folder; /* not owned. The caller holds its lock */
     enum journal_owner owner;
-    ARRAY(struct step) steps;
+    ARRAY(struct journal_step) steps;
 };
 
 void journal_plan_move(struct journal *journal, const char *name, const char *new_name);

@@ -163,16 +163,20 @@ static bool has_recorded_enough(void *context)
 static bool run_watched(struct invocation *invocation, const struct launch_options *options, struct observed_run *run,
                         struct launch_result *out, struct error *err)
 {
-    const struct process process = {.environment = options->environment, .output_path = options->output_path,
-                                    .limit_ns = options->limit_ns, .observe = observe,
-                                    .is_done = run->recording_ns ? has_recorded_enough : NULL, .context = run};
+    const struct process_request process = {.environment = options->environment,
+                                            .output_path = options->output_path,
+                                            .limit_ns = options->limit_ns,
+                                            .observe = observe,
+                                            .is_done = run->recording_ns ? has_recorded_enough : NULL,
+                                            .context = run};
     struct watch *watch = &run->watch;
     struct process_result result;
 
     if (!invocation_run(invocation, process, &result, err))
         return false;
     bool was_ended = result.timed_out && run->recording_ns && has_recorded_enough(run);
-    *out = (struct launch_result){.status = result.status, .timed_out = result.timed_out && !was_ended, .was_ended = was_ended};
+    *out = (struct launch_result){
+        .status = result.status, .timed_out = result.timed_out && !was_ended, .was_ended = was_ended};
     if (!result.timed_out && !invocation_is_from_steam() && watch_expects_restart(watch, invocation->has_steam_id) &&
         watch_await_restart(watch))
         *out = (struct launch_result){.was_restarted = true};
@@ -232,8 +236,8 @@ static bool run_staged(struct invocation *invocation, const struct setup *setup,
     return ok;
 }
 
-bool launch_run(struct invocation *invocation, const struct setup_request *request, const struct launch_options *options,
-                struct launch_result *result, struct error *err)
+bool launch_run(struct invocation *invocation, const struct setup_request *request,
+                const struct launch_options *options, struct launch_result *result, struct error *err)
 {
     struct setup setup;
     struct error left = {0};
@@ -241,7 +245,8 @@ bool launch_run(struct invocation *invocation, const struct setup_request *reque
     interrupt_hold();
     bool ok = setup_apply(&setup, &invocation->game, request, JOURNAL_RUN, err);
     if (ok) {
-        ok = interrupt_pending() || run_staged(invocation, &setup, request, options ? *options : (struct launch_options){0}, result, err);
+        ok = interrupt_pending() ||
+             run_staged(invocation, &setup, request, options ? *options : (struct launch_options){0}, result, err);
         if (!journal_undo(&setup.stage.journal, &left))
             launch_note(LAUNCH_FAILURE, field_text(left.text));
     }

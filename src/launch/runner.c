@@ -148,7 +148,7 @@ static void add_words(struct string_list *words, const struct runner *runner, co
 }
 
 /* Adds to `environment`, which already chooses the prefix. `app` is the game whose prefix that is, or NULL. */
-static bool run_process(const struct runner *runner, struct process process, const char *exe,
+static bool run_process(const struct runner *runner, struct process_request process, const char *exe,
                         const struct steam_app *app, struct string_list *environment, struct process_result *result,
                         struct error *err)
 {
@@ -178,7 +178,7 @@ bool runner_run_tool(struct runner *runner, const struct tool_run *tool, struct 
     strings_take(&words, exe);
     strings_add_all(&words, tool->arguments);
 
-    const struct process process = {
+    const struct process_request process = {
         .words = strings_array(&words),
         .environment = tool->environment,
         .folder = tool->folder,
@@ -194,8 +194,8 @@ bool runner_run_tool(struct runner *runner, const struct tool_run *tool, struct 
     return ok;
 }
 
-bool runner_run_game(struct runner *runner, const struct process *process, const char *exe, const struct steam_app *app,
-                     struct process_result *result, struct error *err)
+bool runner_run_game(struct runner *runner, const struct process_request *process, const char *exe,
+                     const struct steam_app *app, struct process_result *result, struct error *err)
 {
     struct string_list environment = {0};
     bool needs_prefix = runner->is_proton && (runner->is_from_steam || !variable_get(PREFIX_VARIABLE)), ok = true;

@@ -16,7 +16,7 @@
 
 void stage_add_setting(struct stage *stage, const char *key, const char *value)
 {
-    array_add(&stage->settings, (struct setting){xstrdup(key), value ? xstrdup(value) : NULL});
+    array_add(&stage->settings, (struct staged_setting){xstrdup(key), value ? xstrdup(value) : NULL});
 }
 
 /* The last of the first `count` settings that has this key, as in the proxy. Counts from 1; 0 if there is none. */
@@ -98,7 +98,7 @@ static bool keep_edit(struct stage *stage, size_t own_count, const char *line, c
     bool keeps = true;
     if (ini_next(&ini) && ini.value) {
         size_t own = find_setting(stage, ini.key, own_count);
-        const struct setting *setting = own ? &stage->settings.items[own - 1] : NULL;
+        const struct staged_setting *setting = own ? &stage->settings.items[own - 1] : NULL;
         keeps = !text_equal_nocase(ini.key, "version") &&
                 (!setting || (digests && (!setting->value || setting->is_default)));
         if (keeps)

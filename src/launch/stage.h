@@ -14,7 +14,7 @@ struct staged_file {
     size_t size;
 };
 
-struct setting {
+struct staged_setting {
     char *key;
     char *value;     /* NULL only keeps an earlier dxparity.ini from lending it */
     bool is_default; /* no option gave it, so the user's edit of an install replaces it */
@@ -22,7 +22,7 @@ struct setting {
 
 struct stage {
     ARRAY(struct staged_file) files;
-    ARRAY(struct setting) settings;
+    ARRAY(struct staged_setting) settings;
     bool chain;
 
     char *folder;

@@ -1,4 +1,4 @@
-/* The environment that Steam gives a game. Each list is as in struct process. */
+/* The environment that Steam gives a game. Each list is as in struct process_request. */
 #pragma once
 
 #include "system/steam.h"

@@ -22,7 +22,7 @@ struct watch {
 /* Set the first four fields, and zero the rest. */
 void watch_begin(struct watch *watch);
 
-/* The observer for struct process. */
+/* The observer for struct process_request. */
 bool watch_observe(void *watch);
 
 /* Whether the game, which has just ended, may have asked Steam to start it again. */

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/note.h"
 
-struct process {
+struct process_request {
     const char *const *words;             /* ends with NULL; the first is looked up in PATH */
     const char *const *environment;       /* changes to ours: "NAME=value" sets and "NAME" removes. NULL for none */
     const char *folder;                   /* NULL for ours */
@@ -27,14 +27,14 @@ struct process_result {
     bool timed_out;
 };
 
-static inline bool process_has_time(const struct process *process, uint64_t now, uint64_t deadline)
+static inline bool process_has_time(const struct process_request *process, uint64_t now, uint64_t deadline)
 {
     return now < deadline && !(process->is_done && process->is_done(process->context));
 }
 
 /* False only if it could not be started. The time limit and Ctrl-C end the program and all that it started.
  * Ctrl-C then ends this process too, unless interrupt_hold() puts that off. */
-bool process_run(const struct process *process, struct process_result *result, struct error *err);
+bool process_run(const struct process_request *process, struct process_result *result, struct error *err);
 
 /* Ends whatever earlier programs left running, services too. */
 void process_end_leftovers(void);

@@ -30,7 +30,7 @@ struct family {
 };
 
 struct watch {
-    const struct process *process;
+    const struct process_request *process;
     pid_t child; /* 0 once it has ended */
     int status;
     bool is_observed;
@@ -60,7 +60,7 @@ static bool read_relative(const char *number, struct relative *relative)
 }
 
 /* Our descendants, without the services and theirs. Orphans are among them, because this process adopts them. */
-static struct family list_family(const struct process *process)
+static struct family list_family(const struct process_request *process)
 {
     struct family everyone = {0}, family = {0};
     struct string_list numbers = {0};
@@ -156,7 +156,7 @@ static void end_family(struct watch *watch, int first_signal)
 }
 
 /* `*announce_ns` is when to say what is being waited for, and 0 once that is said. */
-static bool leftovers_live(const struct process *process, uint64_t *announce_ns)
+static bool leftovers_live(const struct process_request *process, uint64_t *announce_ns)
 {
     struct family family = list_family(process);
     bool live = family.count > 0;
@@ -169,12 +169,12 @@ static bool leftovers_live(const struct process *process, uint64_t *announce_ns)
     return live;
 }
 
-static int interruption_of(const struct process *process)
+static int interruption_of(const struct process_request *process)
 {
     return process->outlasts_interrupt ? 0 : interrupt_pending();
 }
 
-static struct process_result watch_child(const struct process *process, pid_t child)
+static struct process_result watch_child(const struct process_request *process, pid_t child)
 {
     struct watch watch = {process, child, SIGNAL_STATUS + SIGKILL, process->observe != NULL};
     uint64_t deadline = process->limit_ns ? clock_now_ns() + process->limit_ns : UINT64_MAX;
@@ -184,10 +184,11 @@ static struct process_result watch_child(const struct process *process, pid_t ch
     bool timed_out = watch.child && !interruption_of(process);
 
     uint64_t announce_ns = clock_now_ns() + GRACE_NS;
-    while (process->awaits_leftovers && !interruption_of(process) && process_has_time(process, clock_now_ns(), deadline) &&
-           leftovers_live(process, &announce_ns))
+    while (process->awaits_leftovers && !interruption_of(process) &&
+           process_has_time(process, clock_now_ns(), deadline) && leftovers_live(process, &announce_ns))
         observe_and_doze(&watch, IDLE_NS);
-    timed_out |= process->awaits_leftovers && !interruption_of(process) && !process_has_time(process, clock_now_ns(), deadline);
+    timed_out |=
+        process->awaits_leftovers && !interruption_of(process) && !process_has_time(process, clock_now_ns(), deadline);
 
     if (interruption_of(process))
         end_family(&watch, interruption_of(process));
@@ -197,7 +198,7 @@ static struct process_result watch_child(const struct process *process, pid_t ch
 }
 
 /* Runs in the child, and returns only on failure. */
-static void become_program(const struct process *process, const char *program, struct error *err)
+static void become_program(const struct process_request *process, const char *program, struct error *err)
 {
     for (const char *const *change = process->environment; change && *change; change++) {
         if (strchr(*change, '='))
@@ -223,7 +224,8 @@ static void become_program(const struct process *process, const char *program, s
 }
 
 /* The child's id, or -1. A child that cannot become the program sends its error back through a pipe. */
-static pid_t start_child(const struct process *process, const char *program, const sigset_t *mask, struct error *err)
+static pid_t start_child(const struct process_request *process, const char *program, const sigset_t *mask,
+                         struct error *err)
 {
     int ends[2];
 
@@ -248,7 +250,7 @@ static pid_t start_child(const struct process *process, const char *program, con
     return child;
 }
 
-bool process_run(const struct process *process, struct process_result *result, struct error *err)
+bool process_run(const struct process_request *process, struct process_result *result, struct error *err)
 {
     char *program = process_find_program(process->words[0]);
     sigset_t blocked = child_signal(), mask;
@@ -271,7 +273,7 @@ bool process_run(const struct process *process, struct process_result *result, s
 
 void process_end_leftovers(void)
 {
-    const struct process everything = {0};
+    const struct process_request everything = {0};
     struct watch watch = {.process = &everything};
 
     end_family(&watch, SIGTERM);

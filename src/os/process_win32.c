@@ -104,7 +104,7 @@ static bool redirect(STARTUPINFOW *startup, const char *output_path, struct erro
 }
 
 /* NULL on failure. */
-static HANDLE start_child(const struct process *process, const char *program, struct error *err)
+static HANDLE start_child(const struct process_request *process, const char *program, struct error *err)
 {
     STARTUPINFOW startup = {sizeof(startup)};
     PROCESS_INFORMATION child = {0};
@@ -141,7 +141,7 @@ static HANDLE start_child(const struct process *process, const char *program, st
 }
 
 /* The name of a process of the family that is no service, for free(), or NULL. With `ends`, all such are ended. */
-static char *visit_family(const struct process *process, bool ends)
+static char *visit_family(const struct process_request *process, bool ends)
 {
     size_t size = sizeof(JOBOBJECT_BASIC_PROCESS_ID_LIST) + FAMILY_LIMIT * sizeof(ULONG_PTR);
     JOBOBJECT_BASIC_PROCESS_ID_LIST *list = xcalloc(size, 1);
@@ -169,16 +169,17 @@ static char *visit_family(const struct process *process, bool ends)
     return found;
 }
 
-static bool is_interrupted(const struct process *process)
+static bool is_interrupted(const struct process_request *process)
 {
     return !process->outlasts_interrupt && interrupt_pending();
 }
 
-static void await_leftovers(const struct process *process, uint64_t deadline, bool is_observed)
+static void await_leftovers(const struct process_request *process, uint64_t deadline, bool is_observed)
 {
     uint64_t announce_ns = clock_now_ns() + GRACE_NS;
 
-    for (char *name; !is_interrupted(process) && process_has_time(process, clock_now_ns(), deadline) && (name = visit_family(process, false));) {
+    for (char *name; !is_interrupted(process) && process_has_time(process, clock_now_ns(), deadline) &&
+                     (name = visit_family(process, false));) {
         if (clock_now_ns() > announce_ns) {
             progress_note(NOTE(&process_awaits_leftover, field_text(name)));
             announce_ns = UINT64_MAX;
@@ -189,7 +190,7 @@ static void await_leftovers(const struct process *process, uint64_t deadline, bo
     }
 }
 
-static struct process_result watch_child(const struct process *process, HANDLE child)
+static struct process_result watch_child(const struct process_request *process, HANDLE child)
 {
     uint64_t deadline = process->limit_ns ? clock_now_ns() + process->limit_ns : UINT64_MAX;
     DWORD status = KILLED_STATUS;
@@ -202,7 +203,8 @@ static struct process_result watch_child(const struct process *process, HANDLE c
     bool timed_out = runs && !is_interrupted(process);
     if (process->awaits_leftovers)
         await_leftovers(process, deadline, is_observed);
-    timed_out |= process->awaits_leftovers && !is_interrupted(process) && !process_has_time(process, clock_now_ns(), deadline);
+    timed_out |=
+        process->awaits_leftovers && !is_interrupted(process) && !process_has_time(process, clock_now_ns(), deadline);
     if (is_interrupted(process))
         WaitForSingleObject(child, GRACE_NS / NS_PER_MS);
     if (is_interrupted(process) || timed_out) {
@@ -213,7 +215,7 @@ static struct process_result watch_child(const struct process *process, HANDLE c
     return (struct process_result){(int)status, timed_out};
 }
 
-bool process_run(const struct process *process, struct process_result *result, struct error *err)
+bool process_run(const struct process_request *process, struct process_result *result, struct error *err)
 {
     char *program = process_find_program(process->words[0]);
 
@@ -240,7 +242,7 @@ bool process_run(const struct process *process, struct process_result *result, s
 void process_end_leftovers(void)
 {
     if (family)
-        free(visit_family(&(struct process){0}, true));
+        free(visit_family(&(struct process_request){0}, true));
 }
 
 static char *program_at(const char *path)

@@ -9,6 +9,7 @@ unit_tests = {
   'pix': decode_dep,
   'modules': import_dep,
   'ring': record_dep,
+  'student': compare_dep,
   'format': [layout_dep],
   'model': [layout_dep, declare_dependency(compile_args: '-DSIZES_FOLDER="@0@/tests/data/sizes"'.format(meson.project_source_root()))],
 }
@@ -16,6 +17,7 @@ foreach name, dependencies : unit_tests
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [cmocka_dep, dependencies]), timeout: 300)
 endforeach
 executable('writer_stress', 'writer_stress.c', dependencies: [record_dep, dependency('threads')])
+executable('simulate_rounds', 'simulate_rounds.c', dependencies: [compare_dep])
 executable('list_spans', 'list_spans.c', dependencies: [jobs_dep])
 executable('list_samples', 'list_samples.c', dependencies: [jobs_dep])
 shared_module('stand_in_tracefs', 'stand_in_tracefs.c', name_prefix: '', dependencies: dependency('dl'))

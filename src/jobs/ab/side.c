@@ -17,14 +17,9 @@ static const struct {
     const char *variable;
     bool is_windows_path;
 } cache_variables[] = {
-    {"MESA_SHADER_CACHE_DIR"}, {"__GL_SHADER_DISK_CACHE_PATH"},   {"AMD_VK_PIPELINE_CACHE_PATH"},
+    {"MESA_SHADER_CACHE_DIR"},         {"__GL_SHADER_DISK_CACHE_PATH"}, {"AMD_VK_PIPELINE_CACHE_PATH"},
     {"VKD3D_SHADER_CACHE_PATH", true}, {"DXVK_STATE_CACHE_PATH", true}, {"DXVK_SHADER_CACHE_PATH", true},
 };
-
-static char letter_of(const struct ab_side *side)
-{
-    return (char)('A' + side->index);
-}
 
 /* A side's own setting comes first, and so does a 0 that turns a cache off. */
 static void offer_variable(struct side_settings *settings, const char *name, const char *value)
@@ -42,7 +37,8 @@ static bool add_caches(struct ab_side *side, struct error *err)
     char *for_windows = folder_create(caches, err) && folder_create(own, err) ? runner_windows_path(own, err) : NULL;
 
     for (size_t i = 0; for_windows && i < COUNT_OF(cache_variables); i++)
-        offer_variable(side->settings, cache_variables[i].variable, cache_variables[i].is_windows_path ? for_windows : own);
+        offer_variable(side->settings, cache_variables[i].variable,
+                       cache_variables[i].is_windows_path ? for_windows : own);
     if (side->settings->has_own_wine)
         offer_variable(side->settings, "WINEPREFIX", prefix);
     free(for_windows);
@@ -62,7 +58,8 @@ static bool clear_work(const struct ab_side *side, struct error *err)
 static char *failed_path(const struct ab_side *side, const char *extension, struct error *err)
 {
     char *failed = path_join(side->folder, AB_FAILED_NAME), *stem = ab_folder_side(failed, side->index);
-    char *first = xformat("%s%s", stem, extension), *path = folder_create(failed, err) ? path_unused(first, extension, NULL) : NULL;
+    char *first = xformat("%s%s", stem, extension),
+         *path = folder_create(failed, err) ? path_unused(first, extension, NULL) : NULL;
 
     free(first);
     free(stem);
@@ -72,7 +69,7 @@ static char *failed_path(const struct ab_side *side, const char *extension, stru
 
 static void add_failure(struct ab_side *side, const char *name, const char *reason, const char *kept)
 {
-    const struct note *note = NOTE_FROM(job_notes, JOB_RUN_FAILED, field_text((char[]){letter_of(side), 0}),
+    const struct note *note = NOTE_FROM(job_notes, JOB_RUN_FAILED, field_text(side->index ? "B" : "A"),
                                         field_text(name), field_text(reason), field_path(kept));
 
     notes_add(&side->failures, note);
@@ -106,10 +103,12 @@ static bool open_replay(struct ab_side *side, struct runner_choice runner, struc
 bool ab_side_open(struct ab_side *side, size_t index, struct ab_options *options, const char *folder, struct error *err)
 {
     struct side_settings *settings = &options->settings[index];
-    struct runner_choice runner = {settings->runner ? settings->runner : options->runner.command, options->runner.steam_id};
+    struct runner_choice runner = {settings->runner ? settings->runner : options->runner.command,
+                                   options->runner.steam_id};
     struct string_list earlier = {0};
 
-    *side = (struct ab_side){index, options, folder, settings, path_join(folder, AB_WORK_NAME), .recording = options->recording};
+    *side = (struct ab_side){
+        index, options, folder, settings, path_join(folder, AB_WORK_NAME), .recording = options->recording};
     side->recording.record = side->record = path_join(side->work, "run.dxp");
     if (!options->capture)
         side->recording.runtime_dlls = strings_array(&settings->dlls);
@@ -121,12 +120,14 @@ bool ab_side_open(struct ab_side *side, size_t index, struct ab_options *options
         return false;
 
     settings_enter(settings, &earlier);
-    bool ok = options->capture ? open_replay(side, runner, err)
-                               : invocation_open(&side->invocation, side->words.count ? strings_array(&side->words) : options->words,
-                                                 options->chosen_exe, true, &runner, err);
+    bool ok = options->capture
+                  ? open_replay(side, runner, err)
+                  : invocation_open(&side->invocation, side->words.count ? strings_array(&side->words) : options->words,
+                                    options->chosen_exe, true, &runner, err);
     settings_leave(&earlier);
     if (ok && settings->runner && side->invocation.is_wrapped)
-        return error_set(err, "wine= and proton= need the Windows program itself after --, not %s", side->words.items[0]);
+        return error_set(err, "wine= and proton= need the Windows program itself after --, not %s",
+                         side->words.items[0]);
     return ok;
 }
 
@@ -160,8 +161,8 @@ static bool run_program(struct ab_side *side, const struct setup_request *reques
                         struct error *err)
 {
     char *output = path_join(side->work, OUTPUT_NAME), *fault = NULL, *kept = NULL;
-    const struct launch_options options = {.output_path = output, .limit_ns = side->options->run_limit_ns,
-                                           .recording_ns = side->options->duration_ns};
+    const struct launch_options options = {
+        .output_path = output, .limit_ns = side->options->run_limit_ns, .recording_ns = side->options->duration_ns};
     struct launch_result result = {0};
 
     if (launch_run(&side->invocation, request, &options, &result, err) && !interrupt_pending()) {

@@ -66,8 +66,8 @@ char *doctor_ask(const struct doctor *doctor, const char *const *words, struct e
     strings_add_all(&environment, (const char *[]){"DISPLAY", "WAYLAND_DISPLAY", NULL});
     strings_take(&environment, xformat("WINEPREFIX=%s/prefix", scratch.path));
     strings_take(&environment, xformat("XDG_CACHE_HOME=%s", scratch.path));
-    const struct process process = {words, strings_array(&environment), .output_path = path,
-                                    .limit_ns = doctor->request->limit_ns};
+    const struct process_request process = {words, strings_array(&environment), .output_path = path,
+                                            .limit_ns = doctor->request->limit_ns};
     if (process_run(&process, &result, err)) {
         if (result.timed_out)
             error_write(err, "%s gave no answer in %" PRIu64 " s", words[0], process.limit_ns / NS_PER_S);

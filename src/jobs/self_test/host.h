@@ -8,7 +8,7 @@ struct example_host {
     struct scratch scratch;
     struct runner runner;
     bool has_runner;
-    struct string_list environment; /* as in struct process */
+    struct string_list environment; /* as in struct process_request */
     bool has_own_prefix;            /* the user has no Wine prefix yet, so one is made in `scratch` */
     uint64_t limit_ns;
     uint64_t setup_ns; /* added to the limit of the first run, which may have to make a prefix */

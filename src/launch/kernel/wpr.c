@@ -149,8 +149,9 @@ static bool run_wpr(const struct kernel_trace *trace, const char *verb, const ch
     char *variable = xformat(ARGUMENTS_VARIABLE "=%s \"%s\" %s -instancename " NAME, verb, path, option);
     const char *const plain[] = {"wpr", verb, path, option, "-instancename", NAME, NULL};
     const char *const elevated[] = {"powershell", "-NoProfile", "-NonInteractive", "-Command", (ELEVATE), NULL};
-    const struct process process = {trace->needs_elevation ? elevated : plain, (const char *const[]){variable, NULL},
-                                    .output_path = output_path, .outlasts_interrupt = true};
+    const struct process_request process = {trace->needs_elevation ? elevated : plain,
+                                            (const char *const[]){variable, NULL}, .output_path = output_path,
+                                            .outlasts_interrupt = true};
     struct process_result result;
     bool ok = process_run(&process, &result, err) &&
               (!result.status || fail_with_output(verb, result.status, output_path, err));
