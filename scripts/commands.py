@@ -10,7 +10,8 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = {
     "capture": "captures", "check": "captures", "fix": "captures", "probe": "captures", "replay": "replay",
     "run": "launching", "install": "launching", "uninstall": "launching", "trigger": "recording", "report": "reports",
-    "view": "reports", "export": "reports", "diff": "comparing", "doctor": "launching", "trace-kernel": "recording",
+    "view": "reports", "export": "reports", "diff": "comparing", "ab": "ab", "doctor": "launching",
+    "trace-kernel": "recording",
 }
 INTRODUCTION = [
     "dxparity compares a Direct3D 12 game on Windows with the same game on Linux. It makes one GFXReconstruct capture "

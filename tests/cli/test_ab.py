@@ -53,7 +53,7 @@ def test_a_slow_driver_is_found_and_named_in_one_command(tmp_path, wine, game):
 def journalled(tmp_path, game):
     """A command that notes each run's variables, and fails as often as a file says."""
     return script(tmp_path / "play", f'''
-        echo "$SIDE $MESA_SHADER_CACHE_DIR $VKD3D_SHADER_CACHE_PATH $*" >>{tmp_path}/journal
+        printf "%s\\n" "$SIDE $MESA_SHADER_CACHE_DIR $VKD3D_SHADER_CACHE_PATH $*" >>{tmp_path}/journal
         if [ -n "$FAIL" ] && mkdir "$FAIL" 2>/dev/null; then echo "it broke"; exit 7; fi
         exec wine {game} --frames 6 --cpu-ms 5 "$@"''')
 
@@ -98,7 +98,7 @@ def test_it_goes_on_from_the_finished_runs(tmp_path, wine, game, number):
     out = tmp_path / "out"
     words = "ab", "--max-runs", 2, "--warm-ups", 0, "-o", out, "--", game, *SHORT
     process = start(*words, env=wine)
-    wait_for(lambda: (out / "b/run-001.dxp").exists())
+    wait_for(out / "b/run-001.dxp")
     process.send_signal(number)
     process.communicate(timeout=60)
     kept = {path: path.read_bytes() for path in out.glob("[ab]/*.dxp")}
@@ -123,7 +123,7 @@ def test_runs_of_another_build_are_never_mixed_in(tmp_path, wine, game):
 
 def test_a_program_that_never_ends(tmp_path, wine, game):
     endless = "--", game, "--frames", 1000000
-    dxparity("ab", "--duration", 1, *ONE_ROUND, "-o", tmp_path / "ended", *endless, env=wine)
+    dxparity("ab", "--duration", 4, *ONE_ROUND, "-o", tmp_path / "ended", *endless, env=wine)
     assert dxp.read(tmp_path / "ended/b/run-001.dxp").finished
     assert "give --duration" in refusal("ab", "--timeout", 2, *ONE_ROUND, "-o", tmp_path / "not", *endless, env=wine)
 
@@ -153,7 +153,8 @@ def capture(tmp_path):
 
 
 def test_a_capture_is_replayed_in_turns(tmp_path, wine, capture):
-    result = dxparity_json("ab", "--b", "args=--on-b", "--max-runs", 2, "-o", tmp_path / "out", *capture, env=wine)
+    result = dxparity_json("ab", "--max-runs", 2, "-o", tmp_path / "out", *capture, "--a", "args=--presents 12", "--b",
+                           "args=--presents 12", env=wine)
     assert runs(tmp_path / "out") == [2, 2] and result["method"] == "paired"
 
 

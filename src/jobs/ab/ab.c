@@ -25,7 +25,8 @@ static void add_contents(struct buffer *text, const char *path)
     if (!path || !input_open(&input, path, &absent))
         return;
     char *part = xcalloc(HASHED_PART, 1);
-    for (uint64_t at = 0, size; (size = min_u64(input.size - at, HASHED_PART)) && input_read(&input, at, part, size, &absent); at += size)
+    for (uint64_t at = 0, size;
+         (size = min_u64(input.size - at, HASHED_PART)) && input_read(&input, at, part, size, &absent); at += size)
         buffer_format(text, "%" PRIx64, hash_bytes(part, size));
     free(part);
     input_close(&input);
@@ -89,7 +90,8 @@ static bool measure_round(struct ab *ab, const char *name, char *const paths[SID
         ok = error_set(err, "%s", problem.text);
     } else {
         size_t side = diff.comparison.sides[0].runs.count;
-        ok = ab_side_reject(&ab->sides[side], name, paths[side], "its recording has no frames to compare, or cannot be read", err);
+        ok = ab_side_reject(&ab->sides[side], name, paths[side],
+                            "its recording has no frames to compare, or cannot be read", err);
     }
     diff_free(&diff);
     return ok;
@@ -107,7 +109,8 @@ static void tell_progress(const struct ab *ab)
         return;
     }
     struct estimate percent = rounds_percent(rounds);
-    job_note(JOB_ROUND, round, a, b, field_number(percent.value, 1), field_number(percent.low, 1), field_number(percent.high, 1));
+    job_note(JOB_ROUND, round, a, b, field_number(percent.value, 1), field_number(percent.low, 1),
+             field_number(percent.high, 1));
 }
 
 static bool play_round(struct ab *ab, struct error *err)
@@ -174,7 +177,8 @@ static bool warm_up(struct ab *ab, struct error *err)
     bool ok = true;
 
     for (struct ab_side *side = ab->sides; ok && !has_failed(ab) && side < ab->sides + SIDES; side++) {
-        job_note(JOB_WARMING_UP, field_text(side->index ? "B" : "A"));
+        if (ab->options->warm_ups)
+            job_note(JOB_WARMING_UP, field_text(side->index ? "B" : "A"));
         ok = ab_side_warm_up(side, err);
     }
     return ok;
@@ -185,7 +189,8 @@ static bool play(struct ab *ab, struct error *err)
     bool ok = true, has_ended = false;
 
     for (size_t side = 0; ok && !has_failed(ab) && side < SIDES; side++)
-        ok = ab_side_open(&ab->sides[side], side, ab->options, ab->folder.path, err) || error_prefix(err, "%c", (int)('A' + side));
+        ok = ab_side_open(&ab->sides[side], side, ab->options, ab->folder.path, err) ||
+             error_prefix(err, "%c", (int)('A' + side));
     while (ok && !has_failed(ab) && ab->rounds.count < RUN_LIMIT && is_in_folder(ab, ab->rounds.count))
         ok = play_round(ab, err);
     ab->earlier_rounds = ab->rounds.count;
@@ -205,8 +210,10 @@ static bool play(struct ab *ab, struct error *err)
 /* What only `ab` knows goes into the comparison, so that every form of it tells the same. */
 static void annotate(struct ab *ab)
 {
-    static const enum job_note endings[] = {[AB_SETTLED] = JOB_SETTLED, [AB_UNFIT] = JOB_UNFIT,
-                                            [AB_RUN_LIMIT] = JOB_RUN_LIMIT, [AB_TIME_LIMIT] = JOB_TIME_LIMIT};
+    static const enum job_note endings[] = {[AB_SETTLED] = JOB_SETTLED,
+                                            [AB_UNFIT] = JOB_UNFIT,
+                                            [AB_RUN_LIMIT] = JOB_RUN_LIMIT,
+                                            [AB_TIME_LIMIT] = JOB_TIME_LIMIT};
     struct comparison *comparison = &ab->diff.comparison;
     struct setup_difference settings = {"settings"};
 
@@ -248,7 +255,8 @@ bool ab_run(struct ab *ab, struct ab_options *options, struct error *err)
 
 bool ab_finish(const struct ab *ab, struct error *err)
 {
-    return ab_folder_finish(&ab->folder, ab->end == AB_RUN_LIMIT || ab->end == AB_TIME_LIMIT ? ab->rounds.count : 0, err);
+    return ab_folder_finish(&ab->folder, ab->end == AB_RUN_LIMIT || ab->end == AB_TIME_LIMIT ? ab->rounds.count : 0,
+                            err);
 }
 
 void ab_free(struct ab *ab)
