@@ -27,6 +27,7 @@ struct comparison_options {
     double threshold; /* percent */
     double run_noise; /* percent: the standard deviation between runs that a side of one run is taken to have */
     bool keeps_all_phases;
+    bool is_in_rounds; /* the runs are those of `ab`, in order: see rounds.h */
     bool images_differ; /* the caller has seen that the sides draw different images */
 
     /* The pass whose pipelines are ranked, and its change, as another comparison found them. NULL for the chief one. */
