@@ -6,6 +6,7 @@
 #include "cli/launch_options.h"
 #include "cli/record_options.h"
 #include "cli/trace_options.h"
+#include "jobs/ab/pipelines.h"
 #include "record/options.h"
 #include "render/captures/check.h"
 #include "render/captures/replay.h"
@@ -33,6 +34,11 @@ static const struct option program_duration_option = {
     .name = "--duration", .value = "SECONDS", .help = "record a program for this long, and then end it"};
 static const struct option force_option = {
     .name = "--force", .help = "replay a capture although the check or a run finds errors"};
+static const struct option frames_option = {
+    .name = "--frames", .value = "LIST", .help = "of a capture, the frames whose images are compared, as 1,50-52 (default: 8 of them)"};
+static const struct option no_images_option = {.name = "--no-images", .help = "compare the images, but put none into the page"};
+static const struct option shaders_option = {
+    .name = "--shaders", .value = "FOLDER", .help = "write the shaders that stand out there, out of the capture"};
 
 struct job {
     const struct arguments *arguments;
@@ -113,7 +119,7 @@ static bool parse_subject(struct job *job, struct error *err)
     if (!replayer) {
         options->words = operands;
         options->chosen_exe = arguments_get(arguments, &exe_option);
-        return refuse_options(arguments, (const struct option *[]){&force_option, NULL}, "a capture", err) &&
+        return refuse_options(arguments, (const struct option *[]){&force_option, &frames_option, &tolerance_option, &no_images_option, &shaders_option, NULL}, "a capture", err) &&
                (operands[0] || options->runner.steam_id || error_set(err, "ab needs a capture, a program after --, or --steam APPID"));
     }
     if (!operands[0])
@@ -128,11 +134,14 @@ static bool parse_subject(struct job *job, struct error *err)
         .listed_faults = FAULTS_SHOWN,
         .force = arguments_get(arguments, &force_option),
         .job = {options->run_limit_ns / NS_PER_MS, DESKTOP_IF_NEEDED},
+        .frames = arguments_get(arguments, &frames_option),
     };
+    options->hides_images = arguments_get(arguments, &no_images_option);
+    options->shaders = arguments_get(arguments, &shaders_option);
     return refuse_options(arguments,
                           (const struct option *[]){&delay_option, &program_duration_option, &exe_option, &chain_option, &anti_cheat_option, NULL},
                           "a program", err) &&
-           capture_scan(&job->capture, operands[0], err);
+           arguments_tolerance(arguments, &options->replay.tolerance_percent, err) && capture_scan(&job->capture, operands[0], err);
 }
 
 static bool parse_options(struct job *job, struct error *err)
@@ -186,7 +195,9 @@ static int conclude(struct job *job, struct error *err)
         return STATUS_UNABLE;
     }
     if (!save(job, "diff.html", FORM_PAGE, err) || !save(job, "diff.md", FORM_MARKDOWN, err) ||
-        !save(job, "diff.json", FORM_JSON, err) || !ab_finish(ab, err))
+        !save(job, "diff.json", FORM_JSON, err))
+        return STATUS_UNABLE;
+    if ((job->options.shaders && !ab_write_shaders(&ab->diff.comparison, job->capture.path, job->options.shaders, err)) || !ab_finish(ab, err))
         return STATUS_UNABLE;
     console_warn("that took %.1f s, %.1f s of them in the runs", (double)(clock_now_ns() - ab->start_ns) / NS_PER_S,
                  (double)running_ns / NS_PER_S);
@@ -218,7 +229,7 @@ const struct command ab_command = {
     .options = (const struct option *const[]){&side_options[0], &side_options[1], &folder_option, &json_option,
                                               &markdown_option, &all_option, &threshold_option, &fail_option,
                                               &max_runs_option, &max_time_option, &warm_ups_option, &timeout_option,
-                                              &replayer_option, &force_option, &runner_option, &steam_option, &exe_option,
+                                              &replayer_option, &force_option, &frames_option, &tolerance_option, &no_images_option, &shaders_option, &runner_option, &steam_option, &exe_option,
                                               &chain_option, &anti_cheat_option, &delay_option, &program_duration_option,
                                               &gpu_times_option, &etw_option, &vulkan_option, &sample_option,
                                               &phases_option, &method_option, &measure_option, &warm_up_option,

@@ -57,6 +57,17 @@ const struct option log_option = {
     .help = "append the proxy's log to FILE, and keep it",
 };
 
+const struct option tolerance_option = {
+    .name = "--tolerance", .value = "PERCENT", .help = "how many of a frame's pixels may differ (default: 0.1)"};
+
+bool arguments_tolerance(const struct arguments *arguments, double *percent, struct error *err)
+{
+    *percent = 0.1;
+    if (!arguments_percent(arguments, &tolerance_option, percent, err) || *percent > 100)
+        return error_set(err, "--tolerance takes a percentage from 0 to 100, not %s", arguments_get(arguments, &tolerance_option));
+    return true;
+}
+
 struct runner_choice arguments_runner(const struct arguments *arguments)
 {
     return (struct runner_choice){arguments_get(arguments, &runner_option), arguments_get(arguments, &steam_option)};

@@ -6,7 +6,9 @@
 #include "launch/setup.h"
 
 extern const struct option runner_option, steam_option, replayer_option, exe_option, pad_option, hide_nothing_option,
-    chain_option, anti_cheat_option, log_option;
+    chain_option, anti_cheat_option, log_option, tolerance_option;
+
+bool arguments_tolerance(const struct arguments *arguments, double *percent, struct error *err);
 
 struct runner_choice arguments_runner(const struct arguments *arguments);
 

@@ -32,8 +32,6 @@ static const struct option compare_option = {
     .name = "--compare", .value = "FOLDER", .help = "compare screenshots with those of the other system"};
 static const struct option frames_option = {
     .name = "--frames", .value = "LIST", .help = "which to take, as 1,50-52 (default: those of --compare, else 8)"};
-static const struct option tolerance_option = {
-    .name = "--tolerance", .value = "PERCENT", .help = "how many of a frame's pixels may differ (default: 0.1)"};
 static const struct option desktop_option = {
     .name = "--desktop", .value = "WxH|off", .help = "Wine's virtual desktop (default: if the screen is too small)"};
 static const struct option replay_log_option = {
@@ -62,10 +60,8 @@ static bool take_screenshots(const struct arguments *arguments, struct replay_op
     options->screenshots = arguments_get(arguments, &screenshots_option);
     options->compare = arguments_get(arguments, &compare_option);
     options->frames = arguments_get(arguments, &frames_option);
-    options->tolerance_percent = 0.1;
-    if (!arguments_percent(arguments, &tolerance_option, &options->tolerance_percent, err) ||
-        options->tolerance_percent > 100)
-        return error_set(err, "--tolerance takes a percentage from 0 to 100, not %s", tolerance);
+    if (!arguments_tolerance(arguments, &options->tolerance_percent, err))
+        return false;
     if (tolerance && !options->compare)
         return error_set(err, "--tolerance needs --compare FOLDER");
     if (options->frames && !options->screenshots && !options->compare)

@@ -5,7 +5,7 @@
 
 enum image_outcome {
     IMAGE_MATCHES,
-    IMAGE_UNKNOWN, /* of a frame: it differs, but so do two replays of A */
+    IMAGE_UNKNOWN, /* of a frame: it differs, but two replays of A differ nearly as much */
     IMAGE_DIFFERS,
 };
 

@@ -17,4 +17,11 @@ const struct note_kind job_notes[] = {
     [JOB_UNFIT] = {"unfit", SEVERITY_NOTE, "The sides took turns for {} round{s}. Further runs would not make them comparable."},
     [JOB_RUN_LIMIT] = {"run-limit", SEVERITY_NOTE, "The sides took turns for {} round{s}, without a clear answer. The same command with a higher --max-runs goes on."},
     [JOB_TIME_LIMIT] = {"time-limit", SEVERITY_NOTE, "The sides took turns for {} round{s}, until --max-time was up. The same command goes on."},
+    [JOB_SCREENSHOTS] = {"screenshots", SEVERITY_NOTE, "taking {}'s screenshots"},
+    [JOB_SCREENSHOTS_AGAIN] = {"screenshots-again", SEVERITY_NOTE, "the images differ: checking {} against itself"},
+    [JOB_BAD_SCREENSHOT] = {"bad-screenshot", SEVERITY_WARNING, "the images are not compared: {}"},
+    [JOB_BY_PIPELINE] = {"by-pipeline", SEVERITY_NOTE, "{} stands out: timing each pipeline, in one more run a side"},
+    [JOB_SHADERS] = {"shaders", SEVERITY_NOTE, "wrote {} shader{s} to {}"},
+    [JOB_NO_SHADERS] = {"no-shaders", SEVERITY_WARNING, "no pass with shaders stands out, so no shader was written"},
+    [JOB_MISSING_SHADERS] = {"missing-shaders", SEVERITY_WARNING, "the capture lacks {} shader{s} that the replay used"},
 };

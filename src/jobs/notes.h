@@ -20,6 +20,13 @@ enum job_note {
     JOB_UNFIT,
     JOB_RUN_LIMIT,
     JOB_TIME_LIMIT,
+    JOB_SCREENSHOTS,
+    JOB_SCREENSHOTS_AGAIN,
+    JOB_BAD_SCREENSHOT,
+    JOB_BY_PIPELINE,
+    JOB_SHADERS,
+    JOB_NO_SHADERS,
+    JOB_MISSING_SHADERS,
 };
 
 extern const struct note_kind job_notes[];

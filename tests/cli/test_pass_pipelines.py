@@ -122,17 +122,17 @@ def test_a_merge_keeps_each_pass_its_pipelines(tmp_path):
     assert [[pipeline["count"] for pipeline in row["pipelines"]] for row in process["passes"]] == [[60] * 10, [60] * 3]
 
 
-@pytest.mark.parametrize("markers", ["marked", "unmarked"])
-def test_a_real_pass_lists_all_of_many_pipelines(tmp_path, wine, markers):
+@pytest.mark.parametrize("marked", [True, False])
+def test_a_real_pass_lists_all_of_many_pipelines(tmp_path, wine, marked):
     count = 43
-    _, recording = play(tmp_path, wine, PROGRAMS / "ten_pipelines.exe", "2", markers, str(count),
-                        SHADER_FOLDER=str(tmp_path))
+    _, recording = play(tmp_path, wine, PROGRAMS / "ten_pipelines.exe", FRAMES="2", MARKED=str(int(marked)),
+                        PIPELINES=str(count), SHADER_FOLDER=str(tmp_path))
     (row,) = dxparity_json("report", tmp_path / "run.dxp")["processes"][0]["passes"]
-    assert row["pipelines_complete"] and row.get("inferred", False) == (markers == "unmarked")
+    assert row["pipelines_complete"] and row.get("inferred", False) != marked
     assert sorted(pipeline["shaders"][1]["hash"] for pipeline in row["pipelines"]) == sorted(
         fnv1((tmp_path / f"{number}.dxbc").read_bytes()) for number in range(count))
 
     # An earlier recorder kept only the first eight of a stretch, and none within markers.
     dxp.write(tmp_path / "old.dxp", [item for item in recording.records if item.type != "stretch" or item.calls])
     (row,) = dxparity_json("report", tmp_path / "old.dxp")["processes"][0]["passes"]
-    assert (len(row.get("pipelines", [])), row.get("pipelines_complete")) == ((8, False) if "key" in row else (0, None))
+    assert (len(row.get("pipelines", [])), row.get("pipelines_complete")) == ((0, None) if marked else (8, False))

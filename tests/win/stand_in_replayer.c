@@ -66,13 +66,25 @@ static void write_journal(const char *path)
     fclose(file);
 }
 
-/* Red is the frame's number, green the row from the top, and blue --shade in the first --shaded-pixels of the file. */
+static long journal_lines(void)
+{
+    FILE *file = fopen(value("--journal", ""), "rb");
+    long lines = 0;
+
+    for (int letter; (letter = fgetc(file)) != EOF;)
+        lines += letter == '\n';
+    fclose(file);
+    return lines;
+}
+
+/* Red is the frame's number, green the row from the top, and blue --shade in the first --shaded-pixels of the file.
+ * Each run in the journal adds --flicker to those. */
 static void write_screenshot(const char *folder, long frame)
 {
     uint8_t row[(WIDTH * 3 + 3) / 4 * 4] = {0};
     const BITMAPINFOHEADER info = {sizeof(info), WIDTH, HEIGHT, 1, 24};
     const BITMAPFILEHEADER header = {0x4d42, .bfOffBits = sizeof(header) + sizeof(info)};
-    long shaded = number("--shaded-pixels", "0");
+    long shaded = number("--shaded-pixels", "0") + (has("--flicker") ? journal_lines() * number("--flicker", "0") : 0);
     char path[MAX_PATH];
 
     snprintf(path, sizeof(path), "%s\\screenshot_frame_%ld.bmp", folder, frame);
@@ -168,6 +180,8 @@ int main(int count, char **given)
         say(value("--warn", NULL));
     if (!has("--without-direct3d") && !present(number("--presents", "0")))
         return -2;
+    if (has("--screenshots") && has("--cannot-shoot"))
+        return number("--cannot-shoot", "0");
     for (char *at = (char *)value("--screenshots", ""); *at; at += *at == ',')
         write_screenshot(value("--screenshot-dir", "."), strtol(at, &at, 10));
     if (has("--crash"))

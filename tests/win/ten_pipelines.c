@@ -1,9 +1,8 @@
-/* One pass of many pipelines, for the tests that look for the slow one.
+/* One pass of many pipelines, for the tests that look for the slow one. It takes no arguments, so that it can stand in
+ * for a replayer too, and reads the variables FRAMES, PIPELINES, MARKED, SLOW_PIPELINE and SHADER_FOLDER.
  *
- *     ten_pipelines.exe FRAMES marked|unmarked [PIPELINES]
- *
- * The pipelines share a vertex shader. The one that SLOW_PIPELINE numbers, from 0, draws more pixels: no shader and no
- * count of calls changes. Each pixel shader is saved as NUMBER.dxbc in the folder that SHADER_FOLDER names. */
+ * The pipelines share a vertex shader. The slow one, numbered from 0, draws more pixels: no shader and no count of calls
+ * changes. Each pixel shader is saved in the folder as NUMBER.dxbc. */
 #include "lanes.h"
 
 #include <d3dcompiler.h>
@@ -117,14 +116,20 @@ static void record_pass(ID3D12GraphicsCommandList *list, int count, int slow)
     }
 }
 
-int main(int argc, char **argv)
+static int variable(const char *name, int otherwise)
 {
-    int count = argc > 3 ? strtol(argv[3], NULL, 10) : 10;
-    int slow = getenv("SLOW_PIPELINE") ? strtol(getenv("SLOW_PIPELINE"), NULL, 10) : -1;
+    const char *value = getenv(name);
 
-    if (argc < 3 || count > PIPELINE_LIMIT)
+    return value ? strtol(value, NULL, 10) : otherwise;
+}
+
+int main(void)
+{
+    int count = variable("PIPELINES", 10), slow = variable("SLOW_PIPELINE", -1);
+    bool is_marked = variable("MARKED", 0);
+
+    if (count > PIPELINE_LIMIT)
         return 2;
-    bool is_marked = !strcmp(argv[2], "marked");
     device_open();
     struct lane lane = lane_open(D3D12_COMMAND_LIST_TYPE_DIRECT);
     ID3D12GraphicsCommandList *list = lane.list;
@@ -132,7 +137,7 @@ int main(int argc, char **argv)
     create_resources();
     for (int i = 0; i < count; i++)
         create_pipeline(i);
-    for (long frames = strtol(argv[1], NULL, 10); frames > 0; frames--) {
+    for (int frames = variable("FRAMES", 20); frames > 0; frames--) {
         if (is_marked)
             CALL(BeginEvent, METADATA_TEXT, "Scene", sizeof("Scene"));
         record_pass(list, count, slow);

@@ -1,6 +1,7 @@
 #include "jobs/ab/ab.h"
 
 #include "base/map.h"
+#include "jobs/ab/pipelines.h"
 #include "jobs/notes.h"
 #include "os/file.h"
 #include "os/interrupt.h"
@@ -153,7 +154,7 @@ static bool decide(struct ab *ab, bool *has_ended, struct error *err)
     const struct comparison *comparison = &ab->diff.comparison;
     bool is_at_limit = ab->rounds.count >= options->most_rounds;
     bool is_late = clock_now_ns() - ab->start_ns >= options->time_limit_ns;
-    bool seems_unfit = ab->seems_unfit && ab->rounds.count >= LEAST_ROUNDS;
+    bool seems_unfit = (ab->seems_unfit || ab->diff_options.comparison.images_differ) && ab->rounds.count >= LEAST_ROUNDS;
 
     if (!is_at_limit && !is_late && !seems_unfit &&
         !rounds_settle(&ab->rounds, options->diff.comparison.threshold, options->limit))
@@ -197,6 +198,9 @@ static bool play(struct ab *ab, struct error *err)
     if (ok && !has_failed(ab) && ab->earlier_rounds)
         job_note(JOB_GOING_ON, field_count(ab->earlier_rounds));
 
+    if (ok && !has_failed(ab) && ab->options->capture)
+        ok = ab_images_compare(&ab->images, ab->sides, err);
+    ab->diff_options.comparison.images_differ = ab->images.check.outcome == IMAGE_DIFFERS;
     ok = ok && warm_up(ab, err);
     if (ok && !has_failed(ab) && ab->rounds.count >= ab->options->most_rounds)
         ok = decide(ab, &has_ended, err);
@@ -222,6 +226,7 @@ static void annotate(struct ab *ab)
         settings.values[side] = summary->count ? buffer_text(summary) : NULL;
         notes_add_all(&comparison->warnings, &ab->sides[side].failures);
     }
+    comparison->images = ab->options->capture ? &ab->images.check : NULL;
     comparison->is_conclusive &= !comparison->warnings.count;
     if (settings.values[0] || settings.values[1]) {
         array_add(&comparison->setup, settings);
@@ -235,21 +240,25 @@ bool ab_run(struct ab *ab, struct ab_options *options, struct error *err)
 {
     *ab = (struct ab){options, .start_ns = clock_now_ns(), .diff_options = options->diff};
     ab->diff_options.keeps_typical_runs = true;
-    if (!ab_folder_open(&ab->folder, options->folder, take_fingerprint(options), options->most_rounds, err))
+    if (!ab_images_plan(&ab->images, options, err) ||
+        !ab_folder_open(&ab->folder, options->folder, take_fingerprint(options), options->most_rounds, err))
         return false;
+    if (options->shaders && !folder_create(options->shaders, err))
+        return error_prefix(err, "--shaders");
     for (size_t side = 0; side < SIDES; side++)
         ab->diff_options.sides[side].path = ab->side_paths[side] = ab_folder_side(options->folder, side);
 
     interrupt_hold();
     bool ok = play(ab, err);
+    if (ok && ab->end != AB_SIDE_FAILED) {
+        annotate(ab);
+        ok = ab_rank_pipelines(&ab->diff.comparison, ab->sides, err);
+    }
     for (size_t side = 0; side < SIDES; side++)
         ab_side_stop(&ab->sides[side]);
     if (interrupt_pending())
         job_note(JOB_INTERRUPTED, field_path(options->folder));
     interrupt_release();
-
-    if (ok && ab->end != AB_SIDE_FAILED)
-        annotate(ab);
     return ok;
 }
 
@@ -267,5 +276,6 @@ void ab_free(struct ab *ab)
         ab_side_free(&ab->sides[side]);
         free(ab->side_paths[side]);
     }
+    ab_images_free(&ab->images);
     ab_folder_close(&ab->folder);
 }

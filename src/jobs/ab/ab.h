@@ -3,6 +3,7 @@
 
 #include "compare/rounds.h"
 #include "jobs/ab/folder.h"
+#include "jobs/ab/images.h"
 #include "jobs/ab/side.h"
 
 enum ab_end {
@@ -17,6 +18,7 @@ struct ab {
     struct ab_options *options;
     struct ab_folder folder;
     struct ab_side sides[SIDES];
+    struct ab_images images;
     struct rounds rounds;
     size_t earlier_rounds; /* that were in the folder already */
     bool seems_unfit; /* by the latest round alone */

@@ -6,6 +6,8 @@
 #define AB_PLAN_NAME "ab.ini"
 #define AB_FAILED_NAME "failed"
 #define AB_CACHES_NAME "caches"
+#define AB_IMAGES_NAME "images"
+#define AB_PIPELINES_NAME "pipelines"
 #define AB_WORK_NAME "unfinished"
 
 struct ab_folder {

@@ -21,6 +21,9 @@ struct ab_options {
     uint32_t warm_ups, most_rounds;
     uint64_t run_limit_ns, time_limit_ns;
 
+    bool hides_images;   /* from the page */
+    const char *shaders; /* the folder for them, or NULL */
+
     struct diff_options diff; /* without the paths */
     double limit;             /* of the gate, or NAN */
 };

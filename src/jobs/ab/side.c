@@ -93,6 +93,7 @@ static bool open_replay(struct ab_side *side, struct runner_choice runner, struc
     *options = side->options->replay;
     options->arguments = strings_array(&side->words);
     options->runner = runner;
+    options->frames = NULL; /* ab_side_take_screenshots() is given them */
     options->runtime_dlls = strings_array(&side->settings->dlls);
     options->recording = side->recording;
     options->warm_ups = side->options->warm_ups;
@@ -221,6 +222,19 @@ bool ab_side_warm_up(struct ab_side *side, struct error *err)
         return ok;
     settings_enter(side->settings, &earlier);
     ok = replay_warm_up(side->session, err) && follow_replay(side, err);
+    settings_leave(&earlier);
+    side->running_ns += clock_now_ns() - start;
+    return ok;
+}
+
+bool ab_side_take_screenshots(struct ab_side *side, const screenshot_list *shots, const char *folder,
+                              const char **failure, struct error *err)
+{
+    struct string_list earlier = {0};
+    uint64_t start = clock_now_ns();
+
+    settings_enter(side->settings, &earlier);
+    bool ok = replay_take_screenshots(side->session, shots, folder, failure, err) && follow_replay(side, err);
     settings_leave(&earlier);
     side->running_ns += clock_now_ns() - start;
     return ok;

@@ -10,7 +10,7 @@ struct ab_side {
     const char *folder;
     struct side_settings *settings;
     char *work, *record; /* where a run is made, before it counts */
-    struct setup_request recording;
+    struct setup_request recording, by_pipeline;
     struct string_list words; /* the program's, or the replayer's */
     uint64_t running_ns;      /* in all */
     struct notes failures;
@@ -33,6 +33,10 @@ bool ab_side_warm_up(struct ab_side *side, struct error *err);
  * as the side. A program that fails is tried once more. */
 bool ab_side_record(struct ab_side *side, const struct setup_request *recording, const char *name, const char *path,
                     struct error *err);
+
+/* As replay_take_screenshots(). */
+bool ab_side_take_screenshots(struct ab_side *side, const screenshot_list *shots, const char *folder,
+                              const char **failure, struct error *err);
 
 /* Takes a run out of its side again, and gives up. */
 bool ab_side_reject(struct ab_side *side, const char *name, const char *path, const char *reason, struct error *err);

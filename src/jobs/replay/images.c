@@ -107,6 +107,18 @@ char *screenshot_path(const char *folder, uint32_t number)
     return path;
 }
 
+bool screenshots_are_in(const screenshot_list *list, const char *folder)
+{
+    bool are = true;
+
+    for (size_t i = 0; are && i < list->count; i++) {
+        char *path = screenshot_path(folder, list->items[i].number);
+        are = path_is_file(path);
+        free(path);
+    }
+    return are;
+}
+
 static void compare_rows(struct screenshot *shot, const uint8_t *ours, const uint8_t *theirs)
 {
     for (size_t at = 0; at < (size_t)shot->width * CHANNELS; at += CHANNELS) {

@@ -29,6 +29,8 @@ void screenshots_spread(screenshot_list *list, uint32_t frames);
 char *screenshots_ranges(const screenshot_list *list) RETURNS_NONNULL;
 char *screenshot_path(const char *folder, uint32_t number) RETURNS_NONNULL;
 
+bool screenshots_are_in(const screenshot_list *list, const char *folder);
+
 /* Reads the file in `folder`, and compares it with that in `other_folder`, which may be NULL. */
 bool screenshot_examine(struct screenshot *shot, const char *folder, const char *other_folder, struct error *err);
 

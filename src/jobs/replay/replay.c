@@ -153,6 +153,22 @@ static void conclude_run(struct replay_session *session, const char *name, struc
     diagnosis_merge(&replay->diagnosis, found);
 }
 
+/* Leaves any screenshots in `folder`, which is SHOTS_NAME. */
+static bool run_unrecorded(struct replay_session *session, const char *name, const screenshot_list *shots,
+                           const char *folder, struct diagnosis *found)
+{
+    char *ranges = shots ? screenshots_ranges(shots) : NULL;
+    const char *const extra[] = {"--screenshots", ranges, "--screenshot-dir", SHOTS_NAME, NULL};
+    bool ok = folder_create(folder, session->err) && run_once(session, name, shots ? extra : NULL, found);
+
+    if (ok && !session->has_ended && !session->has_device) {
+        diagnosis_add(found, SYMPTOM_NO_DIRECT3D, "the replayer exited with 0");
+        session->has_ended = true;
+    }
+    free(ranges);
+    return ok;
+}
+
 /* The first one takes the screenshots, which would stall a recorded run. */
 static bool warm_up(struct replay_session *session, uint32_t index, uint32_t count)
 {
@@ -161,23 +177,49 @@ static bool warm_up(struct replay_session *session, uint32_t index, uint32_t cou
     struct diagnosis found = {0};
     bool takes_shots = !index && shots->count;
     char *name = xformat("warm-up %" PRIu32 " of %" PRIu32, index + 1, count);
-    char *folder = path_join(session->stage.game.folder, SHOTS_NAME), *ranges = screenshots_ranges(shots);
-    const char *const extra[] = {"--screenshots", ranges, "--screenshot-dir", SHOTS_NAME, NULL};
+    char *folder = path_join(session->stage.game.folder, SHOTS_NAME);
     bool ok = (index || replay_stage_add_proxy(&session->stage, NULL, session->err)) &&
-              folder_create(folder, session->err) && run_once(session, name, takes_shots ? extra : NULL, &found);
+              run_unrecorded(session, name, takes_shots ? shots : NULL, folder, &found);
 
-    if (ok && !session->has_ended && !session->has_device) {
-        diagnosis_add(&found, SYMPTOM_NO_DIRECT3D, "the replayer exited with 0");
-        session->has_ended = true;
-    }
     for (size_t i = 0; ok && takes_shots && !session->has_ended && i < shots->count; i++)
         ok = examine_screenshot(session, &shots->items[i], folder, &found);
     replay->finished_warm_ups += ok && !session->has_ended;
     conclude_run(session, name, &found);
     folder_remove_all(folder);
-    free(ranges);
     free(folder);
     free(name);
+    return ok;
+}
+
+bool replay_take_screenshots(struct replay_session *session, const screenshot_list *shots, const char *kept,
+                             const char **failure, struct error *err)
+{
+    static const char name[] = "the warm-up with screenshots";
+    char *folder = path_join(session->stage.game.folder, SHOTS_NAME);
+    struct diagnosis found = {0};
+
+    session->err = err;
+    session->stage.wants_warnings = true;
+    bool ok = replay_stage_add_proxy(&session->stage, NULL, err) && run_unrecorded(session, name, shots, folder, &found);
+
+    *failure = session->has_ended ? "the replayer failed while it took screenshots" : NULL;
+    if (!*failure && (found.findings[SYMPTOM_NO_SCREENSHOT].count || !screenshots_are_in(shots, folder)))
+        *failure = "the replayer did not write the screenshots that it was asked for";
+    for (size_t i = 0; ok && !*failure && i < shots->count; i++) {
+        char *from = screenshot_path(folder, shots->items[i].number), *to = screenshot_path(kept, shots->items[i].number);
+        ok = file_copy(from, to, err);
+        free(to);
+        free(from);
+    }
+    session->has_ended = false;
+    if (ok && !*failure) {
+        session->replay->finished_warm_ups++;
+        conclude_run(session, name, &found);
+    } else {
+        diagnosis_free(&found);
+    }
+    folder_remove_all(folder);
+    free(folder);
     return ok;
 }
 
@@ -280,7 +322,7 @@ bool replay_warm_up(struct replay_session *session, struct error *err)
 
     session->err = err;
     session->stage.wants_warnings = true;
-    for (uint32_t i = 0; ok && !session->has_ended && i < warm_ups; i++)
+    for (uint32_t i = session->replay->finished_warm_ups; ok && !session->has_ended && i < warm_ups; i++)
         ok = warm_up(session, i, warm_ups);
     return ok;
 }

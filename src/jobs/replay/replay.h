@@ -74,6 +74,12 @@ bool replay_open(struct replay_session **session, struct replay *replay, const s
 /* False once the check has refused, or a run has failed. */
 bool replay_may_go_on(const struct replay_session *session);
 
+/* One of the warm-ups, which leaves these screenshots in `folder`. If it cannot, `*failure` says why, and nothing of it
+ * counts: the capture may still replay without screenshots. */
+bool replay_take_screenshots(struct replay_session *session, const screenshot_list *shots, const char *folder,
+                             const char **failure, struct error *err);
+
+/* Makes those of the warm-ups that are still due. */
 bool replay_warm_up(struct replay_session *session, struct error *err);
 
 /* Records one run to the first free name of `recording->record`, which must last as long as the session. */

@@ -1,0 +1,59 @@
+"""`ab` goes from the slow pass to its shader, on tests/win/ten_pipelines.c."""
+
+import json
+import shutil
+
+import pytest
+
+from support import dxp
+from support.gfxr import Capture, pointer, u32
+from support.proxy import PROGRAMS
+from support.recorded import play
+from support.shaders import bytecode, container, fnv1
+from support.tool import dxparity, refusal
+
+SLOW = 8  # past the pipelines that a stretch itself holds
+SLOWED = "--b", f"SLOW_PIPELINE={SLOW}", "--max-runs", 3
+
+
+@pytest.fixture
+def game(tmp_path):
+    (tmp_path / "game").mkdir()
+    return shutil.copy(PROGRAMS / "ten_pipelines.exe", tmp_path / "game")
+
+
+@pytest.mark.parametrize("marked", ["1", "0"])
+def test_a_pass_of_ten_pipelines_leads_to_the_slow_ones_shader(tmp_path, wine, game, marked):
+    out = tmp_path / "out"
+    text = dxparity("ab", *SLOWED, "-o", out, "--", game,
+                    env=wine | {"MARKED": marked, "SHADER_FOLDER": str(tmp_path)}).stdout
+    result, slow = json.loads((out / "diff.json").read_text()), fnv1((tmp_path / f"{SLOW}.dxbc").read_bytes())
+    assert result["ranking"]["shaders"] == [{"stage": "ps", "hash": slow}]
+    assert result["causes"][0]["inferred"] == (marked == "0") and len(result["causes"][0]["pipelines"]) == 10
+    for form in text, (out / "diff.md").read_text(), (out / "diff.html").read_text():
+        assert f"The shader is ps {slow}." in " ".join(form.split())
+    assert {(path.parent.name, "per_pipeline" in dxp.read(path).settings) for path in out.glob("*/*.dxp")} == {
+        ("a", False), ("b", False), ("pipelines", True)}
+    assert not list(out.rglob("*.dxbc"))
+
+
+@pytest.mark.parametrize("call, extension", [(0x31090, "dxbc"), (0x310B0, "lib.dxil")])
+def test_the_shader_is_written_out_of_the_capture(tmp_path, wine, game, call, extension):
+    play(tmp_path / "first", wine, game, FRAMES="1", SHADER_FOLDER=str(tmp_path))
+    shaders = [(tmp_path / f"{number}.dxbc").read_bytes() for number in range(10)]
+    capture = Capture(exe=b"game.exe")
+    capture.swap_chain(64, 64)
+    for code in shaders * 2:
+        capture.create(call, pointer(u32(0) + bytecode(container((b"DXIL", 0x60))) + bytecode(code)))
+    for _ in range(20):
+        capture.end_frame()
+    done = dxparity("ab", *SLOWED, "-o", tmp_path / "out", capture.save(tmp_path / "game.gfxr"), "--replayer", game,
+                    "--force", "--shaders", tmp_path / "shaders", env=wine)
+    assert {path.name: path.read_bytes() for path in (tmp_path / "shaders").iterdir()} == {
+        f"{fnv1(shaders[SLOW])}.{extension}": shaders[SLOW]}
+    assert "the capture lacks 1 shader " in done.stderr  # the vertex shader
+    assert not any(b"DXBC" in path.read_bytes() for path in (tmp_path / "out").glob("diff.*"))
+
+
+def test_a_program_has_no_shaders_to_write(tmp_path, game):
+    assert "--shaders is only for a capture" in refusal("ab", "-o", tmp_path / "out", "--shaders", "x", "--", game)
