@@ -6,6 +6,7 @@
 #include "render/diff/json.h"
 #include "render/diff/page.h"
 #include "render/diff/text.h"
+#include "render/diff/work.h"
 #include "render/page/page.h"
 
 #include <math.h>
@@ -214,7 +215,10 @@ static int gate(const struct job *job)
         return STATUS_FOUND;
     }
     if (gate == GATE_UNCLEAR) {
-        console_warn("these runs cannot tell whether B is more than %g%% slower", job->limit);
+        if (work_gate_reason(comparison))
+            console_warn("%s", work_gate_reason(comparison));
+        else
+            console_warn("these runs cannot tell whether B is more than %g%% slower", job->limit);
         return STATUS_UNCLEAR;
     }
     return STATUS_FINE;

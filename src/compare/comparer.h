@@ -69,6 +69,9 @@ void phases_choose(struct comparison *comparison);
 bool pairing_choose_frames(struct comparison *comparison, struct error *err);
 void pairing_find_extremes(struct comparer *comparer);
 
+/* The frame of that number among those after the warm-up, from 0; or `frames.count`. */
+size_t pairing_find_frame(const struct run *run, int64_t number);
+
 /* coarse.c: replaces each run's shares by what its frames' own figures tell. */
 void coarse_divide(struct comparison *comparison);
 bool coarse_tells_cpu_busy(const struct comparison *comparison);
@@ -95,6 +98,9 @@ void verdict_give(struct comparison *comparison);
 
 /* work.c: whether the sides did the same work. Where not, the first warnings say so. */
 void work_compare(struct comparison *comparison);
+
+/* work_differences.c: fills `work_differences` and `compared_work`. False if the frames hold no work that is counted. */
+bool work_find_differences(struct comparison *comparison);
 
 /* sensors.c: the sensors' means, and a side's change in mid-run. */
 void sensors_compare(struct comparison *comparison);

@@ -130,6 +130,7 @@ void comparison_free(struct comparison *comparison)
     notes_free(&comparison->warnings);
     notes_free(&comparison->changes);
     array_free(&comparison->sensors);
+    array_free(&comparison->work_differences);
     array_free(&comparison->rows);
     array_free(&comparison->pipelines);
     array_free(&comparison->submissions);

@@ -92,6 +92,13 @@ struct sensor_change {
     bool differs;
 };
 
+struct work_difference {
+    enum work_kind kind;
+    double values[SIDES]; /* a count a frame, failures a run, or how many of a set only that side has */
+    uint32_t keys[SIDES]; /* of a set: the greatest that only that side has, or 0 */
+    size_t frames;        /* of one capture: in how many it differs; else 0 */
+};
+
 enum gate {
     GATE_PASSED,
     GATE_FAILED,
@@ -105,6 +112,7 @@ struct comparison {
 
     enum measure measure;
     bool is_paired;
+    bool is_one_capture; /* all runs replay it */
     bool is_replay, is_sampled; /* some run is */
     bool is_coarse;             /* a side shows no waits, so there is no graph to walk */
     bool has_cpu_samples;       /* every run has */
@@ -118,6 +126,11 @@ struct comparison {
 
     enum tristate same_work; /* TRISTATE_AUTO where the traces cannot show it */
     bool may_do_less;        /* B may owe its time to work that it left out, so it passes no gate */
+    bool a_did_less;         /* of one capture, so B fails no gate */
+    ARRAY(struct work_difference) work_differences;
+    uint32_t compared_work; /* WORK_BIT() of each kind */
+    bool has_indirect_work; /* of which only the calls are seen */
+    size_t work_warnings;   /* how many of `warnings`, the first, say that the work differs */
 
     /* What the figures leave out could turn the verdict. */
     bool may_be_slower, may_be_faster;
@@ -168,6 +181,12 @@ static inline bool row_is_clear(const struct row *row)
 {
     return estimate_is_clear(row->effect) || estimate_is_clear(row->own.delta);
 }
+
+struct work_names {
+    const char *id, *one, *many;
+};
+
+const struct work_names *work_names(enum work_kind kind);
 
 /* Whether the sides' frames have clearly different numbers of it. */
 bool command_differs(const struct comparison *comparison, enum command_kind command);

@@ -83,4 +83,13 @@ const struct note_kind caveats[] = {
     [CAVEAT_SENSOR_CHANGE] = {"sensor-change", SEVERITY_NOTE, "With that, its {} goes from {} to {} {}."},
     [CAVEAT_MEMORY_CHANGE] = {"memory-change", SEVERITY_NOTE, "With that, its {} goes from {} to {}."},
     [CAVEAT_OTHER_IMAGES] = {"other-images", SEVERITY_WARNING, "B's images differ from A's."},
+    [CAVEAT_OTHER_WORK] = {"other-work", SEVERITY_WARNING, "B does not do the same work: {}."},
+    [CAVEAT_WORK_LIST] = {"work-list", SEVERITY_WARNING, "{}; {}"},
+    [CAVEAT_WORK_COUNT] = {"work-count", SEVERITY_WARNING, "{} {} a frame against {}"},
+    [CAVEAT_WORK_FAILURES] = {"work-failures", SEVERITY_WARNING, "{} {} against {}"},
+    [CAVEAT_WORK_SIZE] = {"work-size", SEVERITY_WARNING, "a {} of {} against {}"},
+    [CAVEAT_WORK_ONE_SIDE] = {"work-one-side", SEVERITY_WARNING, "a {} of {} only in {}"},
+    [CAVEAT_WORK_OTHER] = {"work-other", SEVERITY_WARNING, "other {}"},
+    [CAVEAT_WORK_FRAMES] = {"work-frames", SEVERITY_WARNING, "other {} in {} frame{s}"},
+    [CAVEAT_SIZE] = {"size", SEVERITY_WARNING, "{}x{}"},
 };

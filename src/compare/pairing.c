@@ -29,8 +29,7 @@ static bool replay_one_capture(const struct comparison *comparison, bool *is_cer
     return true;
 }
 
-/* The frame of that number among those after the warm-up, from 0; or `frames.count`. */
-static size_t find_frame(const struct run *run, int64_t number)
+size_t pairing_find_frame(const struct run *run, int64_t number)
 {
     size_t at = array_search(&run->frames, number, number);
 
@@ -51,7 +50,7 @@ static enum match match_frame(const struct comparison *comparison, const struct 
 
     for (size_t side = 0; side < SIDES; side++) {
         ARRAY_EACH (run, &comparison->sides[side].runs) {
-            size_t at = find_frame(run, frame->number);
+            size_t at = pairing_find_frame(run, frame->number);
             if (at == run->frames.count)
                 return MATCH_MISSING;
             if (!comparison->is_coarse && run->frames.items[at].submissions != frame->submissions)
@@ -69,7 +68,7 @@ static void keep_pairs(struct comparison *comparison)
         comparison->paired_submissions += comparison->is_coarse ? 0 : frame->submissions;
         for (size_t side = 0; side < SIDES; side++) {
             ARRAY_EACH (run, &comparison->sides[side].runs)
-                array_add(&run->kept, find_frame(run, frame->number));
+                array_add(&run->kept, pairing_find_frame(run, frame->number));
         }
     }
 }
@@ -124,8 +123,10 @@ bool pairing_choose_frames(struct comparison *comparison, struct error *err)
         if (!set_warm_up(&comparison->sides[side], comparison->options.keeps_all_phases, err))
             return false;
     }
+    comparison->is_one_capture = is_one_capture && is_certain;
     if (choice == TRISTATE_YES || (choice == TRISTATE_AUTO && is_one_capture)) {
         comparison->is_paired = try_pairing(comparison, is_certain || choice == TRISTATE_YES);
+        comparison->is_one_capture |= is_one_capture && comparison->is_paired;
         if (comparison->is_paired)
             return true;
         if (choice == TRISTATE_YES)

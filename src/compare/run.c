@@ -68,6 +68,24 @@ static void copy_frames(struct run *run, const struct process *process, const st
         array_add(&run->phases, *phase);
 }
 
+static void copy_work(struct run *run, const struct process *process)
+{
+    run->failures = process->failures;
+    if (!process->work.count)
+        return;
+    run->work = xcalloc(run->frames.count, sizeof(*run->work));
+    for (size_t i = 0, last = SIZE_MAX; i < process->work.count; i++) {
+        size_t at = run_frame_at(run, process->work.items[i].time);
+        if (at == run->frames.count)
+            continue;
+        if (at == last)
+            frame_work_add(&run->work[at], &process->work.items[i]);
+        else
+            run->work[at] = process->work.items[i];
+        last = at;
+    }
+}
+
 static void copy_sensors(struct run *run, const struct timeline *timeline, uint32_t process)
 {
     ARRAY_EACH (track, &timeline->tracks) {
@@ -87,6 +105,7 @@ bool run_measure(struct run *run, const struct analysis *analysis, const struct 
 {
     copy_facts(run, analysis->timeline, summary);
     copy_frames(run, timeline_process(analysis->timeline, summary->process), summary);
+    copy_work(run, timeline_process(analysis->timeline, summary->process));
     copy_sensors(run, analysis->timeline, summary->process);
     if (run->shows_waits)
         shares_find(run, analysis->graph, summary, causes);
@@ -130,6 +149,7 @@ void run_free(struct run *run)
     array_free(&run->frames);
     array_free(&run->kept);
     free(run->measured);
+    free(run->work);
     strings_free(&run->paths);
     notes_free(&run->notes);
     free(run->process);

@@ -79,6 +79,8 @@ struct run {
     double peak_memory, peak_budget;
 
     ARRAY(struct run_frame) frames;
+    struct frame_work *work; /* for each of them; NULL if the trace counts none */
+    struct failures failures;
     ARRAY(struct phase) phases;
     ARRAY(struct run_sensor) sensors;
 

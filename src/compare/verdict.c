@@ -106,7 +106,7 @@ enum gate comparison_gate(const struct comparison *comparison, double limit)
     if (comparison->is_unsound)
         return GATE_UNCLEAR;
     if (comparison->percent.low > limit)
-        return GATE_FAILED;
+        return comparison->a_did_less ? GATE_UNCLEAR : GATE_FAILED;
     if (comparison->may_be_slower || comparison->may_do_less)
         return GATE_UNCLEAR;
     return comparison->percent.high <= limit ? GATE_PASSED : GATE_UNCLEAR;

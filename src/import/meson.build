@@ -2,7 +2,7 @@ import_sources = files(
   'import.c', 'importer.c', 'markers.c', 'modules.c', 'notes.c',
   'dxp/parts.c', 'dxp/samples.c', 'dxp/vulkan_calls.c', 'dxp/vulkan_waits.c', 'dxp/vulkan_work.c',
   'dxp/calls.c', 'dxp/dxp.c', 'dxp/file.c', 'dxp/objects.c', 'dxp/pass_names.c', 'dxp/passes.c', 'dxp/queues.c',
-  'dxp/etw.c', 'dxp/methods.c', 'dxp/tallies.c', 'dxp/waits.c', 'dxp/work.c',
+  'dxp/etw.c', 'dxp/frame_work.c', 'dxp/methods.c', 'dxp/tallies.c', 'dxp/waits.c', 'dxp/work.c',
   'etl/contexts.c', 'etl/display.c', 'etl/etl.c', 'etl/fences.c', 'etl/file.c', 'etl/merge.c', 'etl/packets.c',
   'etl/presents.c', 'etl/record.c', 'etl/runtimes.c', 'etl/schedule.c', 'etl/threads.c', 'etl/xpress.c',
   'etl/images.c', 'etl/samples.c',

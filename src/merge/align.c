@@ -42,6 +42,8 @@ static void move_timeline(struct timeline *timeline, const struct clock_map *map
             move_time(&frame->end, map);
         }
         move_time(&process->recorded_until, map);
+        ARRAY_EACH (work, &process->work)
+            move_time(&work->time, map);
         ARRAY_EACH (tally, &process->tallies)
             move_time(&tally->time, map);
         ARRAY_EACH (tally, &process->pipelines)

@@ -246,6 +246,11 @@ static void add_frames(struct merger *merger, size_t index, uint32_t id)
                       (struct tally){tally->time, tally->spent, add_track(merger->merged, ids, tally->track),
                                      ids->strings[tally->name], tally->calls});
     }
+    if (!to->work.count) {
+        ARRAY_EACH (work, &from->work)
+            array_add(&to->work, *work);
+        to->failures = from->failures;
+    }
     if (is_told_better(merger, index, (struct subject){TOPIC_FRAMES, ids->processes[id]}, 0))
         return;
     const char *measured_at = timeline_setting(&ids->source->timeline, id, SETTING_MEASURED_AT);

@@ -2,7 +2,7 @@
  * Little-endian. Every struct is laid out alike in 32-bit and 64-bit programs, and has no hidden padding. */
 #pragma once
 
-#include "base/util.h"
+#include "base/top_keys.h"
 
 #define DXP_MAGIC "DXPARITY"
 #define DXP_VERSION 2
@@ -75,7 +75,7 @@ enum dxp_type {
     DXP_QUEUE = 32,       /* dxp_object. arg: enum dxp_queue_kind. Written for each queue, in each recording */
     DXP_CALL = 33,        /* dxp_call. arg: enum dxp_call_kind */
     DXP_TALLY = 34,       /* dxp_tally. arg: enum dxp_tally_kind */
-    DXP_LIST = 35,        /* dxp_list */
+    DXP_LIST = 35,        /* dxp_list, dxp_list_work */
     DXP_LIST_EVENT = 36,  /* dxp_event, whose object is a recording. arg: enum dxp_event_kind */
     DXP_QUEUE_EVENT = 37, /* dxp_event, whose object is a queue. arg: enum dxp_event_kind */
     DXP_SUBMIT = 38,      /* dxp_submit */
@@ -86,6 +86,7 @@ enum dxp_type {
     DXP_STRETCH = 43,     /* dxp_stretch. arg: enum dxp_work_kind */
     DXP_SLOW_CALL = 44,   /* dxp_slow_call. arg: enum dxp_method */
     DXP_QUICK_CALLS = 45, /* dxp_quick_calls. arg: the thread that made them */
+    DXP_FAILURE = 46,     /* a call returned an error. arg: enum dxp_failure */
 
     /* Threads */
     DXP_THREAD_WAIT = 64, /* dxp_thread_wait. arg: enum dxp_wait_kind */
@@ -308,6 +309,36 @@ struct dxp_list {
     uint64_t recording;
     uint64_t list; /* the object that has the name */
     uint32_t calls[DXP_LIST_TALLIES];
+};
+
+enum dxp_command {
+    DXP_COMMAND_COPY = 0, /* or resolve */
+    DXP_COMMAND_CLEAR = 1,
+    DXP_COMMAND_RAYS = 2,     /* DispatchRays, which is among the list's dispatches too */
+    DXP_COMMAND_BUILD = 3,    /* or copy, of an acceleration structure */
+    DXP_COMMAND_META = 4,     /* a meta command */
+    DXP_COMMAND_INDIRECT = 5, /* ExecuteIndirect and DispatchGraph, which are among its draws or dispatches too */
+    DXP_COMMANDS,
+};
+
+#define DXP_LIST_INCOMPLETE 0x1 /* the runtime took hooks away, so no count of the list holds */
+#define DXP_LIST_DESCRIBED 0x2  /* its targets and shaders are known */
+
+/* What else a list holds, with its bundles. Earlier recordings lack it. */
+struct dxp_list_work {
+    uint32_t flags;
+    uint32_t commands[DXP_COMMANDS];
+    uint32_t shader_sum;     /* of the key of each pipeline that is set */
+    struct top_keys shaders; /* those keys: one is a hash of all of a pipeline's shaders */
+    struct top_keys targets; /* size_key() of those that are bound */
+};
+
+/* A miss in a pipeline library is none. */
+enum dxp_failure {
+    DXP_FAILURE_PIPELINE = 0, /* or state object */
+    DXP_FAILURE_RESOURCE = 1, /* or heap */
+    DXP_FAILURE_CLOSE = 2,
+    DXP_FAILURES,
 };
 
 enum dxp_event_kind {

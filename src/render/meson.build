@@ -3,6 +3,7 @@ render_sources = files(
   'redact.c', 'stalls.c',
   'captures/check.c', 'captures/faults.c', 'captures/notes.c', 'captures/replay.c',
   'diff/json.c', 'diff/page.c', 'diff/page_frames.c', 'diff/page_side.c', 'diff/sentences.c', 'diff/text.c',
+  'diff/work.c',
   'page/data.c', 'page/page.c',
   'perfetto/packets.c', 'perfetto/perfetto.c', 'perfetto/protobuf.c', 'perfetto/rows.c', 'perfetto/samples.c', 'perfetto/spans.c',
   'perfetto/tracks.c',

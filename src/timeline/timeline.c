@@ -20,6 +20,7 @@ void timeline_free(struct timeline *timeline)
         array_free(&process->settings);
         array_free(&process->frames);
         array_free(&process->tallies);
+        array_free(&process->work);
         array_free(&process->pipelines);
     }
     ARRAY_EACH (track, &timeline->tracks) {

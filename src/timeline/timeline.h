@@ -8,6 +8,7 @@
 #include "base/note.h"
 #include "base/string_list.h"
 #include "os/clock.h"
+#include "timeline/work.h"
 
 /* Times are kept within this, so that sums and differences cannot overflow: about 73 years. */
 #define TIME_LIMIT (INT64_MAX / 4)
@@ -233,6 +234,8 @@ struct process {
     ARRAY(struct frame) frames; /* timeline_finish() derives them from spans, unless the importer gave some */
     ARRAY(struct tally) tallies;
     ARRAY(struct tally) pipelines; /* GPU time by pipeline: `time` is the submission's, and `track` an engine */
+    ARRAY(struct frame_work) work; /* between each two Presents, of any swap chain */
+    struct failures failures;
 };
 
 /* What a trace's times are counted by. Traces on one clock of one machine need no aligning. */

@@ -41,7 +41,7 @@ TYPES = {
     "queue": (32, "object", "Q", None),
     "call": (33, "end object fence value", "QQQQ", None),
     "tally": (34, "calls sampled sampled_ticks", "IIQ", None),
-    "list": (35, "end recording list draws dispatches barriers descriptors", "QQQIIII", None),
+    "list": (35, "end recording list draws dispatches barriers descriptors", "QQQIIII", "data"),
     "list_event": (36, "object metadata timestamp", "QII", "data"),
     "queue_event": (37, "object metadata timestamp", "QII", "data"),
     "submit": (38, "end queue first_execution", "QQQ", "recordings"),
@@ -52,6 +52,7 @@ TYPES = {
     "stretch": (43, "recording start end calls target_count use_count flags", "QIIIBBH", "data"),
     "slow_call": (44, "end", "Q", None),
     "quick_calls": (45, "start", "Q", "data"),
+    "failure": (46, "", "", None),
     "thread_wait": (64, "end woken_at waker timed_out", "QQII", None),
     "open_wait": (65, "start fence value waiter reserved", "QQQII", None),
     "cpu_sample": (66, "site caller", "II", None),
@@ -82,12 +83,24 @@ VULKAN = numbered("QueueSubmit QueueSubmit2 QueueBindSparse QueuePresentKHR Acqu
 USE = numbered("awaits signals executes unknown", 1)
 VULKAN_NUMBER = 1 << 62
 ORIGIN = numbered("unknown program windows linux driver vulkan_layer dxparity")
+FAILURE = numbered("pipeline resource close")
+COMMANDS = "copies", "clears", "rays", "builds", "meta", "indirect"
+LIST_WORK = struct.Struct("<32I")
 NO_TIMESTAMP = 0xffffffff
 
 
 def record(kind, ticks=0, arg=0, tid=1, **fields):
     """A field that is left out is written as zero. An unknown type is a number, with `data`."""
     return SimpleNamespace(type=kind, ticks=ticks, arg=arg, tid=tid, **fields)
+
+
+def list_work(sizes=(), shaders=(), flags=2, **commands):
+    """What follows a list's record."""
+    def top(keys):
+        return (sorted(set(keys), reverse=True) + [0] * 12)[:12]
+
+    return LIST_WORK.pack(flags, *(commands.get(name, 0) for name in COMMANDS), sum(shaders) % 2**32, *top(shaders),
+                          *top(width << 16 | height for width, height in sizes))
 
 
 def layout_of(kind):

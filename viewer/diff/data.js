@@ -13,7 +13,7 @@ import { TrackKind } from "../common/kinds.js";
  *     stands_out?: boolean}} Cause
  * @typedef {{path: string, choice: string, runs: unknown[]}} Choice
  * @typedef {{verdict: string, headline: string, summary: string, layers_text: string | null,
- *     sensors_text: string | null,
+ *     sensors_text: string | null, work: {text: string | null, coverage_text: string | null},
  *     method: string, method_text: string, measure: string, threshold: number, a: Choice,
  *     b: Choice, setup: {key: string, a: string | null, b: string | null, minor: boolean}[], frame_ms: Figure,
  *     busy_ms?: Figure, median_ms: Figure | null, p99_ms: Figure | null, hitches_per_1000: Figure | null,

@@ -16,7 +16,8 @@ function makeSetup(title, minor) {
 }
 
 function fillHeader() {
-    const { a, b, headline, summary } = comparison,
+    const { a, b, summary, work } = comparison,
+        headline = comparison.headline.slice(work.text ? work.text.length + 1 : 0),
         minor = makeSetup("", true),
         lead = headline.search(/[:.] /) + 1;
     document.title = `${b.path} against ${a.path} - dxparity ${facts.version}`;
@@ -32,12 +33,13 @@ function fillHeader() {
     );
     byId("verdict").append(make("b", "", headline.slice(0, lead)), headline.slice(lead));
     byId("verdict").after(
-        ...[summary.slice(headline.length), comparison.layers_text, comparison.sensors_text].flatMap(text =>
+        ...[summary.slice(comparison.headline.length), comparison.layers_text, comparison.sensors_text].flatMap(text =>
             text ? make("p", "qualifier", text) : [],
         ),
     );
-    byId("verdict").className = comparison.verdict;
-    byId("method").append(comparison.method_text);
+    if (work.text) byId("verdict").before(make("p", "other-work", work.text));
+    byId("verdict").className = work.text ? "" : comparison.verdict;
+    byId("method").append(comparison.method_text, " ", work.coverage_text ?? "");
     if (comparison.notes.length) {
         const count = comparison.notes.length,
             link = makeButton(`${count} note${count > 1 ? "s" : ""} on what limits this comparison`, () =>

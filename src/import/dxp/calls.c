@@ -206,6 +206,7 @@ static void read_present(struct dxp_reader *reader, const struct dxp_present *pr
     /* A Present that failed, or that would have had to wait and was told not to, shows no frame. */
     if (present->result < 0) {
         add_call(reader, span, SPAN_CALL, "Failed Present", present->end);
+        dxp_read_failed_present(reader, present->result);
         return;
     }
     uint32_t call = add_call(reader, span, SPAN_PRESENT, "Present", present->end);
@@ -233,7 +234,10 @@ bool dxp_read_direct3d(struct dxp_reader *reader, const struct dxp_walk *walk, u
         return true;
     case DXP_LIST:
         read_list(reader, &record->list, span);
+        dxp_read_list_work(reader, &record->list, walk->tail);
         return true;
+    case DXP_FAILURE:
+        return dxp_read_failure(reader, record->head.arg);
     case DXP_LIST_EVENT:
     case DXP_QUEUE_EVENT:
         return read_event(reader, &record->event, walk->tail, time);

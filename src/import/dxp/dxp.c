@@ -314,6 +314,7 @@ static bool read_twice(struct dxp_reader *reader)
     dxp_add_open_waits(reader);
     dxp_prepare_vulkan(reader);
     dxp_play_queues(reader);
+    dxp_count_work(reader, walk.lost);
     dxp_finish_vulkan(reader);
     dxp_note_stuck_queues(reader);
     dxp_cut_at_ring_start(reader);
@@ -341,6 +342,7 @@ static bool read_recording(struct import *import)
     }
     array_free(&reader.queues);
     array_free(&reader.lists);
+    intern_free(&reader.list_works);
     array_free(&reader.events);
     array_free(&reader.timestamps);
     array_free(&reader.sightings);

@@ -23,6 +23,8 @@ struct list_recording {
     uint32_t first_event, last_event;
     uint32_t span; /* its SPAN_RECORD */
     uint64_t list;
+    uint32_t draws, dispatches;
+    uint32_t work; /* its dxp_list_work in `list_works`, or 0 */
     bool has_run, is_out_of_order;
 };
 
@@ -125,6 +127,7 @@ struct dxp_reader {
     ARRAY(struct dxp_memory) memory;
     ARRAY(struct dxp_open_wait) open_waits; /* the latest of each thread */
     struct map open_wait_ids;               /* thread -> in `open_waits`, from 1 */
+    struct intern list_works;
     struct inference inference;
     struct etw_changes etw;
     struct vulkan_reader vulkan;
@@ -196,6 +199,12 @@ void dxp_finish_samples(struct dxp_reader *reader);
 /* tallies.c. False for a kind that is unknown. */
 bool dxp_read_tally(struct dxp_reader *reader, const struct dxp_tally *tally, uint32_t thread, int64_t time);
 void dxp_estimate_tallies(struct dxp_reader *reader);
+
+/* frame_work.c. The second is false for a kind that is unknown. The last comes after the queues are played. */
+void dxp_read_list_work(struct dxp_reader *reader, const struct dxp_list *record, struct cursor tail);
+bool dxp_read_failure(struct dxp_reader *reader, uint32_t kind);
+void dxp_read_failed_present(struct dxp_reader *reader, int32_t result);
+void dxp_count_work(struct dxp_reader *reader, uint64_t lost);
 
 /* waits.c. False if the record is no wait between threads. */
 bool dxp_read_wait(struct dxp_reader *reader, const union dxp_record *record, uint32_t thread, int64_t time);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "render/diff/sentences.h"
+#include "render/diff/work.h"
 #include "render/note.h"
 #include "render/sentences.h"
 
@@ -253,6 +254,7 @@ void diff_json_write(struct json *json, const char *key, const struct comparison
 
     json_open_object(json, key);
     put_verdict(&writer);
+    work_write_json(json, comparison);
     put_side(&writer, "a", &comparison->sides[0]);
     put_side(&writer, "b", &comparison->sides[1]);
     put_setup(&writer);

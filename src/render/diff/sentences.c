@@ -1,6 +1,7 @@
 #include "render/diff/sentences.h"
 
 #include "base/text.h"
+#include "render/diff/work.h"
 #include "render/note.h"
 #include "render/sentences.h"
 
@@ -78,6 +79,8 @@ void comparison_describe_headline(const struct comparison *comparison, struct bu
     const struct figure *time = &comparison->measured;
     const struct estimate *percent = &comparison->percent;
 
+    work_describe_difference(comparison, out);
+    buffer_add_text(out, comparison->work_warnings ? " " : "");
     if (comparison->is_unsound) {
         buffer_add_text(out, "Unclear: these runs cannot be compared.");
         return;
@@ -88,7 +91,8 @@ void comparison_describe_headline(const struct comparison *comparison, struct bu
         describe_main_row(comparison, out);
         buffer_add_text(out, " A");
     } else {
-        buffer_add_text(out, comparison->verdict == OUTCOME_SAME ? "A and B are the same: a" : "Unclear: a");
+        const char *same = comparison->work_warnings ? "The times are the same: a" : "A and B are the same: a";
+        buffer_add_text(out, comparison->verdict == OUTCOME_SAME ? same : "Unclear: a");
     }
     buffer_format(out, " %s %.2f ms against A's %.2f, which is %+.1f%% (95%% interval: %+.1f%% to %+.1f%%).",
                   comparison->measure == MEASURE_BUSY ? "frame's busy time is" : "frame takes",
@@ -145,7 +149,11 @@ void comparison_describe_verdict(const struct comparison *comparison, enum path_
             describe_clear_rows(comparison, out);
         describe_notes(&comparison->changes, paths, out);
     }
-    describe_notes(&comparison->warnings, paths, out);
+    struct notes others = {0};
+    for (size_t i = comparison->work_warnings; i < comparison->warnings.count; i++)
+        notes_add(&others, &comparison->warnings.items[i]);
+    describe_notes(&others, paths, out);
+    notes_free(&others);
     if (comparison->more_runs >= RUN_LIMIT)
         buffer_add_text(out, " More runs would hardly settle it: quieten the machine, or raise --threshold.");
     else if (comparison->more_runs)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "render/diff/sentences.h"
+#include "render/diff/work.h"
 #include "render/document.h"
 #include "render/note.h"
 #include "render/sentences.h"
@@ -269,6 +270,7 @@ void diff_text_write(FILE *out, const struct comparison *comparison, unsigned fl
     write_sentences(&writer, comparison_describe_sensors);
     write_setup(&writer);
     write_sentences(&writer, comparison_describe_method);
+    write_sentences(&writer, work_describe_coverage);
     write_figures(&writer);
     write_causes(&writer);
     write_functions(&writer);

@@ -53,8 +53,27 @@ static void *copied_texture(const D3D12_TEXTURE_COPY_LOCATION *to, const D3D12_T
     return place ? place->pResource : NULL;
 }
 
+static inline void count_command(struct list *list, unsigned work)
+{
+    uint32_t *commands = list->recording.work.commands;
+
+    if (work == DXP_WORK_BUFFER_COPY || work == DXP_WORK_TEXTURE_COPY || work == DXP_WORK_RESOLVE)
+        commands[DXP_COMMAND_COPY]++;
+    else if (work == DXP_WORK_CLEAR || work == DXP_WORK_UAV_CLEAR)
+        commands[DXP_COMMAND_CLEAR]++;
+    else if (work == DXP_WORK_RAYS)
+        commands[DXP_COMMAND_RAYS]++;
+    else if (work == DXP_WORK_ACCELERATION)
+        commands[DXP_COMMAND_BUILD]++;
+    else if (work == DXP_WORK_META_COMMAND)
+        commands[DXP_COMMAND_META]++;
+    else if (work == WORK_INDIRECT || work == DXP_WORK_GRAPH)
+        commands[DXP_COMMAND_INDIRECT]++;
+}
+
 static inline struct tally *count(struct list *list, enum dxp_tally_kind kind, unsigned work)
 {
+    count_command(list, work);
     if (kind == DXP_TALLY_BARRIER)
         stretches_add_barrier(&list->stretches);
     else if (work != WORK_NONE && !stretches_repeat(&list->stretches, work))
@@ -83,6 +102,7 @@ static inline struct tally *count(struct list *list, enum dxp_tally_kind kind, u
 
 static void note_work(struct list *list, unsigned work, void *resource)
 {
+    count_command(list, work);
     if (work != WORK_NONE)
         stretches_add_transfer(list, work, resource);
     list_note_work(list);
@@ -116,6 +136,7 @@ static struct list *enter_clear(void *self, D3D12_CPU_DESCRIPTOR_HANDLE view)
     struct list *list = list_enter(self);
 
     if (list) {
+        count_command(list, DXP_WORK_CLEAR);
         stretches_add_clear(list, view.ptr);
         list_note_work(list);
     }

@@ -77,8 +77,15 @@ static enum dxp_call_kind call_kind(enum product product)
                                          : DXP_CALL_CREATE_PIPELINE;
 }
 
-/* `desc` is that of a pipeline or a heap. */
-static HRESULT create(creator *next, enum product product, const void *desc, unsigned parameter_count, MANY_PARAMETERS)
+void failure_write(enum dxp_failure kind)
+{
+    struct dxp_head record = {DXP_FAILURE, .arg = kind, .ticks = recorder_ticks()};
+
+    recorder_write(&record, sizeof(record), NULL, 0);
+}
+
+/* `desc` is that of a pipeline or a heap. A library `may_miss`, and the game then creates the pipeline itself. */
+static HRESULT create(creator *next, enum product product, const void *desc, bool may_miss, unsigned parameter_count, MANY_PARAMETERS)
 {
     void *arguments[] = {MANY_ARGUMENTS}, **made = arguments[parameter_count];
     struct thread *thread = thread_enter();
@@ -87,6 +94,8 @@ static HRESULT create(creator *next, enum product product, const void *desc, uns
 
     if (!thread)
         return result;
+    if (FAILED(result) && made && !may_miss)
+        failure_write(product < PRODUCT_HEAP ? DXP_FAILURE_PIPELINE : DXP_FAILURE_RESOURCE);
     if (FAILED(result) || !made || !*made) {
         timing_end(&(struct timing){thread, record.head.ticks}, DXP_METHOD_FAILED_CREATION);
         return result;
@@ -101,16 +110,16 @@ static HRESULT create(creator *next, enum product product, const void *desc, uns
     return result;
 }
 
-#define DEFINE_CREATOR(desc, owner, method, product, parameter_count)                               \
+#define DEFINE_CREATOR(desc, may_miss, owner, method, product, parameter_count)                               \
     CHECK_PARAMETER_COUNT(ID3D12##owner##Vtbl, method, parameter_count);                            \
     HOOKED(ID3D12##owner##Vtbl, method, HRESULT, on_##method, MANY_PARAMETERS)                      \
     {                                                                                               \
-        return create(NEXT(on_##method), PRODUCT_##product, desc, parameter_count, MANY_ARGUMENTS); \
+        return create(NEXT(on_##method), PRODUCT_##product, desc, may_miss, parameter_count, MANY_ARGUMENTS); \
     }
 
 /* A library's methods take a name first. */
-#define DEFINE_DEVICE_CREATOR(...) DEFINE_CREATOR(a, __VA_ARGS__)
-#define DEFINE_LIBRARY_CREATOR(...) DEFINE_CREATOR(b, __VA_ARGS__)
+#define DEFINE_DEVICE_CREATOR(...) DEFINE_CREATOR(a, false, __VA_ARGS__)
+#define DEFINE_LIBRARY_CREATOR(...) DEFINE_CREATOR(b, true, __VA_ARGS__)
 
 #define ENTRY(owner, method, ...) {&on_##method##_hook, &IID_ID3D12##owner},
 

@@ -1,6 +1,7 @@
 #include "win/recorder/d3d12/list.h"
 
 #include "win/recorder/d3d12/commands.h"
+#include "win/recorder/d3d12/creation.h"
 #include "win/recorder/d3d12/pipeline.h"
 #include "win/recorder/d3d12/timed_calls.h"
 
@@ -55,6 +56,10 @@ static void use_pipeline(struct list *list, const void *address)
 
     if (list)
         stretches_set_pipeline(&list->stretches, address);
+    if (pipeline) {
+        list->recording.work.shader_sum += pipeline->key;
+        top_keys_add(&list->recording.work.shaders, pipeline->key);
+    }
     if (pipeline && !atomic_load_explicit(&pipeline->used, memory_order_relaxed) &&
         !atomic_exchange(&pipeline->used, true))
         note_new_pipeline(list, object_id(&pipeline->object));
@@ -79,6 +84,8 @@ static void begin_recording(struct list *list, const void *first_pipeline)
     list->recording = (struct list_recording){
         .session = session, .id = session ? recorder_new_object() : 0, .suspension = QUERY_NONE};
     stretches_begin(list);
+    if (recorder_times_passes())
+        list->recording.work.flags = DXP_LIST_DESCRIBED;
     use_pipeline(list, first_pipeline);
 }
 
@@ -87,7 +94,7 @@ static void write_recording(struct list *list, uint64_t start, uint64_t end)
     struct dxp_list record = {{DXP_LIST, .ticks = start}, end, list->recording.id, object_id(&list->object)};
 
     memcpy(record.calls, list->recording.calls, sizeof(record.calls));
-    recorder_write(&record.head, sizeof(record), NULL, 0);
+    recorder_write(&record.head, sizeof(record), &list->recording.work, sizeof(list->recording.work));
 }
 
 uint64_t list_submitted(struct list *list)
@@ -216,6 +223,17 @@ HOOKED(list_vtable, ClearState, void, clear_state, void *self, void *pipeline)
     list_leave(list);
 }
 
+static void add_bundle_work(struct list_recording *recording, const struct list_recording *bundle)
+{
+    for (unsigned kind = 0; kind < DXP_LIST_TALLIES; kind++)
+        recording->calls[kind] += bundle->calls[kind];
+    for (unsigned kind = 0; kind < DXP_COMMANDS; kind++)
+        recording->work.commands[kind] += bundle->work.commands[kind];
+    recording->work.flags |= bundle->work.flags & DXP_LIST_INCOMPLETE;
+    recording->work.shader_sum += bundle->work.shader_sum;
+    top_keys_add_all(&recording->work.shaders, &bundle->work.shaders);
+}
+
 /* vkd3d-proton plays a bundle through the list's own vtable. */
 HOOKED(list_vtable, ExecuteBundle, void, execute_bundle, void *self, void *address)
 {
@@ -225,8 +243,10 @@ HOOKED(list_vtable, ExecuteBundle, void, execute_bundle, void *self, void *addre
         NEXT(execute_bundle)(self, address);
         return;
     }
-    for (unsigned kind = 0; bundle && kind < DXP_LIST_TALLIES; kind++)
-        list->recording.calls[kind] += bundle->recording.calls[kind];
+    if (bundle)
+        add_bundle_work(&list->recording, &bundle->recording);
+    else
+        list->recording.work.flags |= DXP_LIST_INCOMPLETE;
     uint64_t pipeline = bundle ? __atomic_exchange_n(&bundle->recording.new_pipeline, 0, __ATOMIC_RELAXED) : 0;
     if (pipeline)
         note_new_pipeline(list, pipeline);
@@ -259,6 +279,7 @@ static void add_pass_target(struct list *list, struct target_handles *handles, D
                             bool clears)
 {
     handles->items[handles->count++] = view.ptr;
+    list->recording.work.commands[DXP_COMMAND_CLEAR] += clears;
     if (clears)
         stretches_add_clear(list, view.ptr);
 }
@@ -319,8 +340,11 @@ HOOKED(list_vtable, Close, HRESULT, close_list, void *self)
     struct timing timing = timing_begin();
     thread_flush(thread_get());
     stretches_close(list);
-    if (watch_look(&list->watch) && is_recorded(list))
-        watch_note_losses(&list->watch);
+    if (watch_look(&list->watch)) {
+        list->recording.work.flags |= DXP_LIST_INCOMPLETE;
+        if (is_recorded(list))
+            watch_note_losses(&list->watch);
+    }
     timing_lap(&timing, DXP_METHOD_OWN_LIST);
     HRESULT result = NEXT(close_list)(self);
     timing_lap(&timing, DXP_METHOD_CLOSE);
@@ -329,7 +353,9 @@ HOOKED(list_vtable, Close, HRESULT, close_list, void *self)
     list->recording.is_closed = true;
     for (unsigned kind = 0; kind < DXP_LIST_TALLIES; kind++)
         list->recording.calls[kind] += list->tallies[kind].calls;
-    if (SUCCEEDED(result) && is_recorded(list))
+    if (FAILED(result))
+        failure_write(DXP_FAILURE_CLOSE);
+    else if (is_recorded(list))
         write_recording(list, list->recording.start, end);
     write_tallies(list);
     timing_end(&timing, DXP_METHOD_OWN_RESET);
@@ -367,6 +393,7 @@ static bool has_lost_calls(struct list *list)
         watch_note_losses(&list->watch);
         write_tallies(list);
         memset(list->recording.calls, 0, sizeof(list->recording.calls));
+        list->recording.work.flags |= DXP_LIST_INCOMPLETE;
     }
     watch_restore(&list->watch);
     return is_lost;

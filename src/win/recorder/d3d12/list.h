@@ -33,6 +33,7 @@ struct list {
         uint32_t query_count;
         uint32_t suspension;              /* the query at the end of the suspended pass, or QUERY_NONE */
         uint32_t calls[DXP_LIST_TALLIES]; /* those of its bundles, and after Close its own too */
+        struct dxp_list_work work;
         uint64_t new_pipeline;            /* a bundle's, until a list executes it */
     } recording;
     struct stretches stretches; /* of that recording */

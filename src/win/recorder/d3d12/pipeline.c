@@ -170,6 +170,8 @@ struct object *pipeline_new(void *address, enum pipeline_form form, const void *
         read_stream(pipeline, desc);
     else
         read_state_object(pipeline, desc);
+    for (uint32_t i = 0; i < pipeline->shader_count; i++)
+        pipeline->key += (uint32_t)(pipeline->shaders[i].hash ^ pipeline->shaders[i].hash >> 32);
     return &pipeline->object;
 }
 

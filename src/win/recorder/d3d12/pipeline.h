@@ -16,6 +16,7 @@ struct pipeline {
     _Atomic uint32_t described; /* the session that has its shaders */
     enum dxp_work_kind work;    /* what ExecuteIndirect does with it */
     bool writes_depth;
+    uint32_t key; /* of all its shaders, in any order; 0 if they are not known */
     uint32_t shader_count;
     struct dxp_shader shaders[DXP_SHADER_LIMIT];
 };

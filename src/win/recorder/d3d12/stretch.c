@@ -211,12 +211,14 @@ void stretches_set_targets(struct list *list, const struct target_handles *handl
 {
     struct target_set *bound = &list->stretches.bound;
 
-    if (!list->stretches.is_watched || is_bundle(list))
+    if (!recorder_times_passes() || is_bundle(list))
         return;
     list->stretches.repeated = WORK_NONE;
     bound->count = 0;
     for (uint32_t i = 0; i < handles->count; i++)
         bound->count += views_find(handles->items[i], &bound->items[bound->count]);
+    for (uint32_t i = 0; i < bound->count; i++)
+        top_keys_add(&list->recording.work.targets, size_key(bound->items[i].width, bound->items[i].height));
 }
 
 /* `target` may be NULL. */
