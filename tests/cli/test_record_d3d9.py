@@ -11,6 +11,7 @@ import pytest
 from support import dxp
 from support.paths import STAGE
 from support.proxy import EXPORTED_NAME
+from support.tool import dxparity_json
 
 LIB = STAGE / "lib/dxparity"
 FRAMES = 12
@@ -43,6 +44,8 @@ def test_every_frame_is_whole(tmp_path, wine, lib):
     markers = recording.of("begin", "mark", "end", arg=dxp.SOURCE["d3dperf"])
     assert [getattr(item, "text", None) for item in markers] == ["Scene", "Triangle", None] * FRAMES
     assert sum(item.calls for item in recording.of("tally")) == FRAMES
+    result = dxparity_json("diff", tmp_path / "out.dxp", tmp_path / "out.dxp")
+    assert result["same_work"] and "dispatches" in result["work"]["not_compared"]
     assert {"api": "Direct3D 9", "runtime": "wined3d", "resolution": "320x240",
             "sync_interval": "0"}.items() <= recording.settings.items()
     assert "loaded in triangle9.exe as d3d9.dll" in (tmp_path / "dxparity.log").read_text()

@@ -1,7 +1,8 @@
 /* What Wine 8 lacks, for the tests of inferred passes on tests/win/mock_gpu.c. A shader's bytecode is its name.
  *
  *     commands.exe kinds  one list with each kind of work and each way to make a pipeline, run twice
- *     commands.exe odd    null and out-of-range arguments, and calls out of order */
+ *     commands.exe odd    null and out-of-range arguments, and calls out of order
+ *     commands.exe fails  on Wine's own runtime: a pipeline, a resource and a Close that fail */
 #include "lanes.h"
 
 #include "base/util.h"
@@ -156,12 +157,27 @@ static void record_odd(ID3D12GraphicsCommandList6 *list)
     CALL(DrawInstanced, 3, 0, 0, 0);
 }
 
+static bool calls_fail(ID3D12GraphicsCommandList *list)
+{
+    D3D12_COMPUTE_PIPELINE_STATE_DESC compute = {.CS = CODE("no shader")};
+    D3D12_HEAP_PROPERTIES heap = {D3D12_HEAP_TYPE_DEFAULT};
+    D3D12_RESOURCE_DESC desc = {D3D12_RESOURCE_DIMENSION_BUFFER, .Width = 1, .Height = 2};
+    void *made;
+
+    check(ID3D12GraphicsCommandList_Close(list));
+    return FAILED(ID3D12Device_CreateComputePipelineState(device, &compute, &IID_ID3D12PipelineState, &made)) &&
+           FAILED(ID3D12Device_CreateCommittedResource(device, &heap, 0, &desc, 0, NULL, &IID_ID3D12Resource, &made)) &&
+           FAILED(ID3D12GraphicsCommandList_Close(list));
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 2)
         return 2;
     device_open();
     struct lane lane = lane_open(D3D12_COMMAND_LIST_TYPE_DIRECT);
+    if (!strcmp(argv[1], "fails"))
+        return !calls_fail(lane.list);
     device7 = view_of(device, &IID_ID3D12Device7);
     (strcmp(argv[1], "odd") ? record_kinds : record_odd)(view_of(lane.list, &IID_ID3D12GraphicsCommandList6));
     check(ID3D12GraphicsCommandList_Close(lane.list));
