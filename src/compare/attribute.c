@@ -68,6 +68,39 @@ static void share_out_rest(const struct causes *causes, const struct replicate *
     }
 }
 
+/* A timed call keeps the time for which its thread had no core. */
+static bool is_interruptible(const struct causes *causes, uint32_t id)
+{
+    enum cause_kind kind = causes_get(causes, id)->kind;
+
+    return kind == CAUSE_WORKER ||
+           (cause_where(causes, id) == WHERE_CPU && kind != CAUSE_CALL && kind != CAUSE_MODULE_IN_CALL);
+}
+
+/* Where cores are scarce, code that runs longer also waits longer for one. That part of the wait is the code's. */
+static void charge_waits_for_core(const struct causes *causes, const struct replicate *replicate, double *effects)
+{
+    double waiting = effects[FIXED_PREEMPTED], sign = waiting > 0 ? 1 : -1, running = 0, change = 0, growth = 0;
+    const double *busier = replicate->means[waiting > 0];
+
+    for (uint32_t id = 1; waiting != 0 && id <= causes->all.count; id++) {
+        if (!is_interruptible(causes, id))
+            continue;
+        running += busier[slot_critical(id)];
+        change += sign * effects[id];
+        growth += fmax(sign * effects[id], 0);
+    }
+    if (running <= 0 || change <= 0)
+        return;
+
+    double charged = fmin(fmax(change * busier[slot_critical(FIXED_PREEMPTED)] / running, 0), sign * waiting);
+    for (uint32_t id = 1; id <= causes->all.count; id++) {
+        if (is_interruptible(causes, id))
+            effects[id] += sign * charged * fmax(sign * effects[id], 0) / growth;
+    }
+    effects[FIXED_PREEMPTED] -= sign * charged;
+}
+
 void attribute_difference(const struct causes *causes, const struct replicate *replicate, double *effects)
 {
     double *along_b = xcalloc(causes->all.count + 1, sizeof(*along_b)), sum_a = 0, sum_b = 0;
@@ -94,5 +127,6 @@ void attribute_difference(const struct causes *causes, const struct replicate *r
     for (uint32_t id = 1; id <= causes->all.count; id++)
         effects[id] += turn * (along_b[id] - effects[id]);
     share_out_rest(causes, replicate, difference - sum_a - turn * (sum_b - sum_a), effects);
+    charge_waits_for_core(causes, replicate, effects);
     free(along_b);
 }

@@ -195,7 +195,10 @@ static void list_function(struct row *row, struct function_change change)
 static void judge(const struct finder *finder, const struct place *place, struct row *row, double all_growth)
 {
     size_t more = row->effect.value > 0;
-    double whole = fmax(change_in(finder, row->cause, LEVEL_PATH, more), fabs(row->effect.value));
+
+    /* The effect may include a wait for a core, which no thread's or function's time has. */
+    double whole = fmax(change_in(finder, row->cause, LEVEL_PATH, more),
+                        fmin(fabs(row->effect.value), fabs(row->own.delta.value)));
     double growth = clear_growth(finder, place, more);
     double spin = is_sampled(place) ? change_in(finder, row->cause, LEVEL_SPIN, more) : 0;
     bool is_spinner = spin > SPIN_SHARE * whole && growth > MOST * all_growth;

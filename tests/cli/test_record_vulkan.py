@@ -99,9 +99,9 @@ def test_a_slow_command_is_the_drivers_sampled_function(tmp_path, wine, usual):
         pytest.skip("the kernel does not allow sampling")
     record(tmp_path / "slow.dxp", slow_in(wine, "vkCmdDraw", 4000))
     result = dxparity_json("diff", usual, tmp_path / "slow.dxp", "--warm-up", 4)
-    first = next(cause for cause in result["causes"] if cause["name"] != "Wait for a CPU core")
+    first = result["causes"][0]
     assert (first["layer"], first["module"], first["function"]) == ("driver", "libslow_driver.so", "slow_driver_spin")
-    assert first["delta_ms"] == pytest.approx(result["frame_ms"]["delta"] - result["layers_ms"]["system"], rel=0.2)
+    assert first["delta_ms"] == pytest.approx(result["frame_ms"]["delta"], rel=0.2)
 
 
 @pytest.mark.parametrize("options, variables", [(["--vulkan", "off"], {}), ([], {"DXPARITY_VULKAN": "OFF"})])

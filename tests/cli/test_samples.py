@@ -227,3 +227,15 @@ def test_a_function_is_text_in_every_output(tmp_path):
         text = dxparity(*command).stdout
         assert "<b>|`x`" in text and "\x1b" not in text
     assert "<b>|`x`" not in dxparity("diff", *paths, "--markdown").stdout
+
+
+def test_longer_code_on_a_busy_machine_is_charged_with_its_waits_for_a_core(diff):
+    busy = GAME.but(starved=1.5)
+    first = diff(busy, busy.plus(own=(SOLVE, 10)))["causes"][0]
+    assert place(first) == ("game", "physics.dll", "solve") and first["delta_ms"] == pytest.approx(25, rel=0.1)
+
+
+def test_a_busier_machine_is_the_systems(diff):
+    first = diff(GAME.but(starved=0.2), GAME.but(starved=2))["causes"][0]
+    assert (first["name"], first["layer"]) == ("Wait for a CPU core", "system")
+    assert first["delta_ms"] == pytest.approx(7.2, rel=0.1)

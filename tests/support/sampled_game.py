@@ -39,6 +39,7 @@ class SampledGame:
     barriers: int = 3  # that each list becomes in Vulkan
     has_layer: bool = False
     is_direct3d11: bool = False  # so only the layer records it
+    starved: float = 0  # how long it waits for a core, for each millisecond of `own`
     lists: int = 4
     frames: int = 150
     hz: int = 1000
@@ -122,6 +123,9 @@ class Player:
         for number in range(1, game.frames + 1):
             self.run(game.idler, self.now, tid=3)
             self.spend(game.own + game.hitch * (number == game.frames // 2))
+            if game.starved:
+                start, self.now = self.now, self.now + game.starved * sum(ms for _, ms in game.own)
+                scene.add("off_cpu", start, 1, end=scene.ticks(self.now))
             if game.marked:
                 scene.span("Simulate", *self.spend(game.marked))
             if game.worker:
