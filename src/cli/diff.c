@@ -54,7 +54,7 @@ struct job {
     struct diff diff;
     struct output output;
     enum diff_form form; /* of the output; FORM_TEXT if there is none */
-    double limit;   /* NAN without --fail-above */
+    double limit;        /* NAN without --fail-above */
     struct intern hidden_texts;
 };
 

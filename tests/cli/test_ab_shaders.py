@@ -13,7 +13,7 @@ from support.shaders import bytecode, container, fnv1
 from support.tool import dxparity, refusal
 
 SLOW = 8  # past the pipelines that a stretch itself holds
-SLOWED = "--b", f"SLOW_PIPELINE={SLOW}", "--max-runs", 3
+SLOWED = "--b", f"SLOW_PIPELINE={SLOW}", "--max-runs", 1, "--warm-ups", 0
 
 
 @pytest.fixture

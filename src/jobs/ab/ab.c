@@ -86,7 +86,7 @@ static bool measure_round(struct ab *ab, const char *name, char *const paths[SID
     if (diff_run(&diff, &options, &problem)) {
         ab->rounds.times[0][ab->rounds.count] = diff.comparison.measured.a.value;
         ab->rounds.times[1][ab->rounds.count++] = diff.comparison.measured.b.value;
-        ab->seems_unfit = diff.comparison.is_unsound || diff.comparison.same_work == TRISTATE_NO;
+        ab->seems_unfit = diff.comparison.is_unsound;
     } else if (diff.comparison.sides[1].runs.count) {
         ok = error_set(err, "%s", problem.text);
     } else {
@@ -155,16 +155,16 @@ static bool decide(struct ab *ab, bool *has_ended, struct error *err)
     bool is_at_limit = ab->rounds.count >= options->most_rounds;
     bool is_late = clock_now_ns() - ab->start_ns >= options->time_limit_ns;
     bool seems_unfit = (ab->seems_unfit || ab->diff_options.comparison.images_differ) && ab->rounds.count >= LEAST_ROUNDS;
+    bool seems_settled = rounds_settle(&ab->rounds, options->diff.comparison.threshold, options->limit);
 
-    if (!is_at_limit && !is_late && !seems_unfit &&
-        !rounds_settle(&ab->rounds, options->diff.comparison.threshold, options->limit))
+    if (!is_at_limit && !is_late && !seems_unfit && !seems_settled)
         return true;
     if (!compare_all(ab, err))
         return false;
 
     bool is_settled = isnan(options->limit) ? comparison->verdict != OUTCOME_UNCLEAR
                                             : comparison_gate(comparison, options->limit) != GATE_UNCLEAR;
-    bool is_unfit = comparison->is_unsound || comparison->same_work == TRISTATE_NO;
+    bool is_unfit = comparison->is_unsound || (comparison->same_work == TRISTATE_NO && seems_settled && !is_settled);
     if (is_settled || is_unfit)
         ab->end = is_unfit ? AB_UNFIT : AB_SETTLED;
     else

@@ -4,6 +4,7 @@
 #include "render/diff/images.h"
 #include "render/diff/ranking.h"
 #include "render/diff/sentences.h"
+#include "render/diff/work.h"
 #include "render/note.h"
 #include "render/pipelines.h"
 #include "render/sentences.h"
@@ -295,6 +296,7 @@ void diff_json_write(struct json *json, const char *key, const struct comparison
 
     json_open_object(json, key);
     put_verdict(&writer);
+    work_write_json(json, comparison);
     if (comparison->images)
         images_write_json(json, comparison->images);
     put_side(&writer, "a", &comparison->sides[0]);
