@@ -17,13 +17,17 @@
 #define SECONDS_LIMIT 1000000
 
 static const struct option side_options[SIDES] = {
-    {.name = "--a", .value = "SETTING", .repeats = true,
-     .help = "for side A: NAME=VALUE, wine=PATH, proton=FOLDER, dlls=FOLDER, driver=ICD.json or args=WORDS; may be repeated"},
+    {.name = "--a",
+     .value = "SETTING",
+     .repeats = true,
+     .help = "for side A: NAME=VALUE, wine=PATH, proton=FOLDER, dlls=FOLDER, driver=ICD.json or args=WORDS; may be "
+             "repeated"},
     {.name = "--b", .value = "SETTING", .help = "likewise for side B", .repeats = true},
 };
 static const struct option folder_option = {
     .name = "--output", .alias = "-o", .value = "FOLDER", .help = "for the runs, the page and the Markdown"};
-static const struct option max_runs_option = {.name = "--max-runs", .value = "N", .help = "the most runs a side (default: 20)"};
+static const struct option max_runs_option = {
+    .name = "--max-runs", .value = "N", .help = "the most runs a side (default: 20)"};
 static const struct option max_time_option = {
     .name = "--max-time", .value = "SECONDS", .help = "start no further round after this long (default: 3600)"};
 static const struct option warm_ups_option = {
@@ -32,11 +36,14 @@ static const struct option timeout_option = {
     .name = "--timeout", .value = "SECONDS", .help = "the time limit of each run (default: 600)"};
 static const struct option program_duration_option = {
     .name = "--duration", .value = "SECONDS", .help = "record a program for this long, and then end it"};
-static const struct option force_option = {
-    .name = "--force", .help = "replay a capture although the check or a run finds errors"};
+static const struct option force_option = {.name = "--force",
+                                           .help = "replay a capture although the check or a run finds errors"};
 static const struct option frames_option = {
-    .name = "--frames", .value = "LIST", .help = "of a capture, the frames whose images are compared, as 1,50-52 (default: 8 of them)"};
-static const struct option no_images_option = {.name = "--no-images", .help = "compare the images, but put none into the page"};
+    .name = "--frames",
+    .value = "LIST",
+    .help = "of a capture, the frames whose images are compared, as 1,50-52 (default: 8 of them)"};
+static const struct option no_images_option = {.name = "--no-images",
+                                               .help = "compare the images, but put none into the page"};
 static const struct option shaders_option = {
     .name = "--shaders", .value = "FOLDER", .help = "write the shaders that stand out there, out of the capture"};
 
@@ -71,8 +78,11 @@ static bool parse_recording(const struct arguments *given, struct ab_options *op
 
     array_add(&own.options, (struct given_option){&record_option, options->folder});
     ARRAY_EACH (option, &given->options)
-        array_add(&own.options, (struct given_option){option->option == &program_duration_option ? &duration_option : option->option, option->value});
-    bool ok = arguments_setup(&own, &options->recording, err) && (!duration || record_options_set(&parsed, "duration", duration, err));
+        array_add(&own.options,
+                  (struct given_option){option->option == &program_duration_option ? &duration_option : option->option,
+                                        option->value});
+    bool ok = arguments_setup(&own, &options->recording, err) &&
+              (!duration || record_options_set(&parsed, "duration", duration, err));
 
     options->duration_ns = parsed.duration_ns;
     options->recording.record = NULL;
@@ -119,8 +129,12 @@ static bool parse_subject(struct job *job, struct error *err)
     if (!replayer) {
         options->words = operands;
         options->chosen_exe = arguments_get(arguments, &exe_option);
-        return refuse_options(arguments, (const struct option *[]){&force_option, &frames_option, &tolerance_option, &no_images_option, &shaders_option, NULL}, "a capture", err) &&
-               (operands[0] || options->runner.steam_id || error_set(err, "ab needs a capture, a program after --, or --steam APPID"));
+        return refuse_options(arguments,
+                              (const struct option *[]){&force_option, &frames_option, &tolerance_option,
+                                                        &no_images_option, &shaders_option, NULL},
+                              "a capture", err) &&
+               (operands[0] || options->runner.steam_id ||
+                error_set(err, "ab needs a capture, a program after --, or --steam APPID"));
     }
     if (!operands[0])
         return error_set(err, "--replayer needs a capture");
@@ -139,9 +153,11 @@ static bool parse_subject(struct job *job, struct error *err)
     options->hides_images = arguments_get(arguments, &no_images_option);
     options->shaders = arguments_get(arguments, &shaders_option);
     return refuse_options(arguments,
-                          (const struct option *[]){&delay_option, &program_duration_option, &exe_option, &chain_option, &anti_cheat_option, NULL},
+                          (const struct option *[]){&delay_option, &program_duration_option, &exe_option, &chain_option,
+                                                    &anti_cheat_option, NULL},
                           "a program", err) &&
-           arguments_tolerance(arguments, &options->replay.tolerance_percent, err) && capture_scan(&job->capture, operands[0], err);
+           arguments_tolerance(arguments, &options->replay.tolerance_percent, err) &&
+           capture_scan(&job->capture, operands[0], err);
 }
 
 static bool parse_options(struct job *job, struct error *err)
@@ -197,7 +213,9 @@ static int conclude(struct job *job, struct error *err)
     if (!save(job, "diff.html", FORM_PAGE, err) || !save(job, "diff.md", FORM_MARKDOWN, err) ||
         !save(job, "diff.json", FORM_JSON, err))
         return STATUS_UNABLE;
-    if ((job->options.shaders && !ab_write_shaders(&ab->diff.comparison, job->capture.path, job->options.shaders, err)) || !ab_finish(ab, err))
+    if ((job->options.shaders &&
+         !ab_write_shaders(&ab->diff.comparison, job->capture.path, job->options.shaders, err)) ||
+        !ab_finish(ab, err))
         return STATUS_UNABLE;
     console_warn("that took %.1f s, %.1f s of them in the runs", (double)(clock_now_ns() - ab->start_ns) / NS_PER_S,
                  (double)running_ns / NS_PER_S);
@@ -226,14 +244,42 @@ const struct command ab_command = {
     .name = "ab",
     .usage = "[--a SETTING]... [--b SETTING]... -o FOLDER [OPTIONS] (CAPTURE --replayer EXE | -- PROGRAM [ARGUMENTS])",
     .summary = "Run two set-ups in turns until it is clear whether B is slower, and say why.",
-    .options = (const struct option *const[]){&side_options[0], &side_options[1], &folder_option, &json_option,
-                                              &markdown_option, &all_option, &threshold_option, &fail_option,
-                                              &max_runs_option, &max_time_option, &warm_ups_option, &timeout_option,
-                                              &replayer_option, &force_option, &frames_option, &tolerance_option, &no_images_option, &shaders_option, &runner_option, &steam_option, &exe_option,
-                                              &chain_option, &anti_cheat_option, &delay_option, &program_duration_option,
-                                              &gpu_times_option, &etw_option, &vulkan_option, &sample_option,
-                                              &phases_option, &method_option, &measure_option, &warm_up_option,
-                                              &from_option, &to_option, NULL},
+    .options = (const struct option *const[]){&side_options[0],
+                                              &side_options[1],
+                                              &folder_option,
+                                              &json_option,
+                                              &markdown_option,
+                                              &all_option,
+                                              &threshold_option,
+                                              &fail_option,
+                                              &max_runs_option,
+                                              &max_time_option,
+                                              &warm_ups_option,
+                                              &timeout_option,
+                                              &replayer_option,
+                                              &force_option,
+                                              &frames_option,
+                                              &tolerance_option,
+                                              &no_images_option,
+                                              &shaders_option,
+                                              &runner_option,
+                                              &steam_option,
+                                              &exe_option,
+                                              &chain_option,
+                                              &anti_cheat_option,
+                                              &delay_option,
+                                              &program_duration_option,
+                                              &gpu_times_option,
+                                              &etw_option,
+                                              &vulkan_option,
+                                              &sample_option,
+                                              &phases_option,
+                                              &method_option,
+                                              &measure_option,
+                                              &warm_up_option,
+                                              &from_option,
+                                              &to_option,
+                                              NULL},
     .most_operands = SIZE_MAX,
     .run = run,
 };

@@ -64,7 +64,8 @@ bool arguments_tolerance(const struct arguments *arguments, double *percent, str
 {
     *percent = 0.1;
     if (!arguments_percent(arguments, &tolerance_option, percent, err) || *percent > 100)
-        return error_set(err, "--tolerance takes a percentage from 0 to 100, not %s", arguments_get(arguments, &tolerance_option));
+        return error_set(err, "--tolerance takes a percentage from 0 to 100, not %s",
+                         arguments_get(arguments, &tolerance_option));
     return true;
 }
 

@@ -137,7 +137,8 @@ typedef ARRAY(struct grouped_pipeline) grouped_pipelines;
 
 /* pipelines.c. `groups` has a number for each pass's cause, or 0 to leave it out. */
 grouped_pipelines pipelines_gather(const struct comparer *comparer, const uint32_t *groups);
-void pipelines_add(struct pipeline_list *list, const struct comparer *comparer, const struct grouped_pipeline *pipeline);
+void pipelines_add(struct pipeline_list *list, const struct comparer *comparer,
+                   const struct grouped_pipeline *pipeline);
 void pipelines_sort(struct pipeline_list *list, bool is_faster);
 void pipelines_free(struct pipeline_list *list);
 void pipelines_free_grouped(grouped_pipelines *pipelines);

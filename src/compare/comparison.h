@@ -80,7 +80,7 @@ struct pipeline_list {
 
 /* The pipelines of the pass that stands out. It borrows nothing, so that another comparison can take it over. */
 struct pipeline_ranking {
-    char *pass; /* its name; NULL if there is no ranking */
+    char *pass;                     /* its name; NULL if there is no ranking */
     struct pipeline_list pipelines; /* those that changed most in the pass's direction first */
     struct string_list shaders;     /* "ps HASH". Empty if no pipeline stands out */
     bool is_shared;                 /* several pipelines stand out, and these are what only they have in common */

@@ -24,9 +24,9 @@ struct compared_image {
     uint32_t frame;
     enum image_outcome outcome;
     uint32_t width, height, b_width, b_height;
-    double percent;       /* of the pixels differ */
-    double again_percent; /* likewise between two replays of A; NAN if it was not replayed again */
-    struct pixel_box box; /* around those; empty for images of two sizes */
+    double percent;                        /* of the pixels differ */
+    double again_percent;                  /* likewise between two replays of A; NAN if it was not replayed again */
+    struct pixel_box box;                  /* around those; empty for images of two sizes */
     struct buffer pictures[PICTURE_KINDS]; /* small PNG files, or empty */
 };
 

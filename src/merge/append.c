@@ -242,10 +242,10 @@ static void add_pipelines(struct merger *merger, size_t index, uint32_t id)
         array_add(&to->pass_uses, (struct pass_use){before + use->pass, ids->strings[use->pipeline]});
     ARRAY_EACH (tally, &from->pipelines) {
         if (!is_told_better(merger, index, (struct subject){TOPIC_PIPELINES, ids->processes[id]}, tally->time))
-            array_add(&to->pipelines, (struct tally){tally->time, tally->spent,
-                                                     add_track(merger->merged, ids, tally->track),
-                                                     ids->strings[tally->name], tally->calls,
-                                                     .pass = tally->pass ? before + tally->pass : 0});
+            array_add(&to->pipelines,
+                      (struct tally){tally->time, tally->spent, add_track(merger->merged, ids, tally->track),
+                                     ids->strings[tally->name], tally->calls,
+                                     .pass = tally->pass ? before + tally->pass : 0});
     }
 }
 

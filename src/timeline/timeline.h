@@ -219,7 +219,7 @@ struct tally {
 
 /* All instances of a pass that lie within the same passes. */
 struct pass_path {
-    uint32_t parent; /* an earlier one, from 1; or 0 */
+    uint32_t parent;    /* an earlier one, from 1; or 0 */
     uint32_t name, key; /* a span's `name` and `object` */
     uint32_t track;
 };

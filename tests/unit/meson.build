@@ -20,6 +20,7 @@ executable('writer_stress', 'writer_stress.c', dependencies: [record_dep, depend
 executable('simulate_rounds', 'simulate_rounds.c', dependencies: [compare_dep])
 executable('list_spans', 'list_spans.c', dependencies: [jobs_dep])
 executable('list_samples', 'list_samples.c', dependencies: [jobs_dep])
+executable('list_shaders', 'list_shaders.c', dependencies: [capture_dep])
 shared_module('stand_in_tracefs', 'stand_in_tracefs.c', name_prefix: '', dependencies: dependency('dl'))
 executable('drive_sampler', 'drive_sampler.c', dependencies: [launch_dep])
 executable('list_functions', 'list_functions.c', dependencies: [system_dep])

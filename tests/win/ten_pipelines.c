@@ -1,8 +1,8 @@
 /* One pass of many pipelines, for the tests that look for the slow one. It takes no arguments, so that it can stand in
  * for a replayer too, and reads the variables FRAMES, PIPELINES, MARKED, SLOW_PIPELINE and SHADER_FOLDER.
  *
- * The pipelines share a vertex shader. The slow one, numbered from 0, draws more pixels: no shader and no count of calls
- * changes. Each pixel shader is saved in the folder as NUMBER.dxbc. */
+ * The pipelines share a vertex shader. The slow one, numbered from 0, draws more pixels: no shader and no count of
+ * calls changes. Each pixel shader is saved in the folder as NUMBER.dxbc. */
 #include "lanes.h"
 
 #include <d3dcompiler.h>
@@ -53,8 +53,8 @@ static void create_pipeline(int number)
         .RTVFormats = {FORMAT},
         .SampleDesc.Count = 1};
 
-    check(ID3D12Device_CreateGraphicsPipelineState(device, &desc, &IID_ID3D12PipelineState,
-                                                   (void **)&pipelines[number]));
+    check(
+        ID3D12Device_CreateGraphicsPipelineState(device, &desc, &IID_ID3D12PipelineState, (void **)&pipelines[number]));
     if (!getenv("SHADER_FOLDER"))
         return;
     snprintf(text, sizeof(text), "%s/%d.dxbc", getenv("SHADER_FOLDER"), number);
@@ -75,7 +75,11 @@ static ID3D12Resource *resource_new(D3D12_HEAP_TYPE heap, D3D12_RESOURCE_DESC de
 static void create_resources(void)
 {
     static const float corners[3][4] = {{-1, -1, 0, 1}, {3, -1, 0, 1}, {-1, 3, 0, 1}};
-    const D3D12_RESOURCE_DESC target = {D3D12_RESOURCE_DIMENSION_TEXTURE2D, 0, SIZE, SIZE, .Format = FORMAT,
+    const D3D12_RESOURCE_DESC target = {D3D12_RESOURCE_DIMENSION_TEXTURE2D,
+                                        0,
+                                        SIZE,
+                                        SIZE,
+                                        .Format = FORMAT,
                                         .Flags = D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET};
     const D3D12_RESOURCE_DESC buffer = {D3D12_RESOURCE_DIMENSION_BUFFER, 0, TRIANGLES * sizeof(corners), 1,
                                         .Layout = D3D12_TEXTURE_LAYOUT_ROW_MAJOR};

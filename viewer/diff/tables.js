@@ -48,9 +48,12 @@ function fillHeader() {
         byId("method").append(" ", Object.assign(link, { className: "link" }));
     }
     byId("findings").append(
-        ...[comparison.ranking?.text, comparison.common_text, comparison.memory_pressure, comparison.commands_text].flatMap(text =>
-            text ? make("p", "", text) : [],
-        ),
+        ...[
+            comparison.ranking?.text,
+            comparison.common_text,
+            comparison.memory_pressure,
+            comparison.commands_text,
+        ].flatMap(text => (text ? make("p", "", text) : [])),
     );
 }
 

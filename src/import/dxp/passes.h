@@ -52,9 +52,9 @@ struct pass_joiner {
     /* Clears and buffer copies since `open`, whose pass depends on what follows. */
     ARRAY(struct inferred_pass) undecided;
 
-    pass_parts parts, further;          /* of `open`, and of the pass that the next stretch goes to */
+    pass_parts parts, further;         /* of `open`, and of the pass that the next stretch goes to */
     uint32_t marked_span, marked_path; /* the latest marked pass that had work */
-    bool has_further; /* the part that was added last only listed pipelines */
+    bool has_further;                  /* the part that was added last only listed pipelines */
 };
 
 struct frame_end {

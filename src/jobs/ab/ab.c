@@ -154,7 +154,8 @@ static bool decide(struct ab *ab, bool *has_ended, struct error *err)
     const struct comparison *comparison = &ab->diff.comparison;
     bool is_at_limit = ab->rounds.count >= options->most_rounds;
     bool is_late = clock_now_ns() - ab->start_ns >= options->time_limit_ns;
-    bool seems_unfit = (ab->seems_unfit || ab->diff_options.comparison.images_differ) && ab->rounds.count >= LEAST_ROUNDS;
+    bool seems_unfit =
+        (ab->seems_unfit || ab->diff_options.comparison.images_differ) && ab->rounds.count >= LEAST_ROUNDS;
     bool seems_settled = rounds_settle(&ab->rounds, options->diff.comparison.threshold, options->limit);
 
     if (!is_at_limit && !is_late && !seems_unfit && !seems_settled)

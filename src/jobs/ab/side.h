@@ -25,12 +25,14 @@ struct ab_side {
 };
 
 /* These three are false only if the job could not be done. A side that fails sets `has_given_up`.
- * `side` must stay where it is, and is for ab_side_stop() and ab_side_free() whatever the result. Its settings gain the caches. */
-bool ab_side_open(struct ab_side *side, size_t index, struct ab_options *options, const char *folder, struct error *err);
+ * `side` must stay where it is, and is for ab_side_stop() and ab_side_free() whatever the result. Its settings gain the
+ * caches. */
+bool ab_side_open(struct ab_side *side, size_t index, struct ab_options *options, const char *folder,
+                  struct error *err);
 bool ab_side_warm_up(struct ab_side *side, struct error *err);
 
-/* The file appears at `path`, unless that is NULL, only if the run was sound. `recording` is the side's own or a copy of it, and lasts as long
- * as the side. A program that fails is tried once more. */
+/* The file appears at `path`, unless that is NULL, only if the run was sound. `recording` is the side's own or a copy
+ * of it, and lasts as long as the side. A program that fails is tried once more. */
 bool ab_side_record(struct ab_side *side, const struct setup_request *recording, const char *name, const char *path,
                     struct error *err);
 

@@ -111,7 +111,8 @@ static void keep_desktop(struct replay_session *session)
 }
 
 /* Runs the replayer, and reads its logs. Sets `has_ended` if it did not reach its end. */
-static bool run_once(struct replay_session *session, const char *name, const char *const *extra, struct diagnosis *found)
+static bool run_once(struct replay_session *session, const char *name, const char *const *extra,
+                     struct diagnosis *found)
 {
     const struct replay_options *options = session->options;
     struct replay *replay = session->replay;
@@ -200,13 +201,15 @@ bool replay_take_screenshots(struct replay_session *session, const screenshot_li
 
     session->err = err;
     session->stage.wants_warnings = true;
-    bool ok = replay_stage_add_proxy(&session->stage, NULL, err) && run_unrecorded(session, name, shots, folder, &found);
+    bool ok =
+        replay_stage_add_proxy(&session->stage, NULL, err) && run_unrecorded(session, name, shots, folder, &found);
 
     *failure = session->has_ended ? "the replayer failed while it took screenshots" : NULL;
     if (!*failure && (found.findings[SYMPTOM_NO_SCREENSHOT].count || !screenshots_are_in(shots, folder)))
         *failure = "the replayer did not write the screenshots that it was asked for";
     for (size_t i = 0; ok && !*failure && i < shots->count; i++) {
-        char *from = screenshot_path(folder, shots->items[i].number), *to = screenshot_path(kept, shots->items[i].number);
+        char *from = screenshot_path(folder, shots->items[i].number),
+             *to = screenshot_path(kept, shots->items[i].number);
         ok = file_copy(from, to, err);
         free(to);
         free(from);
@@ -278,7 +281,8 @@ static bool keep_recording(struct replay_session *session, const char *record, s
     return ok && file_remove(session->stage.recording, session->err);
 }
 
-bool replay_record(struct replay_session *session, const struct setup_request *recording, const char *name, struct error *err)
+bool replay_record(struct replay_session *session, const struct setup_request *recording, const char *name,
+                   struct error *err)
 {
     struct diagnosis found = {0};
 
@@ -286,7 +290,8 @@ bool replay_record(struct replay_session *session, const struct setup_request *r
     session->stage.wants_warnings = !session->stage.request && !session->replay->finished_warm_ups;
     session->err = err;
     bool ok = (session->stage.request == recording || replay_stage_add_proxy(&session->stage, recording, err)) &&
-              run_once(session, name, NULL, &found) && (session->has_ended || keep_recording(session, recording->record, &found));
+              run_once(session, name, NULL, &found) &&
+              (session->has_ended || keep_recording(session, recording->record, &found));
 
     conclude_run(session, name, &found);
     return ok;
@@ -306,8 +311,7 @@ bool replay_keep_log(struct replay_session *session, struct error *err)
         free(first);
         free(stem);
     }
-    return !replay->log_path ||
-           output_save(replay->log_path, buffer_text(&session->log), session->log.count, err);
+    return !replay->log_path || output_save(replay->log_path, buffer_text(&session->log), session->log.count, err);
 }
 
 bool replay_may_go_on(const struct replay_session *session)
@@ -374,7 +378,8 @@ bool replay_run(struct replay *replay, const struct capture *capture, const stru
                 struct error *err)
 {
     struct replay_session *session;
-    bool ok = replay_open(&session, replay, capture, options, err) && (!replay_may_go_on(session) || run_all(session, err));
+    bool ok =
+        replay_open(&session, replay, capture, options, err) && (!replay_may_go_on(session) || run_all(session, err));
 
     replay_close(session);
     return ok;

@@ -12,7 +12,7 @@ struct replay_options {
     const char *replayer;
     const char *const *arguments; /* for the replayer. Ends with NULL */
     struct runner_choice runner;
-    const char *exe_name; /* NULL for the capture's */
+    const char *exe_name;            /* NULL for the capture's */
     const char *const *runtime_dlls; /* from runtime_dlls_find(), or NULL */
     bool has_adapter;
     uint32_t adapter;

@@ -30,7 +30,9 @@ static char *describe(const struct image_check *check)
     else
         buffer_add_text(&text, "Cannot tell whether the images match.");
     if (unsteady)
-        buffer_format(&text, " In %zu of %zu, B differs, but the capture does not replay the same way twice on A either.", unsteady, all);
+        buffer_format(&text,
+                      " In %zu of %zu, B differs, but the capture does not replay the same way twice on A either.",
+                      unsteady, all);
     return buffer_text(&text);
 }
 
