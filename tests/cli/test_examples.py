@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from support.paths import STAGE
+from support.tool import has_ended_well
 
 SCENES = "cpu-bound gpu-bound queue-wait thread-wait present-block compile poll".split()
 
@@ -13,7 +14,7 @@ SCENES = "cpu-bound gpu-bound queue-wait thread-wait present-block compile poll"
 def run(wine, program, *options, status=0):
     done = subprocess.run(["wine", STAGE / "lib/dxparity/examples" / program, *options], env=wine, text=True,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=120, check=False)
-    assert done.returncode == status, done.stdout
+    assert has_ended_well(done.returncode, status), done.stdout
     return done.stdout
 
 

@@ -11,7 +11,7 @@ import pytest
 from support import dxp
 from support.paths import STAGE
 from support.proxy import EXPORTED_NAME
-from support.tool import dxparity_json
+from support.tool import dxparity_json, has_ended_well
 
 LIB = STAGE / "lib/dxparity"
 FRAMES = 12
@@ -22,8 +22,10 @@ def run_triangle(folder, wine, *options, lib=LIB, **settings):
         shutil.copy(lib / name, folder)
     variables = {f"DXPARITY_{key.upper()}": value for key, value in settings.items()}
     variables["WINEDLLOVERRIDES"] = wine["WINEDLLOVERRIDES"] + ";d3d9=n,b"
-    return subprocess.run(["wine", folder / "triangle9.exe", "--frames", str(FRAMES), *options], env=wine | variables,
-                          stdout=subprocess.PIPE, text=True, timeout=120, check=True).stdout
+    done = subprocess.run(["wine", folder / "triangle9.exe", "--frames", str(FRAMES), *options], env=wine | variables,
+                          stdout=subprocess.PIPE, text=True, timeout=120, check=False)
+    assert has_ended_well(done.returncode)
+    return done.stdout
 
 
 def record(folder, wine, *options, **settings):

@@ -8,6 +8,7 @@ import pytest
 
 from support import dxp
 from support.proxy import PROGRAMS, PROXY, Game
+from support.tool import has_ended_well
 
 MOCK = "api-ms-win-eventing-mock-l1-1-0.dll"
 TRAITS = b"\7\0Game\0"
@@ -26,7 +27,7 @@ class Program(Game):
         words = [word for step in steps.split() for word in (step + "=0").split("=")[:2]]
         done = subprocess.run(["wine", self.folder / exe, *words], capture_output=True, text=True, timeout=180,
                               env=self.environment | {"DXPARITY_RECORD": record} | variables)
-        assert done.returncode == 0, done.stderr + self.log()
+        assert has_ended_well(done.returncode), done.stderr + self.log()
         return done.stdout.splitlines()
 
     def recording(self):

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from support import dxp
 from support.paths import STAGE
 from support.proxy import PROGRAMS, Game
+from support.tool import has_ended_well
 
 
 def stage(folder, wine, program, mock=False):
@@ -25,7 +26,7 @@ def play(folder, wine, program, *arguments, mock=False, **variables):
     environment = stage(folder, wine, program, mock) | variables
     done = subprocess.run(["wine", folder / "game.exe", *arguments], capture_output=True, text=True, timeout=120,
                           check=False, env=environment)
-    assert done.returncode == 0, done.stderr
+    assert has_ended_well(done.returncode), done.stderr
     return done.stdout, dxp.read(folder / "run.dxp") if (folder / "run.dxp").exists() else None
 
 
@@ -41,7 +42,7 @@ def following(folder, environment, *arguments):
         try:
             yield step
             process.communicate(timeout=120)
-            assert process.returncode == 0
+            assert has_ended_well(process.returncode)
         finally:
             process.kill()
 

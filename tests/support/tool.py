@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import re
+import signal
 import subprocess
 
 from support.paths import DXPARITY
@@ -31,6 +32,11 @@ def refusal(*arguments, **options):
     done = dxparity(*arguments, status=2, **options)
     assert done.stdout == ""
     return done.stderr
+
+
+def has_ended_well(status, expected=0):
+    """wineserver kills a program that has finished, if its libraries take over a second to unload."""
+    return status in (expected, -signal.SIGKILL)
 
 
 def wine_version(wine):

@@ -348,6 +348,7 @@ static bool read_recording(struct import *import)
     array_free(&reader.sightings);
     array_free(&reader.samples);
     array_free(&reader.memory);
+    array_free(&reader.off_cpu);
     array_free(&reader.open_waits);
     map_free(&reader.open_wait_ids);
     array_free(&reader.signals);

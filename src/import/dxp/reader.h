@@ -80,6 +80,12 @@ struct tally_samples {
     double ns;
 };
 
+struct off_cpu {
+    struct interval time;
+    uint32_t thread;
+    bool is_ready;
+};
+
 /* The texts are the timeline's. */
 struct dxp_setting {
     const char *key, *value;
@@ -125,6 +131,7 @@ struct dxp_reader {
     ARRAY(struct fence_sighting) sightings;
     ARRAY(struct tally_samples) samples; /* one for each of the process's `tallies` */
     ARRAY(struct dxp_memory) memory;
+    ARRAY(struct off_cpu) off_cpu;
     ARRAY(struct dxp_open_wait) open_waits; /* the latest of each thread */
     struct map open_wait_ids;               /* thread -> in `open_waits`, from 1 */
     struct intern list_works;

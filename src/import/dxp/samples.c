@@ -34,17 +34,49 @@ bool dxp_read_sample(struct dxp_reader *reader, const union dxp_record *record, 
         if (sample.site)
             timeline_add_cpu_sample(timeline, thread, sample);
     } else if (record->head.type == DXP_OFF_CPU) {
-        timeline_add_span(timeline,
-                          (struct span){.start = time,
-                                        .end = dxp_time(reader, record->off_cpu.end),
-                                        .track = thread,
-                                        .name = timeline_intern(timeline, record->head.arg ? "Ready" : "Blocked"),
-                                        .kind = SPAN_OFF_CPU,
-                                        .flags = record->head.arg ? SPAN_PREEMPTED : 0});
+        array_add(&reader->off_cpu,
+                  (struct off_cpu){{time, dxp_time(reader, record->off_cpu.end)}, thread, record->head.arg});
+        timeline->samples++;
     } else {
         return false;
     }
     return true;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct off_cpu *a = left, *b = right;
+    return a->thread != b->thread ? compare_u64(a->thread, b->thread) : compare_i64(a->time.start, b->time.start);
+}
+
+/* Most of a job system's switches lie in waits that the recorder has timed, and would only double its spans. */
+static void add_off_cpu_spans(struct dxp_reader *reader)
+{
+    struct timeline *timeline = reader->timeline;
+    ARRAY(struct off_cpu) waits = {0};
+    size_t at = 0;
+
+    ARRAY_EACH (span, &timeline->spans) {
+        if (span->kind == SPAN_BLOCKED || span->kind == SPAN_SLEEP || span->kind == SPAN_WAIT)
+            array_add(&waits, (struct off_cpu){span_interval(span), span->track});
+    }
+    array_sort(&waits, compare_places);
+    array_sort(&reader->off_cpu, compare_places);
+    timeline->samples -= reader->off_cpu.count;
+    ARRAY_EACH (off, &reader->off_cpu) {
+        while (at < waits.count && compare_places(&waits.items[at], off) <= 0)
+            at++;
+        if (at && waits.items[at - 1].thread == off->thread && waits.items[at - 1].time.end >= off->time.end)
+            continue;
+        timeline_add_span(timeline,
+                          (struct span){.start = off->time.start,
+                                        .end = off->time.end,
+                                        .track = off->thread,
+                                        .name = timeline_intern(timeline, off->is_ready ? "Ready" : "Blocked"),
+                                        .kind = SPAN_OFF_CPU,
+                                        .flags = off->is_ready ? SPAN_PREEMPTED : 0});
+    }
+    array_free(&waits);
 }
 
 void dxp_finish_samples(struct dxp_reader *reader)
@@ -52,6 +84,9 @@ void dxp_finish_samples(struct dxp_reader *reader)
     const char *setting = timeline_setting(reader->timeline, reader->process, DXP_KEY_SAMPLE_HZ);
     unsigned long hz = setting ? strtoul(setting, NULL, 10) : 0;
 
+    if (reader->off_cpu.count)
+        add_off_cpu_spans(reader);
+    array_free(&reader->off_cpu);
     if (hz && hz <= SAMPLE_HZ_LIMIT)
         timeline_process(reader->timeline, reader->process)->sample_period = NS_PER_S / (int64_t)hz;
 }
