@@ -20,6 +20,9 @@
 #define LEAST_OF_LARGEST 0.2
 #define LEAST_EXPLAINED 0.5
 
+/* Of its change in the runs that found the pass, in which the machine may have been slower. */
+#define LEAST_OF_FOUND 0.25
+
 const struct row *comparison_chief_pass(const struct comparison *comparison)
 {
     const struct row *first = comparison->rows.items;
@@ -128,7 +131,8 @@ static void add_pipelines(const struct comparer *comparer, const struct ranker *
         excesses[i] = excesses[i] >= LEAST_OF_LARGEST * largest ? excesses[i] : 0;
         explained += excesses[i];
     }
-    bool can_tell = explained >= LEAST_EXPLAINED * fmax(total, change) && total >= LEAST_EXPLAINED * explained;
+    bool can_tell =
+        explained >= fmax(LEAST_EXPLAINED * total, LEAST_OF_FOUND * change) && total >= LEAST_EXPLAINED * explained;
     for (size_t i = 0; i < ranker->pipelines.count; i++) {
         pipelines_add(list, comparer, &ranker->pipelines.items[i]);
         if (can_tell && excesses[i] > 0)
