@@ -8,7 +8,9 @@ const seen = await page.evaluate(() => ({
     text: document.body.innerText,
     pictures: [...document.images].map(image => {
         const { naturalWidth: width, naturalHeight: height } = image,
-            context = Object.assign(document.createElement("canvas"), { width, height }).getContext("2d");
+            context = Object.assign(document.createElement("canvas"), { width, height }).getContext("2d", {
+                willReadFrequently: true,
+            });
         context.drawImage(image, 0, 0);
         const pixels = new Uint32Array(context.getImageData(0, 0, width, height).data.buffer),
             magenta = [...pixels.keys()].filter(at => pixels[at] === 0xffff00ff);
