@@ -5,7 +5,7 @@
 
 static uint64_t mix(uint64_t value)
 {
-    value = (value ^ value >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+    value = (value ^ value >> 32) * HASH_MULTIPLIER;
     value = (value ^ value >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
     return value ^ value >> 32;
 }

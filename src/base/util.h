@@ -9,6 +9,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* 2^64 over the golden ratio. A product with it has well-mixed high bits. */
+#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
 #define KIB UINT64_C(1024)
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)

@@ -7,7 +7,6 @@
 #define VARINT_LIMIT 10
 #define MODE_BITS 2
 #define MODES_PER_BYTE 4
-#define KEY_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
 /* A record starts with one of these. From CODE_SLOT on there are two for each slot: without modes, and with them. */
 enum code {
@@ -136,7 +135,7 @@ static bool modes_serve(const plain_word *record, size_t count, const uint64_t *
 static uint64_t key_of(const plain_word *record, size_t count)
 {
     uint8_t type = (uint8_t)*record;
-    uint64_t key = *record * KEY_MULTIPLIER;
+    uint64_t key = *record * HASH_MULTIPLIER;
     size_t name_at = count;
 
     if (type == DXP_MARK || type == DXP_BEGIN)
@@ -144,7 +143,7 @@ static uint64_t key_of(const plain_word *record, size_t count)
     else if (type == DXP_COUNTER || type == DXP_LIST_EVENT || type == DXP_QUEUE_EVENT)
         name_at = HEAD_WORDS + 1;
     for (size_t i = name_at; i < count; i++)
-        key = (key ^ key >> 32 ^ record[i]) * KEY_MULTIPLIER;
+        key = (key ^ key >> 32 ^ record[i]) * HASH_MULTIPLIER;
     return key;
 }
 

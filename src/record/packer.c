@@ -119,19 +119,25 @@ void packer_commit(struct packer *packer, unsigned ticket)
     atomic_store(&packer->is_ahead, false);
 }
 
+bool packer_add(struct packer *packer, struct dxp_batch batch, const void *records)
+{
+    unsigned ticket;
+
+    if (!packer_write(packer, &batch, records, &ticket))
+        return false;
+    packer_commit(packer, ticket);
+    return true;
+}
+
 bool packer_put(struct packer *packer, uint32_t tid, struct dxp_head *record, size_t size, const void *tail,
                 size_t tail_size)
 {
     _Alignas(DXP_RECORD_ALIGNMENT) char plain[PUT_LIMIT] = {0};
-    unsigned ticket;
 
     tail_size = min_u64(tail_size, PUT_LIMIT - size);
     record->size = size + tail_size;
     memcpy(plain, record, size);
     if (tail_size)
         memcpy(plain + size, tail, tail_size);
-    if (!packer_write(packer, &(struct dxp_batch){.size = dxp_padded_size(record), .tid = tid}, plain, &ticket))
-        return false;
-    packer_commit(packer, ticket);
-    return true;
+    return packer_add(packer, (struct dxp_batch){.size = dxp_padded_size(record), .tid = tid}, plain);
 }

@@ -45,6 +45,9 @@ bool packer_begin(struct packer *packer, uint32_t pid);
 bool packer_write(struct packer *packer, const struct dxp_batch *batch, const void *records, unsigned *ticket);
 void packer_commit(struct packer *packer, unsigned ticket);
 
+/* Both at once. */
+bool packer_add(struct packer *packer, struct dxp_batch batch, const void *records);
+
 /* Writes and commits one record, whose tail is cut to fit 1 KiB. Sets the head's size. */
 bool packer_put(struct packer *packer, uint32_t tid, struct dxp_head *record, size_t size, const void *tail,
                 size_t tail_size);

@@ -17,14 +17,6 @@ static bool write_at(void *context, uint64_t offset, const void *data, size_t si
     return true;
 }
 
-static void pack(struct packer *packer, struct dxp_batch batch, const void *records)
-{
-    unsigned ticket;
-
-    if (packer_write(packer, &batch, records, &ticket))
-        packer_commit(packer, ticket);
-}
-
 static bool wants_all(void *user, const struct dxp_segment *segment)
 {
     (void)user, (void)segment;
@@ -39,9 +31,10 @@ static bool take_record(struct raw_recording *recording, const struct dxp_walk *
     if (!walk->is_compact || walk->records.size > PACKER_BATCH_LIMIT)
         return error_set(walk->import->err, "%s was written by another release's dxparity.dll", recording->path);
     if (walk->records.offset == dxp_padded_size(head)) {
-        pack(recording->packer,
-             (struct dxp_batch){.size = walk->records.size, .tid = walk->tid, .lost = walk->lost - recording->lost},
-             walk->records.data);
+        packer_add(
+            recording->packer,
+            (struct dxp_batch){.size = walk->records.size, .tid = walk->tid, .lost = walk->lost - recording->lost},
+            walk->records.data);
         recording->lost = walk->lost;
     }
     if (head->type == DXP_PRESENT)
@@ -65,7 +58,7 @@ bool raw_recording_read(struct raw_recording *recording, const char *path, struc
         packer_begin(recording->packer, walk.pid);
         while (dxp_walk_next(&walk) && take_record(recording, &walk))
             continue;
-        pack(recording->packer, (struct dxp_batch){.lost = walk.lost - recording->lost}, "");
+        packer_add(recording->packer, (struct dxp_batch){.lost = walk.lost - recording->lost}, "");
         recording->lost = walk.lost;
         dxp_walk_close(&walk);
     }
@@ -130,7 +123,7 @@ bool raw_recording_save(struct raw_recording *recording, const char *path, struc
 {
     struct output output = {0};
 
-    pack(recording->packer, (struct dxp_batch){.size = recording->additions.count}, recording->additions.items);
+    packer_add(recording->packer, (struct dxp_batch){.size = recording->additions.count}, recording->additions.items);
     packer_end_segment(recording->packer);
     bool ok = output_open(&output, path, err) &&
               output_write(&output, recording->file.items, recording->file.count, err) && output_commit(&output, err);

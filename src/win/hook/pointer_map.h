@@ -23,9 +23,8 @@ struct pointer_map {
 /* The entry of `key`, or the empty one that ends its search. `*found` tells which. */
 static inline struct pointer_entry *pointer_table_find(struct pointer_table *table, const void *key, bool *found)
 {
-    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
 
-    for (size_t index = (uintptr_t)key * golden_ratio >> 32;; index++) {
+    for (size_t index = (uintptr_t)key * HASH_MULTIPLIER >> 32;; index++) {
         struct pointer_entry *entry = &table->entries[index & table->mask];
         const void *held = atomic_load_explicit(&entry->key, memory_order_acquire);
 

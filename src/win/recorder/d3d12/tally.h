@@ -13,7 +13,7 @@ struct tally {
 
 static inline uint32_t tally_random(uint64_t ticks, uint32_t bound)
 {
-    return (ticks * UINT64_C(0x9e3779b97f4a7c15) >> 32) * bound >> 32;
+    return (ticks * HASH_MULTIPLIER >> 32) * bound >> 32;
 }
 
 /* Any call is as likely to be timed as any other, even in a list that is used only once. */

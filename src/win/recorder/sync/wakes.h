@@ -25,7 +25,7 @@ extern struct wake_bucket wake_buckets[1 << WAKE_BUCKET_BITS];
 
 static inline struct wake_bucket *wake_bucket_of(const volatile void *object)
 {
-    return &wake_buckets[(uintptr_t)object * UINT64_C(0x9e3779b97f4a7c15) >> (64 - WAKE_BUCKET_BITS)];
+    return &wake_buckets[(uintptr_t)object * HASH_MULTIPLIER >> (64 - WAKE_BUCKET_BITS)];
 }
 
 void wakes_add(const volatile void *object);
