@@ -146,3 +146,10 @@ test("a side with only frame times still has its frames", async () => {
     );
     assert.match(await page.textContent("#limits"), /holds 2,000 of B's (20,000|19,999) frames/);
 });
+
+test("other work is said before any time", async () => {
+    await visit("work");
+    const text = await page.locator("header").innerText();
+    assert.match(text, /B does not do the same work: 8 draws a frame against 24\.\s+B is 5\.0 ms faster\./);
+    assert.equal(text.split("same work").length, 2);
+});

@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 
+from support.counted_game import record
 from support.model_game import Game
 from support.paths import ROOT
 from support.scenes import Scene
@@ -49,10 +50,12 @@ def test_the_pages_in_a_browser(tmp_path):
     make_page(tmp_path / "paired.html",
               replay.but({name: 4}, scale=lambda frame: 2 if frame == 70 else 1).save(tmp_path / "c.dxp", 3),
               replay.save(tmp_path / "d.dxp", 4))
+    make_page(tmp_path / "work.html", record(tmp_path / "e.dxp", lambda _: {}),
+              record(tmp_path / "f.dxp", lambda _: {"draws": 8}, ms=5))
 
     done = subprocess.run(["node", "--test", "--test-reporter=tap", ROOT / "tests/diff_page.test.js"], text=True,
                           capture_output=True, timeout=600, env={**os.environ, "PAGES": str(tmp_path)})
-    assert done.returncode == 0 and "# pass 6" in done.stdout, done.stdout + done.stderr
+    assert done.returncode == 0 and "# pass 7" in done.stdout, done.stdout + done.stderr
 
 
 def test_it_has_the_figures_of_the_json_and_names_no_folder(tmp_path):
