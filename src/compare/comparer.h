@@ -39,6 +39,7 @@ struct replicates {
     ARRAY(struct replicate) all;
     double freedom[SOURCE_LIMIT];
     size_t sources;
+    double risk;             /* that an interval misses */
     ARRAY(double *) vectors; /* what `all` points to */
 };
 
@@ -56,6 +57,7 @@ struct comparer {
     struct series *series[SIDES]; /* by run */
     ARRAY(uint32_t) folded;       /* by cause: the one that it counts as */
     size_t slots;
+    bool has_left_out_runs;
     struct replicates replicates;
 };
 
@@ -99,7 +101,8 @@ void verdict_give(struct comparison *comparison);
 /* work.c: whether the sides did the same work. Where not, the first warnings say so. */
 void work_compare(struct comparison *comparison);
 
-/* work_differences.c: fills `work_differences` and `compared_work`. False if the frames hold no work that is counted. */
+/* work_differences.c: fills `work_differences` and `compared_work`. False if the frames hold no work that is counted.
+ */
 bool work_find_differences(struct comparison *comparison);
 
 /* sensors.c: the sensors' means, and a side's change in mid-run. */

@@ -26,6 +26,7 @@ struct comparison_options {
     double threshold; /* percent */
     double run_noise; /* percent: the standard deviation between runs that a side of one run is taken to have */
     bool keeps_all_phases;
+    bool is_in_rounds;  /* the runs are those of `ab`, in order: see rounds.h */
     bool images_differ; /* the caller has seen that the sides draw different images */
     enum tristate pair, busy;
 };
@@ -112,7 +113,7 @@ struct comparison {
 
     enum measure measure;
     bool is_paired;
-    bool is_one_capture; /* all runs replay it */
+    bool is_one_capture;        /* all runs replay it */
     bool is_replay, is_sampled; /* some run is */
     bool is_coarse;             /* a side shows no waits, so there is no graph to walk */
     bool has_cpu_samples;       /* every run has */

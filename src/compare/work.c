@@ -43,7 +43,7 @@ static struct field field_amount(double value, const char *zero)
     return field_number(value, value < 1 ? 2 : 1);
 }
 
-#define SIZE_NOTE(key) NOTE_FROM(caveats, CAVEAT_SIZE, field_id((key) >> 16), field_id((key) & UINT16_MAX))
+#define SIZE_NOTE(key) NOTE_FROM(caveats, CAVEAT_SIZE, field_id((key) >> 16), field_id((key)&UINT16_MAX))
 #define add_part(parts, ...) notes_add(parts, NOTE_FROM(caveats, __VA_ARGS__))
 
 static void describe(const struct work_difference *difference, struct notes *parts)

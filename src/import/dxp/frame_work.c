@@ -120,10 +120,9 @@ void dxp_count_work(struct dxp_reader *reader, uint64_t lost)
         return;
     for (size_t i = 0; i < reader->inference.presents.count; i++) {
         int64_t start = i ? ends[i - 1].time : ends[i].time - 1;
-        array_add(&process->work,
-                  (struct frame_work){.time = start + (ends[i].time - start) / 2,
-                                      .known = UINT32_MAX,
-                                      .sets = {{{size_key(ends[i].width, ends[i].height)}}}});
+        array_add(&process->work, (struct frame_work){.time = start + (ends[i].time - start) / 2,
+                                                      .known = UINT32_MAX,
+                                                      .sets = {{{size_key(ends[i].width, ends[i].height)}}}});
     }
     ARRAY_EACH (queue, &reader->queues) {
         has_d3d9 |= queue->kind == DXP_QUEUE_D3D9 && queue->steps.count;

@@ -85,7 +85,8 @@ void failure_write(enum dxp_failure kind)
 }
 
 /* `desc` is that of a pipeline or a heap. A library `may_miss`, and the game then creates the pipeline itself. */
-static HRESULT create(creator *next, enum product product, const void *desc, bool may_miss, unsigned parameter_count, MANY_PARAMETERS)
+static HRESULT create(creator *next, enum product product, const void *desc, bool may_miss, unsigned parameter_count,
+                      MANY_PARAMETERS)
 {
     void *arguments[] = {MANY_ARGUMENTS}, **made = arguments[parameter_count];
     struct thread *thread = thread_enter();
@@ -111,9 +112,9 @@ static HRESULT create(creator *next, enum product product, const void *desc, boo
 }
 
 #define DEFINE_CREATOR(desc, may_miss, owner, method, product, parameter_count)                               \
-    CHECK_PARAMETER_COUNT(ID3D12##owner##Vtbl, method, parameter_count);                            \
-    HOOKED(ID3D12##owner##Vtbl, method, HRESULT, on_##method, MANY_PARAMETERS)                      \
-    {                                                                                               \
+    CHECK_PARAMETER_COUNT(ID3D12##owner##Vtbl, method, parameter_count);                                      \
+    HOOKED(ID3D12##owner##Vtbl, method, HRESULT, on_##method, MANY_PARAMETERS)                                \
+    {                                                                                                         \
         return create(NEXT(on_##method), PRODUCT_##product, desc, may_miss, parameter_count, MANY_ARGUMENTS); \
     }
 
