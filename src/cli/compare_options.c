@@ -13,29 +13,26 @@
 const struct option markdown_option = {.name = "--markdown", .help = "print Markdown, for a bug report"};
 const struct option all_option = {.name = "--all", .help = "show every row of each table"};
 const struct option threshold_option = {.name = "--threshold",
-                                               .value = "PERCENT",
-                                               .help =
-                                                   "a difference that is shown to be smaller is `same` (default: 2)"};
+                                        .value = "PERCENT",
+                                        .help = "a difference that is shown to be smaller is `same` (default: 2)"};
 const struct option fail_option = {
     .name = "--fail-above",
     .value = "PERCENT",
     .help = "exit with 1 if B is slower by more than this, and with 3 if the runs cannot tell"};
-const struct option run_noise_option = {
-    .name = "--run-noise",
-    .value = "PERCENT",
-    .help = "the standard deviation between runs, for a side of one run (default: 10)"};
+const struct option run_noise_option = {.name = "--run-noise",
+                                        .value = "PERCENT",
+                                        .help =
+                                            "the standard deviation between runs, for a side of one run (default: 10)"};
 const struct option phases_option = {
     .name = "--phases", .value = "NAME", .help = "all, or game: without loading, menus and pauses (default: game)"};
 const struct option method_option = {
     .name = "--method", .value = "NAME", .help = "paired or distribution (default: paired for replays of one capture)"};
-const struct option measure_option = {
-    .name = "--measure",
-    .value = "NAME",
-    .help = "frame or busy time (default: busy under a frame cap, and for replays)"};
+const struct option measure_option = {.name = "--measure",
+                                      .value = "NAME",
+                                      .help = "frame or busy time (default: busy under a frame cap, and for replays)"};
 const struct option warm_up_option = {.name = "--warm-up",
-                                             .value = "FRAMES",
-                                             .help =
-                                                 "how many frames to leave out at the start (default: only start-up)"};
+                                      .value = "FRAMES",
+                                      .help = "how many frames to leave out at the start (default: only start-up)"};
 
 static bool parse_tristate(const struct arguments *arguments, const struct option *option, const char *yes,
                            const char *no, enum tristate *choice, struct error *err)
