@@ -96,7 +96,7 @@ void verdict_give(struct comparison *comparison)
     if (comparison->is_unsound ||
         (comparison->verdict == OUTCOME_SAME && (comparison->may_be_slower || comparison->may_be_faster)))
         comparison->verdict = OUTCOME_UNCLEAR;
-    else if (comparison->verdict == OUTCOME_UNCLEAR && !comparison->may_do_less)
+    else if (comparison->verdict == OUTCOME_UNCLEAR && comparison->same_work != TRISTATE_NO)
         comparison->more_runs = count_more_runs(comparison, runs);
     comparison->is_conclusive = comparison->verdict != OUTCOME_UNCLEAR && runs > 1 && !comparison->warnings.count;
 }
