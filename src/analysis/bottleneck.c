@@ -43,6 +43,17 @@ static void divide_by_path(struct analyser *analyser, struct frame_summary *entr
     }
 }
 
+/* A call of Direct3D may wait for the runtime's thread. */
+static bool is_held_in_call(struct analyser *analyser, uint32_t thread, const struct piece *piece)
+{
+    if (!piece->span || interval_length(piece->time) < DEFAULT_MIN_STALL ||
+        !driver_is_followed(analyser->graph, timeline_track(analyser->timeline, thread)->process))
+        return false;
+    const segment_list *segments = graph_lane(analyser->graph, thread);
+    size_t at = array_search(segments, time.end, piece->time.end);
+    return at < segments->count && segments->items[at].from;
+}
+
 static void divide_frame(struct analyser *analyser, struct frame_summary *entry)
 {
     const struct timeline *timeline = analyser->timeline;
@@ -61,7 +72,7 @@ static void divide_frame(struct analyser *analyser, struct frame_summary *entry)
     for (size_t i = array_search(pieces, time.end, frame.start + 1);
          i < pieces->count && pieces->items[i].time.start < frame.end && budget_spend(analyser->budget, 1); i++) {
         const struct piece *piece = &pieces->items[i];
-        if (!piece->cause)
+        if (!piece->cause || is_held_in_call(analyser, thread, piece))
             add_wait(analyser, entry, timeline_span(timeline, piece->span), interval_clip(piece->time, frame));
     }
 }
@@ -107,6 +118,11 @@ void bottleneck_find(struct analyser *analyser, struct process_summary *summary)
             summary->mean_use[use] += (double)entry->use[use] / count;
         summary->mean_idle += (double)entry->idle / count;
     }
+
+    /* A runtime that lets several frames queue up holds the game in only one of them. */
+    if (summary->bottleneck == USE_CPU && summary->is_gpu_bound &&
+        summary->mean_use[USE_GPU] > summary->mean_use[USE_CPU])
+        summary->bottleneck = USE_GPU;
 
     /* A thread that never waits is not held, however well its frames fit the display's. A limiter may sleep, though,
      * and so does a compositor that times its frames by the display. */

@@ -26,7 +26,6 @@ static inline struct cause folder_current(const struct folder *folder, uint32_t 
     return *causes_get(folder->causes, folder->comparer->folded.items[id]);
 }
 
-/* fold.c */
 bool folder_names_alike(const struct folder *folder, is_member_of *is_member);
 
 /* fold_below.c: modules and Vulkan's calls. */

@@ -1,5 +1,5 @@
 compare_sources = files(
-  'attribute.c', 'caveats.c', 'coarse.c', 'comparison.c', 'fold.c', 'fold_below.c', 'hitches.c', 'measure.c', 'notes.c',
+  'attribute.c', 'caveats.c', 'coarse.c', 'comparison.c', 'fold.c', 'fold_below.c', 'folder.c', 'hitches.c', 'measure.c', 'notes.c',
   'pairing.c', 'phases.c', 'pipelines.c', 'places.c', 'rank.c', 'ranking.c',
   'replicates.c', 'rounds.c', 'run.c', 'sensors.c', 'series.c',
   'setup.c', 'shares.c', 'student.c', 'verdict.c', 'wild.c', 'work.c', 'work_differences.c',

@@ -53,9 +53,10 @@ def test_cpu_bound(record, run):
     ("present-block", "gpu", "present", "queue", "Lighting"),
     ("poll", "gpu", "cpu-gpu", "fence", "Lighting")])
 def test_scenes_that_wait(record, wine, run, scene, bottleneck, kind, reason, name):
-    if scene == "present-block" and wine_version(wine) > 8:
-        pytest.skip("this Wine presents on a thread of its own, and blocks in ExecuteCommandLists instead")
     result = record("frames", "--scene", scene)
+    if scene == "present-block" and wine_version(wine) > 8:  # it blocks in ExecuteCommandLists instead
+        assert result["bottleneck"] == bottleneck
+        return
     assert (result["bottleneck"], *main_cause(result, kind)) == (bottleneck, reason, name)
 
 

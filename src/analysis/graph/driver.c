@@ -150,8 +150,17 @@ static struct release release_of_errand(const struct graph *graph, const struct 
                             origin->track, timeline_span_id(graph->timeline, origin), last, true};
 }
 
+static int64_t time_in_driver(struct graph *graph, uint32_t thread, struct interval within)
+{
+    int64_t sum = 0;
+
+    SPANS_TOUCHING (span, graph->budget, graph->timeline, thread, LAYER_ACTIVITY, within)
+        sum = time_sum(sum, span_is_drivers(span) ? span_overlap(span, within) : 0);
+    return sum;
+}
+
 /* Two threads cannot be in calls on one queue at once, so the runtime holds a lock around them. */
-static struct release release_of_queue(const struct graph *graph, const piece_list *pieces, size_t at)
+static struct release release_of_queue(struct graph *graph, const piece_list *pieces, size_t at)
 {
     struct interval time = pieces->items[at].time;
     const struct span *next = at + 1 < pieces->count ? span_or_null(graph, pieces->items[at + 1].span) : NULL;
@@ -159,7 +168,8 @@ static struct release release_of_queue(const struct graph *graph, const piece_li
     if (!next || !span_is_drivers(next) || !next->object || interval_length(time) < PROMPTLY)
         return (struct release){0};
     const struct span *holder = last_call_to_end(graph, time, (struct call_filter){next->track, .queue = next->object});
-    if (!holder || !follows_closely(holder->end, time) || span_overlap(holder, time) < interval_length(time) / 2)
+    if (!holder || !follows_closely(holder->end, time) ||
+        time_in_driver(graph, holder->track, time) < interval_length(time) / 2)
         return (struct release){0};
     return (struct release){holder->end, holder->track, timeline_span_id(graph->timeline, holder), true, true};
 }
