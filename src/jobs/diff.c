@@ -258,7 +258,8 @@ bool diff_run(struct diff *diff, const struct diff_options *options, struct erro
     *diff = (struct diff){0};
     comparison_init(&diff->comparison);
     diff->comparison.options = options->comparison;
-    diff->comparison.options.is_in_rounds = ab_folder_has_sides(options->sides[0].path, options->sides[1].path);
+    diff->comparison.options.is_in_rounds =
+        ab_folder_has_sides(options->sides[0].path, options->sides[1].path, &diff->comparison.options.images_differ);
     for (size_t side = 0; side < SIDES; side++) {
         diff->loaders[side].options = options->sides[side].load;
         diff->loaders[side].options.min_stall = TIME_LIMIT; /* no stall is wanted */

@@ -20,9 +20,10 @@ const struct note_kind job_notes[] = {
                      "after every round."},
     [JOB_UNFIT] = {"unfit", SEVERITY_NOTE,
                    "The sides took turns for {} round{s}. Further runs would not make them comparable."},
-    [JOB_RUN_LIMIT] = {"run-limit", SEVERITY_NOTE,
-                       "The sides took turns for {} round{s}, without a clear answer. The same command with a higher "
-                       "--max-runs goes on."},
+    [JOB_RUN_LIMIT] =
+        {"run-limit", SEVERITY_NOTE,
+         "The sides took turns for {} round{s}, until --max-runs was reached. The same command with a higher "
+         "--max-runs goes on."},
     [JOB_TIME_LIMIT] = {"time-limit", SEVERITY_NOTE,
                         "The sides took turns for {} round{s}, until --max-time was up. The same command goes on."},
     [JOB_SCREENSHOTS] = {"screenshots", SEVERITY_NOTE, "taking {}'s screenshots"},

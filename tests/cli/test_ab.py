@@ -187,3 +187,11 @@ def test_a_folder_of_version_1_opens(tmp_path):
         shutil.copy(ROOT / "tests/data/jobs-2.dxp", tmp_path / side / "run-001.dxp")
     assert dxparity_json("diff", tmp_path)["frame_ms"]["delta"] == 0
     assert "one folder that `ab` made" in refusal("diff", tmp_path / "a")
+
+
+def test_diff_knows_of_the_images_that_ab_saw(tmp_path):
+    (tmp_path / "ab.ini").write_text("dxparity_ab = 1\nimages_differ = 1\n")
+    for side in "ab":
+        (tmp_path / side).mkdir()
+        shutil.copy(ROOT / "tests/data/jobs-2.dxp", tmp_path / side / "run-001.dxp")
+    assert dxparity_json("diff", tmp_path, "--fail-above", 1000, status=3)["same_work"] is False

@@ -41,6 +41,8 @@ static uint64_t take_fingerprint(const struct ab_options *options)
 
     buffer_format(&text, DXPARITY_VERSION " %d %d %u %" PRIu64, recording->without_vulkan, recording->without_samples,
                   recording->sample_hz, options->capture ? options->capture->identity : 0);
+    if (options->capture)
+        buffer_format(&text, " %" PRIu64, file_size(options->capture->path));
     for (const struct record_setting *setting = recording->record_settings; setting->key; setting++)
         add_words(&text, (const char *[]){setting->value, NULL});
     add_words(&text, (const char *[]){options->runner.command, options->runner.steam_id, NULL});
@@ -166,7 +168,7 @@ static bool decide(struct ab *ab, bool *has_ended, struct error *err)
     bool is_settled = isnan(options->limit) ? comparison->verdict != OUTCOME_UNCLEAR
                                             : comparison_gate(comparison, options->limit) != GATE_UNCLEAR;
     bool is_unfit = comparison->is_unsound || (comparison->same_work == TRISTATE_NO && seems_settled && !is_settled);
-    if (is_settled || is_unfit)
+    if ((is_settled && ab->rounds.count > 1) || is_unfit)
         ab->end = is_unfit ? AB_UNFIT : AB_SETTLED;
     else
         ab->end = is_at_limit ? AB_RUN_LIMIT : AB_TIME_LIMIT;
@@ -195,9 +197,8 @@ static bool play(struct ab *ab, struct error *err)
              error_prefix(err, "%c", (int)('A' + side));
     while (ok && !has_failed(ab) && ab->rounds.count < RUN_LIMIT && is_in_folder(ab, ab->rounds.count))
         ok = play_round(ab, err);
-    ab->earlier_rounds = ab->rounds.count;
-    if (ok && !has_failed(ab) && ab->earlier_rounds)
-        job_note(JOB_GOING_ON, field_count(ab->earlier_rounds));
+    if (ok && !has_failed(ab) && ab->rounds.count)
+        job_note(JOB_GOING_ON, field_count(ab->rounds.count));
 
     if (ok && !has_failed(ab) && ab->options->capture)
         ok = ab_images_compare(&ab->images, ab->sides, err);
@@ -266,7 +267,7 @@ bool ab_run(struct ab *ab, struct ab_options *options, struct error *err)
 bool ab_finish(const struct ab *ab, struct error *err)
 {
     return ab_folder_finish(&ab->folder, ab->end == AB_RUN_LIMIT || ab->end == AB_TIME_LIMIT ? ab->rounds.count : 0,
-                            err);
+                            ab->diff_options.comparison.images_differ, err);
 }
 
 void ab_free(struct ab *ab)

@@ -20,8 +20,7 @@ struct ab {
     struct ab_side sides[SIDES];
     struct ab_images images;
     struct rounds rounds;
-    size_t earlier_rounds; /* that were in the folder already */
-    bool seems_unfit;      /* by the latest round alone */
+    bool seems_unfit; /* by the latest round alone */
     enum ab_end end;
     uint64_t start_ns;
 

@@ -13,7 +13,7 @@
 #define EARLIER_NAME "earlier"
 
 struct plan {
-    uint64_t version, fingerprint, finished, limited_at;
+    uint64_t version, fingerprint, finished, limited_at, images_differ;
 };
 
 static bool read_plan(const char *folder, struct plan *plan, struct error *err)
@@ -22,8 +22,11 @@ static bool read_plan(const char *folder, struct plan *plan, struct error *err)
     const struct {
         const char *key;
         uint64_t *value;
-    } fields[] = {{"dxparity_ab", &plan->version}, {"fingerprint", &plan->fingerprint}, {"finished", &plan->finished},
-                  {"limited_at", &plan->limited_at}};
+    } fields[] = {{"dxparity_ab", &plan->version},
+                  {"fingerprint", &plan->fingerprint},
+                  {"finished", &plan->finished},
+                  {"limited_at", &plan->limited_at},
+                  {"images_differ", &plan->images_differ}};
 
     *plan = (struct plan){0};
     for (struct ini ini = {text}; text && ini_next(&ini);) {
@@ -42,11 +45,12 @@ static bool read_plan(const char *folder, struct plan *plan, struct error *err)
     return !error_is_set(err);
 }
 
-static bool write_plan(const struct ab_folder *folder, bool is_finished, size_t limited_at, struct error *err)
+static bool write_plan(const struct ab_folder *folder, struct plan plan, struct error *err)
 {
     char *path = path_join(folder->path, AB_PLAN_NAME);
-    char *text = xformat("dxparity_ab = %d\nfingerprint = %" PRIu64 "\nfinished = %d\nlimited_at = %zu\n", PLAN_VERSION,
-                         folder->fingerprint, is_finished, limited_at);
+    char *text = xformat("dxparity_ab = %d\nfingerprint = %" PRIu64 "\nfinished = %" PRIu64 "\nlimited_at = %" PRIu64
+                         "\nimages_differ = %" PRIu64 "\n",
+                         PLAN_VERSION, folder->fingerprint, plan.finished, plan.limited_at, plan.images_differ);
     bool ok = output_save(path, text, strlen(text), err);
 
     free(text);
@@ -100,7 +104,7 @@ bool ab_folder_open(struct ab_folder *folder, const char *path, uint64_t fingerp
     *folder = (struct ab_folder){.fingerprint = fingerprint};
     if (!folder_create(path, err) || !(folder->path = path_resolve(path, err)) ||
         !folder_lock(&folder->lock, folder->path, err) || !take_up(folder, most_rounds, err) ||
-        !write_plan(folder, false, 0, err))
+        !write_plan(folder, (struct plan){0}, err))
         return false;
 
     bool ok = true;
@@ -112,9 +116,10 @@ bool ab_folder_open(struct ab_folder *folder, const char *path, uint64_t fingerp
     return ok;
 }
 
-bool ab_folder_finish(const struct ab_folder *folder, size_t limited_at, struct error *err)
+bool ab_folder_finish(const struct ab_folder *folder, size_t limited_at, bool images_differ, struct error *err)
 {
-    return write_plan(folder, true, limited_at, err);
+    return write_plan(folder, (struct plan){.finished = true, .limited_at = limited_at, .images_differ = images_differ},
+                      err);
 }
 
 char *ab_folder_side(const char *folder, size_t side)
@@ -124,7 +129,8 @@ char *ab_folder_side(const char *folder, size_t side)
 
 char *ab_folder_run(const char *folder, size_t side, size_t round)
 {
-    char *runs = ab_folder_side(folder, side), *name = xformat("run-%03zu.dxp", round + 1), *path = path_join(runs, name);
+    char *runs = ab_folder_side(folder, side), *name = xformat("run-%03zu.dxp", round + 1),
+         *path = path_join(runs, name);
 
     free(name);
     free(runs);
@@ -138,13 +144,16 @@ bool ab_folder_is_own(const char *folder)
     return read_plan(folder, &plan, &(struct error){0});
 }
 
-bool ab_folder_has_sides(const char *a, const char *b)
+bool ab_folder_has_sides(const char *a, const char *b, bool *images_differ)
 {
+    struct plan plan = {0};
     char *first = path_resolve(a, &(struct error){0}), *second = path_resolve(b, &(struct error){0});
     char *folder = first && second ? path_folder(first) : NULL;
     bool has = folder && path_is_folder(first) && path_below(second, folder) == path_name(second) &&
-               strlen(path_name(first)) == 1 && strlen(path_name(second)) == 1 && ab_folder_is_own(folder);
+               strlen(path_name(first)) == 1 && strlen(path_name(second)) == 1 &&
+               read_plan(folder, &plan, &(struct error){0});
 
+    *images_differ |= plan.images_differ != 0;
     free(folder);
     free(second);
     free(first);

@@ -23,14 +23,14 @@ bool ab_folder_open(struct ab_folder *folder, const char *path, uint64_t fingerp
                     struct error *err);
 
 /* `limited_at` is the count of rounds, if a limit and not a result ended it; else 0. */
-bool ab_folder_finish(const struct ab_folder *folder, size_t limited_at, struct error *err);
+bool ab_folder_finish(const struct ab_folder *folder, size_t limited_at, bool images_differ, struct error *err);
 
 /* For free(). Sides and rounds count from 0. */
 char *ab_folder_side(const char *folder, size_t side) RETURNS_NONNULL;
 char *ab_folder_run(const char *folder, size_t side, size_t round) RETURNS_NONNULL;
 
-/* Whether `ab` made the folder; and whether these two are its sides. */
+/* Whether `ab` made the folder; and whether these two are its sides, in which case it may set `*images_differ`. */
 bool ab_folder_is_own(const char *folder);
-bool ab_folder_has_sides(const char *a, const char *b);
+bool ab_folder_has_sides(const char *a, const char *b, bool *images_differ);
 
 void ab_folder_close(struct ab_folder *folder);
