@@ -6,7 +6,7 @@ const ROUNDS = 5,
 
 /** Reading a pixel back makes the browser finish the drawing. */
 function redraw({ length, redraws }) {
-    const pen = document.getElementById("tracks").getContext("2d"),
+    const pen = document.querySelector(".tracks").getContext("2d"),
         whole = dxparity.facts.end;
     let best = Infinity;
     for (let i = 0; i < redraws; i++) {

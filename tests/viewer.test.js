@@ -20,7 +20,7 @@ afterEach(async () => {
 });
 
 const length = state => state.view.end - state.view.start;
-const picture = () => page.evaluate(() => document.getElementById("tracks").toDataURL());
+const picture = () => page.evaluate(() => document.querySelector(".tracks").toDataURL());
 const shownStall = () => page.evaluate(() => dxparity.facts.stalls[dxparity.state.stall]);
 
 async function press(...keys) {
@@ -30,7 +30,7 @@ async function press(...keys) {
 
 /** Where on the screen a span is widest. */
 async function pointAt(id) {
-    const canvas = await page.locator("#tracks").boundingBox(),
+    const canvas = await page.locator(".tracks").boundingBox(),
         boxes = await page.evaluate(span => dxparity.boxesOf(span), id);
     const box = boxes.reduce((a, b) => (b.width > a.width ? b : a));
     return [canvas.x + box.x + box.width / 2, canvas.y + box.y + box.height / 2];
@@ -130,7 +130,7 @@ test("a drag measures a range", async () => {
 });
 
 test("the strip goes to a frame, and help, themes and arrow keys work", async () => {
-    const strip = await page.locator("#strip").boundingBox();
+    const strip = await page.locator(".strip").boundingBox();
     await page.mouse.click(strip.x + strip.width * 0.9, strip.y + 30);
     const { range, view } = await settled(page);
     assert.ok(range.start > view.start && range.end < view.end);

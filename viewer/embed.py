@@ -20,7 +20,8 @@ def c_text(name: str, text: str) -> str:
 
 def c_page(name: str, folder: Path) -> str:
     start, end = (folder / "page.html").read_text(encoding="utf-8").split("@DATA@")
-    style = "".join(path.read_text(encoding="utf-8") for path in (HERE / "common/base.css", folder / "page.css"))
+    sheets = HERE / "common/base.css", HERE / "timeline/timeline.css", folder / "page.css"
+    style = "".join(path.read_text(encoding="utf-8") for path in sheets)
     return (c_text(f"{name}_start", start.replace("@STYLE@", style)) +
             c_text(f"{name}_end", end.replace("@SCRIPT@", bundle(folder / "main.js"))))
 

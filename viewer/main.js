@@ -1,55 +1,68 @@
-// Starts the page.
-import { showInterval, showStall } from "./actions.js";
+// Starts the page of `view`.
+import { keepInAddress } from "./common/address.js";
 import { applyTheme } from "./common/canvas.js";
 import { byId } from "./common/dom.js";
-import { drawDetails } from "./details.js";
-import { boxesOf } from "./draw_overlays.js";
-import { makeScale } from "./draw_tracks.js";
+import { boxesOf } from "./timeline/draw_overlays.js";
+import { makeScale } from "./timeline/draw_tracks.js";
+import { handleKey } from "./timeline/keys.js";
+import { changed, drawNow, onChange, restore, save, setView } from "./timeline/state.js";
 import { drawEvents } from "./events.js";
-import { commands } from "./keys.js";
-import { drawPanels, fillPanels } from "./panels.js";
-import { changed, drawNow, onChange, readFragment, setView, state } from "./state.js";
-import { drawStrip } from "./strip.js";
-import { drawTimeline } from "./timeline.js";
-import { facts, frameTimes } from "./trace.js";
+import { page, timeline, trace } from "./instance.js";
+import { showOpening } from "./opening.js";
+import { drawPanels, fillPanels, openTab, stepStall } from "./panels.js";
 
-/** The worst stall of the kind that costs the most; else a few frames around the longest; else everything. */
-function showOpening() {
-    const stall = facts.stalls.findIndex(candidate => candidate.group === 0),
-        frames = frameTimes[0];
-    if (stall >= 0) return showStall(stall);
-    if (!frames?.ends.length) return setView(facts.start, facts.end);
-    const longest = frames.lengths.reduce((a, b) => Math.max(a, b)),
-        end = frames.ends[frames.lengths.indexOf(longest)];
-    showInterval({ start: end - longest, end }, 2 * facts.summaries[0].mean);
+/** @import {Saved} from "./common/address.js" */
+
+const { state, parts } = timeline;
+const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
+const isDark = () => (page.theme ? page.theme === "dark" : prefersDark);
+
+function switchTheme() {
+    page.theme = isDark() ? "light" : "dark";
+    applyTheme(isDark());
+    changed(timeline);
 }
 
-for (const draw of [() => applyTheme(state.dark), drawPanels, drawDetails, drawEvents, drawStrip, drawTimeline])
-    onChange(draw);
-for (const [id, key] of [
-    ["whole", "0"],
-    ["theme", "t"],
-    ["open-help", "?"],
-]) {
-    byId(id).addEventListener("click", () => {
-        commands[key]?.();
-        changed();
-    });
+const openHelp = () => /** @type {HTMLDialogElement} */ (byId("help")).showModal();
+
+/** @param {Saved} saved */
+function restorePage(saved) {
+    Object.assign(page, Object.fromEntries(Object.keys(page).map(key => [key, saved[key] ?? ""])));
+    applyTheme(isDark());
+    // The header has its height before the timeline is fitted under it.
+    drawPanels();
+    if (!restore(timeline, saved)) showOpening();
 }
-addEventListener("hashchange", readFragment);
+
+timeline.options.keys = {
+    n: () => stepStall(1),
+    p: () => stepStall(-1),
+    t: switchTheme,
+    "?": openHelp,
+    "/": () => {
+        openTab("events");
+        byId("search").focus();
+    },
+};
+document.addEventListener("keydown", event => handleKey(timeline, event));
+byId("whole").addEventListener("click", () => setView(timeline, trace.facts.start, trace.facts.end));
+byId("theme").addEventListener("click", switchTheme);
+byId("open-help").addEventListener("click", openHelp);
+
 fillPanels();
-drawPanels();
-if (!readFragment()) showOpening();
-drawNow();
-byId("scroller").focus({ preventScroll: true });
+for (const listener of [drawPanels, drawEvents, keepInAddress(() => ({ ...save(timeline), ...page }), restorePage)])
+    onChange(timeline, listener);
+drawNow(timeline);
+parts.scroller.focus({ preventScroll: true });
 
 // For scripts that drive the page, such as its tests and benchmarks.
 Object.assign(window, {
     dxparity: {
-        facts,
+        facts: trace.facts,
         state,
-        setView,
-        drawNow,
-        boxesOf: (/** @type {number} */ id) => boxesOf(makeScale(byId("tracks").clientWidth), id),
+        timeline,
+        setView: (/** @type {number} */ start, /** @type {number} */ end) => setView(timeline, start, end),
+        drawNow: () => drawNow(timeline),
+        boxesOf: (/** @type {number} */ id) => boxesOf(timeline, makeScale(timeline, parts.canvas.clientWidth), id),
     },
 });

@@ -1,37 +1,64 @@
-// The verdict on top, and the side's tabs with the stalls and the facts about the trace.
-import { showStall } from "./actions.js";
-import { byId, make, makeButton, makeTable } from "./common/dom.js";
-import { formatCount, formatLength, formatMoment } from "./common/format.js";
-import { changed, state } from "./state.js";
-import { facts } from "./trace.js";
-import { processTitle } from "./words.js";
+// The verdict on top, and the side's tabs with the stalls, the frames and the facts about the trace.
+import { byId, make, makeButton, makeTable, replaceKeepingFocus } from "./common/dom.js";
+import { counted, formatCount, formatLength, formatMoment } from "./common/format.js";
+import { OWNER_NAMES } from "./common/kinds.js";
+import { select, showFrame, showStall, zoomToSelection } from "./timeline/actions.js";
+import { OWNER_COLOURS } from "./timeline/paint.js";
+import { lengthOf } from "./timeline/search.js";
+import { changed } from "./timeline/state.js";
+import { processTitle } from "./timeline/words.js";
+import { page, timeline, trace } from "./instance.js";
+import { showOpening } from "./opening.js";
 
-const TABS = ["stalls", "events", "about"],
-    STALLS_LISTED = 300;
+const TABS = ["stalls", "frames", "events", "about"],
+    LISTED = 300,
+    LEAST_LAYER = 5000;
 const processBox = /** @type {HTMLSelectElement} */ (byId("process"));
+const { facts, spans, runs } = trace,
+    { state } = timeline;
+
+/** What is on the page now, so that only what has changed is made anew. */
+const shown = { summary: -1, rank: "?", tab: "?" };
+
+/** Without stalls, the frames are the first thing to see. */
+function currentTab() {
+    return TABS.includes(page.tab) ? page.tab : facts.stalls.length ? "stalls" : "frames";
+}
 
 /** @param {string} name */
 export function openTab(name) {
-    for (const tab of TABS) {
-        byId(tab).hidden = tab !== name;
-        byId(`tab-${tab}`).ariaSelected = String(tab === name);
-    }
-    changed();
+    page.tab = name;
+    drawPanels();
+    changed(timeline);
 }
 
-/** @type {Map<number, HTMLElement>} */
-const stallButtons = new Map();
-let listsEach = false;
+/** By stall, and by the id of a frame or phase. @type {Map<number, HTMLElement>[]} */
+const [stallButtons, spanButtons] = [new Map(), new Map()];
 
 /** The stalls that the list shows: each group's worst by the group's total time, or all by their own. */
-export function rankedStalls() {
+function rankedStalls() {
     const indexes = [...facts.stalls.keys()],
         seen = new Set();
-    if (listsEach) return indexes.slice(0, STALLS_LISTED);
+    if (page.rank) return indexes.slice(0, LISTED);
     return indexes
         .filter(index => !seen.has(facts.stalls[index].group) && seen.add(facts.stalls[index].group))
         .sort((a, b) => facts.stalls[a].group - facts.stalls[b].group)
-        .slice(0, STALLS_LISTED);
+        .slice(0, LISTED);
+}
+
+/** @param {number} step */
+export function stepStall(step) {
+    const ranked = rankedStalls(),
+        index = ranked[Math.max(ranked.indexOf(state.stall) + step, 0)];
+    if (index !== undefined) showStall(timeline, index);
+}
+
+/** @param {string} kind @param {() => void} action @param {string} title @param {string} when @param {string} words */
+function makeEntry(kind, action, title, when, words) {
+    const button = makeButton("", action);
+    button.className = `entry ${kind}`;
+    button.append(make("b", "", title), " ", make("span", "faint", when), make("span", "words", words));
+    return button;
 }
 
 function fillStalls() {
@@ -39,30 +66,92 @@ function fillStalls() {
     stallButtons.clear();
     for (const index of ranked) {
         const stall = facts.stalls[index],
-            button = makeButton("", () => showStall(index));
-        const amount = listsEach
-            ? formatLength(stall.end - stall.start)
-            : `${formatLength(stall.groupTotal)} in ${formatCount(stall.groupCount)} ×`;
-        button.className = "stall";
-        button.append(
-            make("b", "", `${amount} ${stall.kind}`),
-            make("span", "faint", `${processTitle(stall.process)}, at ${formatMoment(stall.start)} ms`),
-            stall.text,
+            amount = page.rank
+                ? formatLength(stall.end - stall.start)
+                : `${formatLength(stall.groupTotal)} in ${formatCount(stall.groupCount)} ×`;
+        const owner = facts.summaries.length > 1 ? `${processTitle(trace, stall.process)}, ` : "",
+            when = `${owner}at ${formatMoment(stall.start)} ms${stall.loading ? ", while loading" : ""}`;
+        stallButtons.set(
+            index,
+            makeEntry("stall", () => showStall(timeline, index), `${amount} ${stall.kind}`, when, stall.text),
         );
-        stallButtons.set(index, button);
     }
-    const switcher = makeButton(listsEach ? "Group them" : "Rank each one", () => {
-        listsEach = !listsEach;
-        fillStalls();
-        changed();
+    const switcher = makeButton(page.rank ? "Group them" : "Rank each one", () => {
+        page.rank = page.rank ? "" : "each";
+        changed(timeline);
     });
     const heading = !ranked.length
         ? ["No stalls."]
         : [
-              `${formatCount(facts.stallCount)} stalls. ${listsEach ? "The longest:" : "The worst of each kind:"} `,
+              `${counted(facts.stallCount, "stall")}. ${page.rank ? "The longest:" : "The worst of each kind:"} `,
               switcher,
           ];
-    byId("stalls").replaceChildren(make("p", "faint", ...heading), ...stallButtons.values());
+    replaceKeepingFocus(byId("stalls"), [make("p", "faint", ...heading), ...stallButtons.values()]);
+}
+
+/** @param {string} kind @param {number} id @param {string} title @param {string} words */
+function makeSpanEntry(kind, id, title, words) {
+    const action = () => {
+        if (kind !== "phase") return showFrame(timeline, id);
+        select(timeline, id);
+        zoomToSelection(timeline);
+    };
+    const button = makeEntry(kind, action, title, `at ${formatMoment(spans.start[id])} ms`, words);
+    if (!spanButtons.has(id)) spanButtons.set(id, button);
+    return button;
+}
+
+/** Of many, the longest. @param {number[]} ids */
+function longestOf(ids) {
+    return ids.toSorted((a, b) => lengthOf(trace, b) - lengthOf(trace, a)).slice(0, LISTED);
+}
+
+/** Every process's hitches, the chosen one's phases, and every process's longest frame. */
+function fillFrames() {
+    const hitches = runs.flatMap(run => run.hitches),
+        summary = facts.summaries[state.summary],
+        phases = summary?.phases.slice(0, LISTED) ?? [];
+    const worst = runs.flatMap((run, index) =>
+        run.frames.end > run.frames.first ? run.frames.first + facts.summaries[index].worstFrame : [],
+    );
+    /** @param {number} id */
+    const owner = id => (worst.length > 1 ? `${processTitle(trace, spans.process[id])}: ` : "");
+    /** @param {string} title @param {HTMLElement[]} entries */
+    const section = (title, entries) => (entries.length ? [make("p", "faint", title), ...entries] : []);
+    const noHitches = !worst.length
+        ? "No frames."
+        : summary.sampled
+          ? "The rows are samples, which say nothing of hitches."
+          : "No hitches.";
+
+    spanButtons.clear();
+    byId("tab-frames").textContent = hitches.length ? `Hitches (${formatCount(hitches.length)})` : "Frames";
+    replaceKeepingFocus(byId("frames"), [
+        ...(hitches.length ? [] : [make("p", "faint", noHitches)]),
+        ...section(
+            `${counted(hitches.length, "hitch", "hitches")}, the longest first, and what took the time:`,
+            longestOf(hitches).map(id =>
+                makeSpanEntry("hitch", id, formatLength(lengthOf(trace, id)), owner(id) + trace.text(spans.detail[id])),
+            ),
+        ),
+        ...section(
+            worst.length > 1 ? "Each process's longest frame:" : "The longest frame:",
+            longestOf(worst).map(id =>
+                makeSpanEntry("longest", id, formatLength(lengthOf(trace, id)), `${owner(id)}frame ${spans.value[id]}`),
+            ),
+        ),
+        ...section(
+            worst.length > 1 ? `Phases of ${processTitle(trace, summary.process)}:` : "Phases:",
+            phases.map((phase, index) =>
+                makeSpanEntry(
+                    "phase",
+                    runs[state.summary].phases.first + index,
+                    phase.kind,
+                    `${counted(phase.frames, "frame")}, median ${formatLength(phase.median_ms * 1e6)}`,
+                ),
+            ),
+        ),
+    ]);
 }
 
 function fillAbout() {
@@ -79,7 +168,7 @@ function fillAbout() {
         ...facts.notes.map(note => make("p", "", note)),
         ...facts.summaries
             .filter(summary => Object.keys(summary.setup).length)
-            .map(summary => makeTable([processTitle(summary.process), ""], Object.entries(summary.setup))),
+            .map(summary => makeTable([processTitle(trace, summary.process), ""], Object.entries(summary.setup))),
     );
     if (facts.notes.length || facts.lost)
         byId("tab-about").textContent = `About (${facts.notes.length + Number(facts.lost > 0)})`;
@@ -89,35 +178,68 @@ export function fillPanels() {
     document.title = `${facts.title} - dxparity`;
     for (const tab of TABS) byId(`tab-${tab}`).addEventListener("click", () => openTab(tab));
     processBox.append(
-        ...facts.summaries.map((summary, index) => new Option(processTitle(summary.process), String(index))),
+        ...facts.summaries.map((summary, index) => new Option(processTitle(trace, summary.process), String(index))),
     );
     processBox.hidden = facts.summaries.length < 2;
     processBox.addEventListener("input", () => {
         state.summary = Number(processBox.value);
-        changed();
+        showOpening();
     });
-    fillStalls();
     fillAbout();
-    openTab("stalls");
 }
 
-let shownSummary = -1;
-
-export function drawPanels() {
-    for (const [index, button] of stallButtons) {
-        if (button.ariaCurrent !== String(index === state.stall)) button.ariaCurrent = String(index === state.stall);
-    }
+function fillSummary() {
     const summary = facts.summaries[state.summary];
-    if (shownSummary === state.summary) return;
-    processBox.value = String((shownSummary = state.summary));
+    processBox.value = String(state.summary);
     if (!summary) return byId("summary").replaceChildren(make("b", "", facts.title));
-    const times =
-        !summary.mean || !summary.hasRate
-            ? ""
-            : `, mean ${formatLength(summary.mean)}${summary.sampled ? "" : `, 99th percentile ${formatLength(summary.p99)}`}`;
+
+    const hasTimes = summary.timedFrames && summary.hasRate;
+    const times = {
+        mean: summary.mean,
+        median: summary.median,
+        ...(summary.sampled ? {} : { "99th percentile": summary.p99 }),
+    };
+    const layers = [...summary.layers.entries()]
+        .filter(([, time]) => hasTimes && time >= LEAST_LAYER)
+        .sort((a, b) => b[1] - a[1]);
     byId("summary").replaceChildren(
-        make("b", "", processTitle(summary.process)),
-        ` ${formatCount(summary.frames)} frames${times}`,
+        make("b", "", processTitle(trace, summary.process)),
+        ` ${counted(summary.frames, summary.sampled ? "sample" : "frame")}`,
+        ...Object.entries(hasTimes ? times : {}).map(([name, time]) => `, ${name} ${formatLength(time)}`),
+        " ",
+        make(
+            "span",
+            "layers",
+            ...layers.map(([owner, time]) => {
+                const layer = make("span", "", `${OWNER_NAMES[owner]} ${formatLength(time)}`);
+                layer.style.borderColor = OWNER_COLOURS[owner];
+                layer.title = "Its part of the mean frame";
+                return layer;
+            }),
+        ),
         make("div", "", make("b", "", `Bottleneck: ${summary.bottleneck}. `), summary.verdict),
     );
+}
+
+/** @param {Map<number, HTMLElement>} buttons @param {number} current */
+function markCurrent(buttons, current) {
+    for (const [key, button] of buttons) {
+        if (button.getAttribute("aria-current") !== String(key === current))
+            button.setAttribute("aria-current", String(key === current));
+    }
+}
+
+export function drawPanels() {
+    for (const tab of shown.tab === currentTab() ? [] : TABS) {
+        byId(tab).hidden = tab !== currentTab();
+        byId(`tab-${tab}`).setAttribute("aria-selected", String(tab === currentTab()));
+    }
+    if (shown.rank !== page.rank) fillStalls();
+    if (shown.summary !== state.summary) {
+        fillSummary();
+        fillFrames();
+    }
+    Object.assign(shown, { summary: state.summary, rank: page.rank, tab: currentTab() });
+    markCurrent(stallButtons, state.stall);
+    markCurrent(spanButtons, state.selected);
 }

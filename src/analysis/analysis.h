@@ -198,7 +198,8 @@ struct process_summary {
     ARRAY(struct frame_summary) frames; /* those of them that have a length */
     ARRAY(struct frame_summary) firsts; /* the others, of which nothing is measured */
     struct distribution frame_time;
-    uint32_t thread; /* that presents, or 0 */
+    size_t worst_frame, typical_frame; /* in `frames`, if it has any */
+    uint32_t thread;                   /* that presents, or 0 */
     bool has_other_presenters;
     int64_t frames_from; /* before this it loads. -TIME_LIMIT without frames */
     int64_t silent_for;  /* from its last frame to the end of a recording */
@@ -267,6 +268,10 @@ void analysis_free(struct analysis *analysis);
 
 /* Fails if the budget is spent, as building further lanes of the graph can do. */
 bool analysis_require_budget(const struct analysis *analysis, struct error *err);
+
+/* Whose time one frame is. They add up to its length. */
+void frame_layers(const struct analysis *analysis, const struct process_summary *summary,
+                  const struct frame_summary *entry, int64_t layers[OWNERS]);
 
 /* Marks the times that are over twice the median of their 60 neighbours, and 4 ms more. */
 void hitches_mark(const int64_t *times, size_t count, bool *is_hitch);

@@ -57,6 +57,23 @@ static bool are_uneven_samples(const struct process_summary *summary)
     return sqrt(squares) > EVEN_SAMPLES * mean;
 }
 
+/* The longest frame, and of those nearest to the median the one nearest to the middle of the run. */
+static void find_examples(struct process_summary *summary)
+{
+    const struct frame_summary *frames = summary->frames.items;
+    double least = INFINITY;
+
+    for (size_t i = 0; i < summary->frames.count; i++) {
+        double distance = fabs((double)frame_length(frames[i].frame) - summary->frame_time.median);
+        if (frame_length(frames[i].frame) > frame_length(frames[summary->worst_frame].frame))
+            summary->worst_frame = i;
+        if (distance < least || (distance <= least && i <= summary->frames.count / 2)) {
+            summary->typical_frame = i;
+            least = distance;
+        }
+    }
+}
+
 void frames_select(struct analyser *analyser, struct process_summary *summary)
 {
     const struct process *process = timeline_process(analyser->timeline, summary->process);
@@ -94,6 +111,7 @@ void frames_select(struct analyser *analyser, struct process_summary *summary)
         }
     }
     summary->frame_time = times_distribution(&lengths);
+    find_examples(summary);
     summary->has_no_rate = summary->sampled && are_uneven_samples(summary);
     array_free(&lengths);
     map_free(&numbers);

@@ -1,4 +1,5 @@
 /* What `report` and `diff` both say of frames: whose time they are, and their phases. */
+#include "analysis/graph/graph.h"
 #include "render/sentences.h"
 
 #include <math.h>
@@ -27,6 +28,21 @@ void layers_write_json(struct json *json, const double layers[OWNERS])
     for (enum owner owner = 1; owner <= OWNERS; owner++)
         json_number(json, owner_name(owner % OWNERS), layers[owner % OWNERS] / NS_PER_MS);
     json_close_object(json);
+}
+
+void hitch_describe(const struct analysis *analysis, const struct hitch *hitch, struct buffer *out)
+{
+    const struct causes *causes = &analysis->graph->causes;
+    const struct cause *cause = hitch->cause ? causes_get(causes, hitch->cause) : NULL;
+
+    buffer_add_text(out, cause ? causes_text(causes, cause->name) : "not shown by the trace");
+    if (cause && cause->parent && cause->kind != CAUSE_MODULE &&
+        cause->owner != causes_get(causes, cause->parent)->owner)
+        buffer_format(out, ", in %s", causes_text(causes, causes_get(causes, cause->parent)->name));
+    if (hitch->site) {
+        buffer_add_text(out, ", mostly in ");
+        site_describe(analysis->timeline, hitch->site, out);
+    }
 }
 
 const char *phase_kind_name(const struct phase *phase)

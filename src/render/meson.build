@@ -5,7 +5,7 @@ render_sources = files(
   'diff/json.c', 'diff/page.c', 'diff/page_frames.c', 'diff/page_side.c', 'diff/sentences.c', 'diff/text.c',
   'diff/work.c',
   'diff/images.c', 'diff/ranking.c',
-  'page/data.c', 'page/page.c',
+  'page/data.c', 'page/encode.c', 'page/facts.c', 'page/page.c',
   'perfetto/packets.c', 'perfetto/perfetto.c', 'perfetto/protobuf.c', 'perfetto/rows.c', 'perfetto/samples.c', 'perfetto/spans.c',
   'perfetto/tracks.c',
   'report/json.c', 'report/marker_choice.c', 'report/text.c',

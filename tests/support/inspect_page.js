@@ -21,7 +21,7 @@ const seen = await page.evaluate(() => ({
     events: [...document.querySelectorAll(".event")].map(row => row.lastChild.textContent),
     chosen: document.getElementById("details").innerText,
     images: document.images.length,
-    density: document.getElementById("tracks").width / document.getElementById("tracks").clientWidth,
+    density: document.querySelector(".tracks").width / document.querySelector(".tracks").clientWidth,
 }));
 console.log(JSON.stringify({ ...seen, state, faults: page.faults }));
 await browser.close();

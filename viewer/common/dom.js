@@ -28,6 +28,16 @@ export function makeTable(header, cells) {
     );
 }
 
+/**
+ * If the focus was among the old children, it goes to the button in the same place, or else to `fallback`.
+ * @param {HTMLElement} parent @param {(string | Node)[]} children @param {HTMLElement} fallback
+ */
+export function replaceKeepingFocus(parent, children, fallback = parent) {
+    const place = [...parent.querySelectorAll("button")].findIndex(button => button === document.activeElement);
+    parent.replaceChildren(...children);
+    if (place >= 0) (parent.querySelectorAll("button")[place] ?? fallback).focus({ preventScroll: true });
+}
+
 /** @param {string} id */
 export function byId(id) {
     return /** @type {HTMLElement} */ (document.getElementById(id));

@@ -18,6 +18,11 @@ export function formatCount(count) {
     return countFormat.format(count);
 }
 
+/** @param {number} count @param {string} one @param {string} many */
+export function counted(count, one, many = `${one}s`) {
+    return `${formatCount(count)} ${count === 1 ? one : many}`;
+}
+
 /** Orders titles with their numbers by value. One collator is many times quicker than localeCompare(). */
 export const compareTitles = new Intl.Collator("en", { numeric: true }).compare;
 

@@ -26,7 +26,10 @@ export const Kind = Object.freeze({
     PASS: 21,
     VSYNC: 22,
     FLIP: 23,
-    CPU_SAMPLE: 24, // only the page takes these for spans
+    CPU_SAMPLE: 24, // only the page takes these and the following for spans
+    FRAME: 25,
+    PHASE: 26,
+    STEP: 27,
 });
 export const Flag = Object.freeze({
     INFERRED: 1,
@@ -37,10 +40,24 @@ export const Flag = Object.freeze({
     PREEMPTED: 32,
     UNTIMED: 64,
     OF_RUNTIME: 128, // on work
+    HITCH: 128, // on a frame
 });
-export const TrackKind = Object.freeze({ THREAD: 0, QUEUE: 1, ENGINE: 2, DISPLAY: 3, COUNTER: 4 });
-export const Layer = Object.freeze({ MARKS: 0, INSTANTS: 1, ACTIVITY: 2, SCHEDULE: 3, CPU_SAMPLES: 4 });
+export const TrackKind = Object.freeze({ THREAD: 0, QUEUE: 1, ENGINE: 2, DISPLAY: 3, COUNTER: 4, FRAMES: 5, PATH: 6 });
+export const Layer = Object.freeze({
+    MARKS: 0,
+    INSTANTS: 1,
+    ACTIVITY: 2,
+    SCHEDULE: 3,
+    CPU_SAMPLES: 4,
+    FRAMES: 5,
+    PHASES: 6,
+    PATH: 7,
+    TAGGED: 8,
+});
 export const Code = Object.freeze({ UNKNOWN: 0, GAME: 1, RUNTIME: 2, DRIVER: 3, SYSTEM: 4, RECORDER: 5, LIBRARY: 6 });
+
+/** The layers, as in src/analysis/graph/causes.h. */
+export const OWNER_NAMES = ["unknown", "game", "runtime", "driver", "system", "recorder", "gpu", "display"];
 
 export const KIND_NAMES = [
     "Marker",
@@ -68,6 +85,9 @@ export const KIND_NAMES = [
     "Vsync",
     "Flip",
     "CPU sample",
+    "Frame",
+    "Phase",
+    "Step of the critical path",
 ];
 
 /** @type {[number, string][]} */

@@ -1,135 +1,12 @@
 #include "render/page/page.h"
 
-#include "base/json.h"
 #include "base/text.h"
-#include "render/base64.h"
-#include "render/note.h"
 #include "render/page/data.h"
-#include "render/sentences.h"
 
 #include <string.h>
 
 /* Made from viewer/ by its embed.py. The data goes between them. */
 extern const char viewer_start[], viewer_end[];
-
-_Static_assert(SPAN_KINDS == 24 && SPAN_WORK == 20 && SPAN_UNTIMED == 64 && TRACK_COUNTER == 4 && LAYER_COUNT == 4 &&
-                   LAYER_SCHEDULE == 3 && CODE_LIBRARY == 6,
-               "viewer/common/kinds.js has the same numbers");
-
-static void put_moment(struct json *json, const char *key, const struct timeline *timeline, int64_t time)
-{
-    json_number(json, key, (double)(time - timeline->start));
-}
-
-static void put_tracks(struct json *json, const struct page_data *data)
-{
-    const struct timeline *timeline = data->analysis->timeline;
-
-    json_open_array(json, "processes");
-    ARRAY_EACH (process, &timeline->processes) {
-        bool is_shown = data->shows_process[process - timeline->processes.items + 1];
-        json_open_object(json, NULL);
-        json_uint(json, "pid", is_shown ? process->pid : 0);
-        json_text(json, "name", is_shown ? timeline_text(timeline, process->name) : "");
-        json_close_object(json);
-    }
-    json_close_array(json);
-
-    json_open_array(json, "tracks");
-    ARRAY_EACH (id, &data->tracks) {
-        const struct track *track = timeline_track(timeline, *id);
-        json_open_object(json, NULL);
-        json_uint(json, "kind", track->kind);
-        json_uint(json, "process", track->process);
-        json_text(json, "title", timeline_track_title(timeline, *id).text);
-        json_text(json, "unit", track->kind == TRACK_COUNTER ? timeline_text(timeline, track->label) : "");
-        json_close_object(json);
-    }
-    json_close_array(json);
-}
-
-static void put_summaries(struct json *json, const struct analysis *analysis, struct buffer *text)
-{
-    const struct timeline *timeline = analysis->timeline;
-
-    json_open_array(json, "summaries");
-    ARRAY_EACH (summary, &analysis->processes) {
-        json_open_object(json, NULL);
-        json_uint(json, "process", summary->process);
-        json_uint(json, "frames", summary->frame_count);
-        json_number(json, "mean", summary->frame_time.mean);
-        json_number(json, "p99", summary->frame_time.p99);
-        json_bool(json, "sampled", summary->sampled);
-        json_bool(json, "hasRate", !summary->has_no_rate);
-        json_text(json, "bottleneck", time_use_name(summary->bottleneck));
-        text->count = 0;
-        bottleneck_describe(analysis, summary, text);
-        json_text(json, "verdict", buffer_text(text));
-        json_open_object(json, "setup");
-        ARRAY_EACH (setting, &timeline_process(timeline, summary->process)->settings) {
-            const char *key = timeline_text(timeline, setting->key);
-            json_text(json, key, redact_setting(key, timeline_text(timeline, setting->value), text));
-        }
-        json_close_object(json);
-        json_close_object(json);
-    }
-    json_close_array(json);
-}
-
-static void put_stalls(struct json *json, const struct page_data *data, struct buffer *text)
-{
-    const struct analysis *analysis = data->analysis;
-    span_ids chain = {0};
-
-    json_uint(json, "stallCount", analysis->stalls.count);
-    json_open_array(json, "stalls");
-    ARRAY_EACH (index, &data->stalls) {
-        const struct stall *stall = &analysis->stalls.items[*index];
-        json_open_object(json, NULL);
-        put_moment(json, "start", analysis->timeline, stall->time.start);
-        put_moment(json, "end", analysis->timeline, stall->time.end);
-        json_uint(json, "process", stall->process);
-        json_text(json, "kind", stall_kind_name(stall->kind));
-        json_uint(json, "group", stall->group);
-        json_uint(json, "groupCount", analysis->groups.items[stall->group].count);
-        json_uint(json, "groupTotal", analysis->groups.items[stall->group].total);
-        text->count = 0;
-        stall_describe(analysis, stall, true, text);
-        json_text(json, "text", buffer_text(text));
-        json_open_array(json, "chain");
-        page_data_chain(analysis, stall, &chain);
-        ARRAY_EACH (id, &chain)
-            json_uint(json, NULL, data->numbers[*id]);
-        json_close_array(json);
-        json_close_object(json);
-    }
-    json_close_array(json);
-    array_free(&chain);
-}
-
-static void write_facts(FILE *out, const struct page_data *data, const char *title)
-{
-    const struct timeline *timeline = data->analysis->timeline;
-    struct json json = {out};
-    struct buffer text = {0};
-
-    json_open_object(&json, NULL);
-    json_text(&json, "title", title);
-    put_moment(&json, "start", timeline, data->range.start);
-    put_moment(&json, "end", timeline, data->range.end);
-    put_moment(&json, "completeFrom", timeline, time_max(timeline->complete_from, timeline->start));
-    json_uint(&json, "clockError", timeline->clock_error);
-    json_uint(&json, "events", timeline->events);
-    json_uint(&json, "lost", timeline->lost);
-    json_uint(&json, "spans", data->span_count);
-    json_uint(&json, "cpuSamples", data->cpu_sample_count);
-    notes_write_json(&json, "notes", &timeline->notes, PATHS_SHAREABLE);
-    put_tracks(&json, data);
-    put_summaries(&json, data->analysis, &text);
-    put_stalls(&json, data, &text);
-    json_close_object(&json);
-    array_free(&text);
-}
 
 static bool require_at_most(const char *what, uint64_t count, uint64_t limit, struct error *err)
 {
@@ -142,21 +19,16 @@ static bool require_at_most(const char *what, uint64_t count, uint64_t limit, st
 bool page_write(FILE *out, const struct analysis *analysis, const char *title, struct error *err)
 {
     struct page_data data;
-    struct buffer bytes = {0};
 
-    page_data_select(&data, analysis);
+    page_data_select(&data, analysis, (struct page_choice){0});
     bool fits =
         require_at_most("spans", data.span_count + data.cpu_sample_count, PAGE_SPAN_LIMIT, err) &&
         require_at_most("tracks and processes", data.tracks.count + analysis->processes.count, PAGE_ROW_LIMIT, err);
     if (fits) {
-        page_data_encode(&data, &bytes);
-        fprintf(out, "%s<script type=\"application/json\" id=\"facts\">", viewer_start);
-        write_facts(out, &data, title);
-        fputs("</script>\n<script type=\"text/plain\" id=\"spans\">", out);
-        base64_write(out, &bytes);
-        fprintf(out, "</script>%s", viewer_end);
+        fputs(viewer_start, out);
+        page_data_write(out, &data, "trace", title);
+        fputs(viewer_end, out);
     }
-    array_free(&bytes);
     page_data_free(&data);
     return fits;
 }

@@ -81,18 +81,8 @@ static void print_phases(const struct printer *printer, const struct process_sum
 
 static const char *describe_hitch(struct printer *printer, const struct hitch *hitch)
 {
-    const struct causes *causes = &printer->analysis->graph->causes;
-    const struct cause *cause = hitch->cause ? causes_get(causes, hitch->cause) : NULL;
-
     printer->text.count = 0;
-    buffer_add_text(&printer->text, cause ? causes_text(causes, cause->name) : "not shown by the trace");
-    if (cause && cause->parent && cause->kind != CAUSE_MODULE &&
-        cause->owner != causes_get(causes, cause->parent)->owner)
-        buffer_format(&printer->text, ", in %s", causes_text(causes, causes_get(causes, cause->parent)->name));
-    if (hitch->site) {
-        buffer_add_text(&printer->text, ", mostly in ");
-        site_describe(printer->timeline, hitch->site, &printer->text);
-    }
+    hitch_describe(printer->analysis, hitch, &printer->text);
     return buffer_text(&printer->text);
 }
 

@@ -1,12 +1,17 @@
 // A queue as GPUView draws it: the packet at the head is lowest, and each drops a level when one below it leaves.
-import { Kind } from "./common/kinds.js";
+import { Kind } from "../common/kinds.js";
+import { eachVisible } from "./draw_tracks.js";
 import { LANE_HEIGHT, LEVEL_HEIGHT } from "./rows.js";
 import { idsWithin } from "./search.js";
-import { spans } from "./trace.js";
 
 /**
+ * @import {Scale} from "./draw_tracks.js"
+ * @import {Timeline} from "./main.js"
  * @import {Band} from "./rows.js"
- * @import {Interval} from "./trace.js"
+ * @import {Interval, Trace} from "./trace.js"
+ */
+
+/**
  * @typedef {Interval & {id: number, level: number, pale: boolean}} Piece
  */
 
@@ -14,8 +19,9 @@ import { spans } from "./trace.js";
 const PACKET_LIMIT = 500;
 const QUEUED_AHEAD = 16;
 
-/** Work enters its engine's queue when its packet is submitted. @param {number} id */
-function entry(id) {
+/** Work enters its engine's queue when its packet is submitted. @param {Trace} trace @param {number} id */
+function entry(trace, id) {
+    const { spans } = trace;
     return spans.kind[id] === Kind.WORK && spans.origin[id]
         ? Math.min(spans.start[spans.origin[id]], spans.start[id])
         : spans.start[id];
@@ -32,14 +38,15 @@ export function levelCount(band) {
     return 1 + (band.height - LANE_HEIGHT) / LEVEL_HEIGHT;
 }
 
-/** Null if there are too many packets. @param {Band} band @param {Interval} view */
-export function stackPieces(band, view) {
+/** Null if there are too many packets. @param {Trace} trace @param {Band} band @param {Interval} view */
+export function stackPieces(trace, band, view) {
+    const { spans } = trace;
     const ids = [];
     for (const lane of band.lanes) {
-        const [first, end] = idsWithin(lane, view);
+        const [first, end] = idsWithin(trace, lane, view);
         if (ids.length + end - first > PACKET_LIMIT) return null;
         for (let id = first; id < Math.min(lane.end, end + QUEUED_AHEAD); id++) {
-            if (entry(id) <= view.end) ids.push(id);
+            if (entry(trace, id) <= view.end && spans.end[id] >= view.start) ids.push(id);
         }
     }
     ids.sort((a, b) => spans.start[a] - spans.start[b] || spans.end[a] - spans.end[b]);
@@ -53,7 +60,7 @@ export function stackPieces(band, view) {
         // Executing work is always lowest. Until then it lies on whatever goes before it.
         const isWork = spans.kind[id] === Kind.WORK,
             until = isWork ? spans.start[id] : spans.end[id];
-        let start = entry(id);
+        let start = entry(trace, id);
         const departures = [];
         for (let other = index - 1; other >= 0 && lastEnds[other] > start; other--) {
             if (spans.end[ids[other]] > start) departures.push(spans.end[ids[other]]);
@@ -72,4 +79,23 @@ export function stackPieces(band, view) {
         if (isWork) pieces.push({ id, start, end: spans.end[id], level: 0, pale: false });
     }
     return pieces.sort((a, b) => Number(b.pale) - Number(a.pale));
+}
+
+/**
+ * A queue with too many packets for stackPieces(): for each level and pixel, a packet that is there, or 0.
+ * @param {Timeline} timeline @param {Band} band @param {Scale} scale
+ */
+export function stackColumns(timeline, band, scale) {
+    const width = Math.ceil(scale.width),
+        depths = new Uint8Array(width);
+    const levels = Array.from({ length: levelCount(band) }, () => new Uint32Array(width));
+    for (const lane of band.lanes) {
+        let done = 0;
+        eachVisible(timeline, lane, scale, (id, left, right) => {
+            for (let x = Math.max(Math.floor(left), done); x < Math.min(right, width); done = ++x) {
+                if (depths[x] < levels.length) levels[depths[x]++][x] = id;
+            }
+        });
+    }
+    return levels;
 }

@@ -1,23 +1,26 @@
 // Draws the rows. The work is bounded by the pixels, not by the spans.
-import { paintText, theme } from "./common/canvas.js";
-import { Kind, Layer } from "./common/kinds.js";
-import { firstAtLeast } from "./common/sorted.js";
+import { paintText, theme } from "../common/canvas.js";
+import { Kind, Layer } from "../common/kinds.js";
+import { firstAtLeast } from "../common/sorted.js";
 import { paintSpan, spanColour } from "./paint.js";
-import { LABEL_WIDTH, screenTop } from "./rows.js";
+import { LABEL_WIDTH, LANE_HEIGHT, screenTop } from "./rows.js";
 import { idsWithin } from "./search.js";
-import { levelBox, levelCount, stackPieces } from "./stack.js";
-import { state } from "./state.js";
-import { spans } from "./trace.js";
+import { levelBox, stackColumns, stackPieces } from "./stack.js";
 import { formatValue, spanTitle } from "./words.js";
 
 /**
+ * @import {Timeline} from "./main.js"
  * @import {Band, Row} from "./rows.js"
- * @import {Lane, Track} from "./trace.js"
+ * @import {Lane, Trace, Track} from "./trace.js"
+ */
+
+/**
  * @typedef {ReturnType<typeof makeScale>} Scale
  */
 
-/** Between times and the canvas's x. @param {number} width of the canvas */
-export function makeScale(width) {
+/** Between times and the canvas's x. @param {Timeline} timeline @param {number} width of the canvas */
+export function makeScale(timeline, width) {
+    const { state } = timeline;
     const { start, end } = state.view,
         perPixel = (end - start) / Math.max(width - LABEL_WIDTH, 1);
     return {
@@ -32,14 +35,17 @@ export function makeScale(width) {
 
 /**
  * Visits the spans in view, but only one of those that share a pixel: of instants the last, whose name fits what follows.
- * @param {Lane} lane @param {Scale} scale @param {(id: number, x: number, right: number, next: number) => void} visit
+ * @param {Timeline} timeline @param {Lane} lane @param {Scale} scale
+ * @param {(id: number, x: number, right: number, next: number) => void} visit
  */
-function eachVisible(lane, scale, visit) {
-    const [first, end] = idsWithin(lane, state.view);
+export function eachVisible(timeline, lane, scale, visit) {
+    const { trace, state } = timeline,
+        { spans } = trace;
+    const [first, end] = idsWithin(trace, lane, state.view);
     for (let id = first; id < end;) {
         const x = scale.x(spans.start[id]),
             right = Math.max(scale.x(spans.end[id]), x + 1);
-        const next = firstAtLeast(spans.end, scale.time(right), id + 1, end);
+        const next = firstAtLeast(spans.reach, scale.time(right), id + 1, end);
         visit(
             lane.layer === Layer.INSTANTS ? next - 1 : id,
             x,
@@ -50,14 +56,19 @@ function eachVisible(lane, scale, visit) {
     }
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {Scale} scale @param {Lane} lane @param {number} top @param {number} height */
-function drawLane(pen, scale, lane, top, height) {
+/**
+ * @param {Timeline} timeline @param {CanvasRenderingContext2D} pen @param {Scale} scale @param {Lane} lane
+ * @param {number} top @param {number} height
+ */
+function drawLane(timeline, pen, scale, lane, top, height) {
+    const { trace } = timeline,
+        { spans } = trace;
     const DETAIL_WIDTH = 3;
     /** Slivers of one colour are filled together. @type {Map<string, number[]>} */
     const slivers = new Map();
-    eachVisible(lane, scale, (id, x, right, next) => {
-        if (right - x > DETAIL_WIDTH) return paintSpan(pen, id, x, top, right - x, height, false);
-        const colour = spanColour(id),
+    eachVisible(timeline, lane, scale, (id, x, right, next) => {
+        if (right - x > DETAIL_WIDTH) return paintSpan(trace, pen, id, x, top, right - x, height, false);
+        const colour = spanColour(trace, id),
             edges = slivers.get(colour) ?? [],
             isLone = lane.layer === Layer.INSTANTS && next - x > 4;
         if (x <= (edges.at(-1) ?? -Infinity) + 0.5) edges[edges.length - 1] = right;
@@ -68,7 +79,7 @@ function drawLane(pen, scale, lane, top, height) {
                 ?.push(x, isLone ? x + 2 : right);
         if (isLone && next - x > 30 && spans.kind[id] !== Kind.VSYNC) {
             pen.fillStyle = theme.text;
-            paintText(pen, spanTitle(id), x + 4, top + height / 2, next - x - 6);
+            paintText(pen, spanTitle(trace, id), x + 4, top + height / 2, next - x - 6);
         }
     });
     for (const [colour, edges] of slivers) {
@@ -77,27 +88,59 @@ function drawLane(pen, scale, lane, top, height) {
     }
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {Scale} scale @param {Band} band @param {number} rowTop */
-function drawStack(pen, scale, band, rowTop) {
-    const pieces = stackPieces(band, state.view);
-    for (const [level, lane] of pieces ? [] : band.lanes.slice(0, levelCount(band)).entries()) {
-        const box = levelBox(band, level);
-        drawLane(pen, scale, lane, rowTop + box.top, box.height);
+/**
+ * @param {Trace} trace @param {CanvasRenderingContext2D} pen @param {Uint32Array} ids by pixel @param {number} top
+ * @param {number} height
+ */
+function drawColumns(trace, pen, ids, top, height) {
+    const LABELLED = 24;
+    const colours = Array.from(ids, id => (id ? spanColour(trace, id) : ""));
+    for (let x = 0, end = 0; x < ids.length; x = end) {
+        while (end < ids.length && colours[end] === colours[x]) end++;
+        if (!colours[x]) continue;
+        pen.fillStyle = colours[x];
+        pen.fillRect(x, top, end - x, height - 1);
+    }
+    for (let x = 0, end = 0; x < ids.length; x = end) {
+        while (end < ids.length && ids[end] === ids[x]) end++;
+        if (ids[x] && end - x > LABELLED) paintSpan(trace, pen, ids[x], x, top, end - x, height, false);
+    }
+}
+
+/**
+ * @param {Timeline} timeline @param {CanvasRenderingContext2D} pen @param {Scale} scale @param {Band} band
+ * @param {number} rowTop
+ */
+function drawStack(timeline, pen, scale, band, rowTop) {
+    const { trace, state } = timeline;
+    const pieces = stackPieces(trace, band, state.view);
+    if (!pieces && band.lanes.length === 1) {
+        drawLane(timeline, pen, scale, band.lanes[0], rowTop + levelBox(band, 0).top, LANE_HEIGHT);
+    } else if (!pieces) {
+        for (const [level, ids] of stackColumns(timeline, band, scale).entries())
+            drawColumns(trace, pen, ids, rowTop + levelBox(band, level).top, levelBox(band, level).height);
     }
     for (const piece of pieces ?? []) {
         const box = levelBox(band, piece.level),
             x = scale.x(piece.start);
-        paintSpan(pen, piece.id, x, rowTop + box.top, Math.max(scale.x(piece.end) - x, 1), box.height, piece.pale);
+        paintSpan(
+            trace,
+            pen,
+            piece.id,
+            x,
+            rowTop + box.top,
+            Math.max(scale.x(piece.end) - x, 1),
+            box.height,
+            piece.pale,
+        );
     }
 }
 
-/** @type {Map<Track, {low: number, high: number, peaks: Float64Array}>} */
-const counterSummaries = new Map();
 const PEAK_BLOCK = 64;
 
 /** Its range, and the peak of each block of samples, so that no spike is lost from afar. @param {Track} track */
 function summariseCounter(track) {
-    let summary = counterSummaries.get(track);
+    let summary = track.extent;
     if (!summary) {
         const peaks = new Float64Array(Math.ceil(track.values.length / PEAK_BLOCK)).map((_, block) =>
             Math.max(...track.values.subarray(block * PEAK_BLOCK, (block + 1) * PEAK_BLOCK)),
@@ -107,13 +150,17 @@ function summariseCounter(track) {
             high: peaks.reduce((a, b) => Math.max(a, b), 0),
             peaks,
         };
-        counterSummaries.set(track, summary);
+        track.extent = summary;
     }
     return summary;
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {Scale} scale @param {Track} track @param {number} top @param {number} height */
-function drawCounter(pen, scale, track, top, height) {
+/**
+ * @param {Timeline} timeline @param {CanvasRenderingContext2D} pen @param {Scale} scale @param {Track} track
+ * @param {number} top @param {number} height
+ */
+function drawCounter(timeline, pen, scale, track, top, height) {
+    const { state } = timeline;
     const { low, high, peaks } = summariseCounter(track),
         { times, values } = track,
         bottom = top + height - 2;
@@ -139,18 +186,20 @@ function drawCounter(pen, scale, track, top, height) {
     pen.fillText(`up to ${formatValue(high, track.unit)}`, LABEL_WIDTH + 4, top + 9);
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {Scale} scale @param {Row} row */
-export function drawRow(pen, scale, row) {
-    const top = screenTop(row);
+/** @param {Timeline} timeline @param {CanvasRenderingContext2D} pen @param {Scale} scale @param {Row} row */
+export function drawRow(timeline, pen, scale, row) {
+    const top = screenTop(timeline, row);
     if (!row.track || row.pinned) {
         pen.fillStyle = row.track ? theme.back : theme.panel;
         pen.fillRect(0, top, scale.width, row.height);
     }
     pen.fillStyle = theme.line;
     pen.fillRect(0, top + row.height - 1, scale.width, 1);
-    if (row.track?.times.length) drawCounter(pen, scale, row.track, top, row.height);
+    if (row.track?.times.length) drawCounter(timeline, pen, scale, row.track, top, row.height);
     for (const band of row.bands) {
-        if (band.stacked) drawStack(pen, scale, band, top);
-        else drawLane(pen, scale, band.lanes[0], top + band.top, band.height);
+        if (band.stacked) drawStack(timeline, pen, scale, band, top);
+        else
+            for (const lane of band.lanes.toReversed())
+                drawLane(timeline, pen, scale, lane, top + band.top, band.height);
     }
 }

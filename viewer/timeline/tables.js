@@ -1,0 +1,195 @@
+// The tables that explain a frame or a range. Their times are in milliseconds.
+import { make, makeButton, makeTable } from "../common/dom.js";
+import { formatCount, formatMoment } from "../common/format.js";
+import { processColour } from "./paint.js";
+import { toggle } from "./state.js";
+import { sumCalls, sumGpu, sumPath, sumSamples, sumThreads } from "./sums.js";
+import { processTitle, threadTag } from "./words.js";
+
+/**
+ * @import {Timeline} from "./main.js"
+ * @import {Sum} from "./sums.js"
+ * @import {Interval} from "./trace.js"
+ */
+
+/** @typedef {{title: string, tag?: string, colour?: string, depth: number, weight: number, cells: string[]}} Line */
+
+const LINES_SHOWN = 8,
+    MOST_LINES = 300;
+
+/**
+ * A tree in the order of reading, the heaviest first. No line outweighs the one that it lies under.
+ * @param {Sum} parent @param {(sum: Sum) => string[]} cellsOf @returns {Line[]}
+ */
+function linesOf(parent, cellsOf, depth = 0, most = Infinity) {
+    /** @param {Sum} sum @returns {number} */
+    const weightOf = sum =>
+        sum.time || [...sum.children.values()].reduce((total, child) => Math.max(total, child.time), 0);
+    return [...parent.children.values()]
+        .map(sum => ({ ...sum, weight: Math.min(weightOf(sum), most), depth, cells: cellsOf(sum) }))
+        .sort((a, b) => b.weight - a.weight || b.time - a.time)
+        .slice(0, MOST_LINES)
+        .flatMap(line => [line, ...linesOf(line, cellsOf, depth + 1, line.weight)]);
+}
+
+/** @param {Line} line */
+function makeName(line) {
+    const name = make(
+        "div",
+        "name",
+        make("span", "words", line.title),
+        ...(line.tag ? [make("span", "faint", line.tag)] : []),
+    );
+    if (line.colour) name.insertBefore(make("span", "dot"), name.firstChild).style.background = line.colour;
+    name.style.paddingLeft = `${Math.min(line.depth, 8) * 12}px`;
+    name.title = `${line.title} ${line.tag ?? ""}`.trim();
+    return name;
+}
+
+/**
+ * It shows its heaviest lines, until it is asked for all.
+ * @param {Timeline} timeline @param {string} key @param {string[]} header @param {string} rule @param {Line[]} lines
+ */
+function makeSumTable(timeline, key, header, rule, lines) {
+    const { state } = timeline;
+    if (!lines.length) return [];
+    const isExpanded = state.expanded.has(key),
+        isLong = lines.length > LINES_SHOWN + 1;
+    const kept = new Set(
+        lines.toSorted((a, b) => b.weight - a.weight).slice(0, isLong && !isExpanded ? LINES_SHOWN : MOST_LINES),
+    );
+    /** @type {Parameters<typeof makeTable>[1]} */
+    const rows = lines.filter(line => kept.has(line)).map(line => [makeName(line), ...line.cells]);
+
+    if (isLong) {
+        const words = isExpanded ? "Fewer" : `${formatCount(Math.min(lines.length, MOST_LINES) - LINES_SHOWN)} more`;
+        rows.push([makeButton(words, () => toggle(timeline, state.expanded, key))]);
+    }
+    const table = makeTable(header, rows);
+    table.className = key;
+    table.rows[0].title = rule;
+    return [table];
+}
+
+/** @param {Timeline} timeline @param {Interval} range */
+function makeThreadTable(timeline, range) {
+    const { trace, state } = timeline,
+        { facts } = trace;
+    const process = facts.summaries[state.summary]?.process,
+        threads = sumThreads(trace, range);
+    /** @type {["running" | "blocked" | "ready" | "waiting", string][]} */
+    const states = [
+        ["running", "Running"],
+        ["blocked", "Blocked"],
+        ["ready", "Ready"],
+        ["waiting", "In waits"],
+    ];
+    const columns = states.filter(([key]) => threads.some(times => times[key]));
+    const lines = threads.map(times => ({
+        title:
+            times.track.title.replace(/^thread "(.*)"$/, "$1") +
+            (times.track.process && times.track.process !== process
+                ? `, ${processTitle(trace, times.track.process)}`
+                : ""),
+        tag: threadTag(times.track),
+        colour: facts.summaries.length > 1 ? processColour(trace, times.track.process) : "",
+        depth: 0,
+        // The chosen process's come first.
+        weight: times.running + (times.track.process === process ? range.end - range.start + 1 : 0),
+        cells: columns.map(([key]) => (times[key] ? formatMoment(times[key]) : "")),
+    }));
+    const tables = makeSumTable(
+        timeline,
+        "threads",
+        ["Thread", ...columns.map(([, title]) => title)],
+        "Milliseconds within the range. Ready: it waited for a core. In waits: in timed waits and sleeps",
+        lines.sort((a, b) => b.weight - a.weight),
+    );
+    for (const table of tables) table.style.flexBasis = `${150 + 55 * columns.length}px`;
+    return tables;
+}
+
+/**
+ * @param {Timeline} timeline @param {Interval} range
+ * @param {number[] | undefined} layers of the frame that it is, or of the mean of its frames @param {boolean} isFrame
+ */
+function makeLayerTable(timeline, range, layers, isFrame) {
+    const { trace, state } = timeline,
+        { runs } = trace;
+    const path = runs[state.summary]?.path,
+        length = range.end - range.start;
+    if (!path) return [];
+    const hasPath = path.end > path.first,
+        title = timeline.options.pathTitle;
+    if (title || isFrame || !hasPath) {
+        // A path that is not the critical one does not add up to the frames' layers.
+        const own = title && hasPath ? undefined : layers,
+            whole = own?.reduce((a, b) => a + b) ?? length;
+        const lines = linesOf(sumPath(trace, path, range, own), sum => [
+            formatMoment(sum.time),
+            formatShare(sum.time, whole),
+        ]);
+        return makeSumTable(
+            timeline,
+            "layers",
+            [own ? "Layer" : (title ?? "Layer"), isFrame || !own ? "ms" : "ms a frame", "Share"],
+            "Whose time it is",
+            lines,
+        );
+    }
+    const root = sumPath(trace, path, range),
+        means = new Map([...root.children].map(([owner, sum]) => [sum, layers?.[Number(owner)]]));
+    const lines = linesOf(root, sum => [
+        formatMoment(sum.time),
+        ...(layers ? [means.has(sum) ? formatMoment(means.get(sum) ?? 0) : ""] : []),
+    ]);
+    return makeSumTable(
+        timeline,
+        "layers",
+        ["Layer", "ms", ...(layers ? ["A frame"] : [])],
+        "The critical path within the range, and in the mean of the frames that end there",
+        lines,
+    );
+}
+
+/** @param {number} part @param {number} whole */
+function formatShare(part, whole) {
+    return `${((100 * part) / (whole || 1)).toFixed(0)}%`;
+}
+
+/** @param {Timeline} timeline @param {Interval} range @param {number[] | undefined} layers @param {boolean} isFrame */
+export function makeTables(timeline, range, layers, isFrame) {
+    const { trace, state } = timeline,
+        { facts } = trace;
+    const process = facts.summaries[state.summary]?.process ?? 0,
+        samples = sumSamples(trace, process, range);
+    /** @param {Sum} sum */
+    const countAndTime = sum => (sum.count ? [formatCount(sum.count), formatMoment(sum.time)] : ["", ""]);
+    return make(
+        "div",
+        "tables",
+        ...makeLayerTable(timeline, range, layers, isFrame),
+        ...makeSumTable(
+            timeline,
+            "gpu",
+            ["GPU work", "Count", "ms"],
+            "The jobs and passes that begin in the range, each counted whole",
+            linesOf(sumGpu(trace, range), countAndTime),
+        ),
+        ...makeThreadTable(timeline, range),
+        ...makeSumTable(
+            timeline,
+            "calls",
+            ["Marker or call", "Count", "ms"],
+            "Those that begin in the range, each counted whole. Markers are without their graphics waits",
+            linesOf(sumCalls(trace, process, range), countAndTime),
+        ),
+        ...makeSumTable(
+            timeline,
+            "samples",
+            ["Sampled code", "Samples", "Share"],
+            "On all threads of the process",
+            linesOf(samples, sum => [formatCount(sum.count), formatShare(sum.count, samples.count)]),
+        ),
+    );
+}
