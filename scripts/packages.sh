@@ -8,7 +8,7 @@ test_library_packages=(libcmocka-dev)
 test_packages=(clang libclang-rt-dev python3 python3-pytest python3-pytest-xdist util-linux
     vulkan-validationlayers)
 wine_packages=(wine wine64 mesa-vulkan-drivers libvulkan1 libgl1 libglx-mesa0 libgl1-mesa-dri xvfb xauth)
-browser_packages=(chromium fonts-dejavu-core)
+browser_packages=(chromium firefox-esr fonts-dejavu-core)
 node_packages=(nodejs npm)
 lint_packages=(git binutils clang-format clang-tidy shellcheck python3 python3-flake8 python3-mypy)
 bench_packages=(python3 time trace-cmd)

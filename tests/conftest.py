@@ -51,6 +51,12 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(params=["chromium", "firefox"])
+def browser(request):
+    """For support.browser."""
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def wine():
     """The environment for running Windows programs: a private Wine prefix and display, on lavapipe."""

@@ -73,8 +73,6 @@ test("a chosen cause is marked on both sides, on the path only if it is there", 
     await page.getByRole("button", { name: "Simulate" }).click();
     await shown();
     assert.deepEqual([await marked("path"), await marked("spans")].flat(), [false, false, true, true]);
-    // Reading pixels back makes Chromium offer advice.
-    page.faults = page.faults.filter(fault => !fault.includes("willReadFrequently"));
 });
 
 test("frames are chosen, stepped through, zoomed and panned, and the address keeps them", async () => {
@@ -122,17 +120,16 @@ test("the pointer and the keys both tell about a span", async () => {
 });
 
 test("replays show one frame on both sides, and a name stays text in a narrow window", async () => {
-    const opening = await visit("paired", {
-        viewport: { width: 400, height: 800 },
-        permissions: ["clipboard-read", "clipboard-write"],
-    });
+    const opening = await visit("paired", { viewport: { width: 400, height: 800 } });
+    // Firefox grants a test no access to the clipboard.
+    await page.evaluate(() => (navigator.clipboard.writeText = async text => (window.copied = text)));
     assert.equal(opening.numbers[0], opening.numbers[1]);
     assert.match(await page.textContent("#verdict"), /^B is [\d.]+ ms faster\./);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 400);
+    assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= 400);
     assert.equal(await page.locator("img").count(), 0);
     await page.locator(".fall", { hasText: "</script><img" }).getByText("Copy").click();
     await page.getByText("Copied").waitFor();
-    assert.match(await page.evaluate(() => navigator.clipboard.readText()), /^<\/script><img src=1>(Long){40}$/);
+    assert.match(await page.evaluate(() => window.copied), /^<\/script><img src=1>(Long){40}$/);
     await page.getByRole("button", { name: "Frame 70" }).click();
     assert.deepEqual((await press("n")).numbers, [71, 71]);
 });

@@ -1,13 +1,11 @@
-"""The page of `diff`: what it holds, and its use in real Chromium."""
+"""The page of `diff`: what it holds, and its use in real browsers."""
 
 import json
 import lzma
-import os
 import re
-import subprocess
 
+from support.browser import run_browser_tests
 from support.model_game import Game
-from support.paths import ROOT
 from support.scenes import Scene
 from support.tool import dxparity, dxparity_json
 
@@ -36,7 +34,7 @@ def mangohud_log(path, times):
     return path
 
 
-def test_the_pages_in_a_browser(tmp_path):
+def test_the_pages_in_a_browser(browser, tmp_path):
     game = Game(settings={"d3d12": "Microsoft"})
     slower = game.but({"Lighting": 7, "Post": 1}, simulate=3, settings={"d3d12": "vkd3d-proton"})
     a = game.save(tmp_path / "a.dxp", 1)
@@ -50,9 +48,7 @@ def test_the_pages_in_a_browser(tmp_path):
               replay.but({name: 4}, scale=lambda frame: 2 if frame == 70 else 1).save(tmp_path / "c.dxp", 3),
               replay.save(tmp_path / "d.dxp", 4))
 
-    done = subprocess.run(["node", "--test", "--test-reporter=tap", ROOT / "tests/diff_page.test.js"], text=True,
-                          capture_output=True, timeout=600, env={**os.environ, "PAGES": str(tmp_path)})
-    assert done.returncode == 0 and "# pass 6" in done.stdout, done.stdout + done.stderr
+    run_browser_tests(browser, "diff_page.test.js", PAGES=tmp_path)
 
 
 def test_it_has_the_figures_of_the_json_and_names_no_folder(tmp_path):
