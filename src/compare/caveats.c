@@ -26,14 +26,39 @@ static const char *place_of(const struct run *run)
     return colon ? colon + 2 : point_of(run);
 }
 
+static const char *program_of(const struct run *run)
+{
+    return *run->process ? run->process : "an unnamed process";
+}
+
+static const char *system_of(const struct run *run)
+{
+    return run_setting(run, "os") ? run_setting(run, "os") : "an unknown system";
+}
+
+/* A log without a pid is named after its file, which tells nothing. */
+static void note_programs(struct comparison *comparison, const struct run *a, const struct run *b)
+{
+    bool names_differ = !text_equal_nocase(a->process, b->process);
+
+    if (!a->pid || !b->pid)
+        return;
+    if (*a->process && *b->process) {
+        if (names_differ)
+            comparison_warn(comparison, CAVEAT_OTHER_PROGRAMS, field_text(a->process), field_text(b->process));
+    } else if (names_differ || strcmp(system_of(a), system_of(b)) != 0) {
+        comparison_warn(comparison, CAVEAT_UNNAMED_PROGRAM, field_text(program_of(a)), field_text(system_of(a)),
+                        field_text(program_of(b)), field_text(system_of(b)));
+    }
+}
+
 static void note_sources(struct comparison *comparison)
 {
     const struct run *a = comparison->sides[0].runs.items, *b = comparison->sides[1].runs.items;
 
     if (strcmp(place_of(a), place_of(b)) != 0)
         comparison_note(comparison, CAVEAT_OTHER_POINTS, field_text(point_of(a)), field_text(point_of(b)));
-    if (a->pid && b->pid && *a->process && *b->process && !text_equal_nocase(a->process, b->process))
-        comparison_warn(comparison, CAVEAT_OTHER_PROGRAMS, field_text(a->process), field_text(b->process));
+    note_programs(comparison, a, b);
     if (!comparison->is_coarse && a->has_gpu != b->has_gpu)
         comparison_note(comparison, CAVEAT_NO_GPU_TIMES, field_side(a->has_gpu));
 }

@@ -35,33 +35,34 @@ static double follow_quantile(const time_list *sorted, double fraction, const do
     return quantile;
 }
 
-static void mark_busy_hitches(struct series *series)
+/* Under a cap a hitch is still a long frame, but a replay's long frames may be the replayer's. */
+bool *run_find_hitches(const struct run *run, const double *measured, bool is_replay)
 {
-    int64_t *times = xcalloc(series->count, sizeof(*times));
-    bool *is_hitch = xcalloc(series->count, sizeof(*is_hitch));
+    int64_t *times = xcalloc(run->kept.count, sizeof(*times));
+    bool *is_hitch = xcalloc(run->kept.count, sizeof(*is_hitch));
 
-    for (size_t i = 0; i < series->count; i++)
-        times[i] = time_from_double(series->values[SLOT_MEASURED][i]);
-    hitches_mark(times, series->count, is_hitch);
-    for (size_t i = 0; i < series->count; i++)
-        series->values[SLOT_HITCHES][i] = is_hitch[i];
-    free(is_hitch);
+    for (size_t i = 0; i < run->kept.count; i++) {
+        times[i] = time_from_double(measured[i]);
+        is_hitch[i] = run->frames.items[run->kept.items[i]].is_hitch;
+    }
+    if (is_replay)
+        hitches_mark(times, run->kept.count, is_hitch);
     free(times);
+    return is_hitch;
 }
 
-/* Under a cap a hitch is still a long frame, but a replay's long frames may be the replayer's. */
 void hitches_measure(struct series *series, const struct run *run, bool is_replay)
 {
     const double *times = series->values[is_replay ? SLOT_MEASURED : SLOT_FRAME];
     time_list sorted = sorted_times(times, series->count);
+    bool *is_hitch = run_find_hitches(run, series->values[SLOT_MEASURED], is_replay);
 
     series->quantiles[0] = follow_quantile(&sorted, 0.5, times, series->values[SLOT_MEDIAN]);
     series->quantiles[1] = follow_quantile(&sorted, 0.99, times, series->values[SLOT_P99]);
     array_free(&sorted);
     for (size_t i = 0; i < series->count; i++)
-        series->values[SLOT_HITCHES][i] = run->frames.items[run->kept.items[i]].is_hitch;
-    if (is_replay)
-        mark_busy_hitches(series);
+        series->values[SLOT_HITCHES][i] = is_hitch[i];
+    free(is_hitch);
 }
 
 /* Hitches are few, so their count has a Poisson noise, here with half a hitch added to each side. One run has only

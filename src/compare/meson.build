@@ -2,7 +2,7 @@ compare_sources = files(
   'attribute.c', 'caveats.c', 'coarse.c', 'comparison.c', 'fold.c', 'fold_below.c', 'hitches.c', 'measure.c', 'notes.c',
   'pairing.c', 'phases.c', 'pipelines.c', 'places.c', 'rank.c', 'ranking.c',
   'replicates.c', 'rounds.c', 'run.c', 'sensors.c', 'series.c',
-  'setup.c', 'shares.c', 'student.c', 'verdict.c', 'wild.c', 'work.c', 'work_differences.c',
+  'setup.c', 'shares.c', 'sights.c', 'student.c', 'verdict.c', 'wild.c', 'work.c', 'work_differences.c',
 )
 compare_lib = static_library('compare', compare_sources, dependencies: analysis_dep)
 compare_dep = declare_dependency(link_with: compare_lib, dependencies: analysis_dep)

@@ -6,6 +6,8 @@ const struct note_kind caveats[] = {
          "The sides measure frames at different points. A: {}. B: {}. Their means are comparable, but a queue between "
          "the points can smooth or add hitches, so the percentiles are less so."},
     [CAVEAT_OTHER_PROGRAMS] = {"other-programs", SEVERITY_WARNING, "The sides are different programs: {} and {}."},
+    [CAVEAT_UNNAMED_PROGRAM] = {"unnamed-program", SEVERITY_WARNING,
+                                "The sides may be different programs: A is {} on {}, and B is {} on {}."},
     [CAVEAT_NO_GPU_TIMES] = {"no-gpu-times", SEVERITY_WARNING,
                              "{} has no GPU times, so its GPU work is known only from the waits for it."},
     [CAVEAT_SAMPLED] = {"sampled", SEVERITY_WARNING,

@@ -47,6 +47,8 @@ static void copy_facts(struct run *run, const struct timeline *timeline, const s
         run->presenters += other->frames.count > 0;
     ARRAY_EACH (setting, &process->settings)
         add_setting(run, timeline_text(timeline, setting->key), timeline_text(timeline, setting->value));
+    if (timeline->system && !run_setting(run, "os"))
+        add_setting(run, "os", timeline->system);
     run->is_replay = run_setting(run, SETTING_REPLAY) || text_equal_nocase(run->process, "gfxrecon-replay.exe");
     notes_add_all(&run->notes, &timeline->notes);
     notes_add_all(&run->warnings, &summary->warnings);

@@ -123,5 +123,8 @@ static inline size_t run_frame_at(const struct run *run, int64_t time)
     return at < run->frames.count && run->frames.items[at].time.start <= time ? at : run->frames.count;
 }
 
+/* hitches.c: for each frame of `kept`. For free(). */
+bool *run_find_hitches(const struct run *run, const double *measured, bool is_replay);
+
 /* shares.c, for run_measure(): fills `shares` and `steps` from the graph. */
 void shares_find(struct run *run, struct graph *graph, const struct process_summary *summary, struct causes *causes);

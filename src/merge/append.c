@@ -336,6 +336,7 @@ static void add_totals(struct timeline *merged, const struct timeline *timeline)
     merged->lost += timeline->lost;
     merged->loaded_at = time_max(merged->loaded_at, timeline->loaded_at);
     merged->complete_from = time_max(merged->complete_from, timeline->complete_from);
+    merged->system = merged->system ? merged->system : timeline->system;
     merged->clock_error = time_max(merged->clock_error, timeline->clock_error);
     merged->clock_conflict = time_max(merged->clock_conflict, timeline->clock_conflict);
     if (merged->unix_offset == TIME_UNKNOWN)

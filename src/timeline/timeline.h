@@ -269,6 +269,7 @@ struct sync_point {
 };
 
 struct timeline {
+    const char *system; /* "Windows" or "Linux", where the trace's format tells; else NULL */
     enum clock_kind clock;
     int64_t unix_offset; /* added to a time, gives the time of day since 1970; or TIME_UNKNOWN */
     ARRAY(struct sync_point) sync_points;

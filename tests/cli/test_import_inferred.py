@@ -123,7 +123,7 @@ def test_the_sample_of_version_1_opens_whole():
     assert not report["notes"] and len(process["pipelines"]) == 5
     assert [(row["inferred"], row["count"]) for row in process["passes"]] == [(True, 3)] * 5
     text = dxparity("report", SAMPLE).stdout
-    assert 'inferred: 24 draws to 320x240 R8G8B8A8_UNORM; by "GBuffer" vs ' in text and "Pipeline on the GPU" in text
+    assert 'inferred: 24 draws to 320x240 R8G8B8A8_UNORM; by "GBuffer" (vs ' in text and "Pipeline on the GPU" in text
 
 
 @pytest.mark.parametrize("lists", [[(24, 0.01)], [(1, 0.5), (24, 0.01), (600, 0.001)]])

@@ -54,7 +54,7 @@ def test_a_pass_is_described_by_its_targets_draws_and_shaders(game):
     vertex, stone = hash_of(game, "vertex"), hash_of(game, "Stone")
     assert first.name == second.name == f"Draw to 96x64 R8G8B8A8_UNORM + R16G16B16A16_FLOAT + D32_FLOAT, ps {stone}"
     assert first.detail.startswith('4 draws to "Albedo" 96x64 R8G8B8A8_UNORM + "Normals" 96x64 R16G16B16A16_FLOAT + '
-                                   f'"Depth" 96x64 D32_FLOAT; 2 by "Stone" vs {vertex}, ps {stone}; 1 by "Wood" vs ')
+                                   f'"Depth" 96x64 D32_FLOAT; 2 by "Stone" (vs {vertex}, ps {stone}); 1 by "Wood" (vs ')
     assert second.detail.startswith("10 draws to ")
 
 

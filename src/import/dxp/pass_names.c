@@ -271,7 +271,9 @@ static uint32_t detail_of(struct dxp_reader *reader, const struct inferred_pass 
             buffer_format(text, "%s ", text_count(use->calls).text);
         buffer_add_text(text, "by ");
         say_object(reader, use->pipeline);
-        buffer_add_text(text, shader_text(reader, facts_of(reader, use->pipeline).shaders));
+        /* After a name, a bare "vs" reads as "versus". */
+        buffer_format(text, dxp_name(reader, use->pipeline) ? "(%s)" : "%s",
+                      shader_text(reader, facts_of(reader, use->pipeline).shaders));
         rest -= min_u64(use->calls, rest);
     }
     if (shown && rest)

@@ -98,6 +98,7 @@ static bool set_clock(struct etl_file *file, uint32_t clock, uint64_t frequency,
     if (!hz)
         return error_set(file->import->err, "%s is timed by clock %u, of which it gives no rate that dxparity knows",
                          file->import->input.path, clock);
+    timeline->system = "Windows";
     file->ns_per_tick = NS_PER_S / hz;
     if (clock == ETL_CLOCK_QPC) {
         timeline->clock = CLOCK_KIND_QPC;

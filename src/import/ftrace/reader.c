@@ -16,6 +16,7 @@ void ftrace_init(struct ftrace *ftrace, struct import *import)
         .markers = markers_for(import),
         .marker_provider = timeline_intern(import->timeline, "trace_marker"),
     };
+    import->timeline->system = "Linux";
 }
 
 bool ftrace_is_within_limits(const struct ftrace *ftrace)

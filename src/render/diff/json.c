@@ -42,14 +42,18 @@ static void put_figure(struct json *json, const char *key, const struct figure *
     put_estimate(json, "a", "a_interval", figure->a, unit);
     put_estimate(json, "b", "b_interval", figure->b, unit);
     put_estimate(json, "delta", "interval", figure->delta, unit);
-    json_number(json, "noise", (figure->delta.high - figure->delta.value) * unit);
+    json_number(json, "noise", estimate_margin(figure->delta) * unit);
+    json_number(json, "a_noise", estimate_margin(figure->a) * unit);
+    json_number(json, "b_noise", estimate_margin(figure->b) * unit);
     json_text(json, "verdict", outcome_name(figure->verdict));
     json_close_object(json);
 }
 
 static void put_text(struct writer *writer, const char *key)
 {
-    json_text(writer->json, key, writer->text.count ? buffer_text(&writer->text) : NULL);
+    const char *text = buffer_text(&writer->text);
+
+    json_text(writer->json, key, *text ? text + (*text == ' ') : NULL);
     writer->text.count = 0;
 }
 
@@ -183,6 +187,11 @@ static void put_cause(struct writer *writer, const struct row *row)
     json_text(json, "where", where_name(cause_where(&comparison->causes, row->cause)));
     json_text(json, "layer", owner_name(causes_get(&comparison->causes, row->cause)->owner));
     put_estimate(json, "delta_ms", "interval_ms", row->effect, MS);
+    json_number(json, "noise_ms", estimate_margin(row->effect) * MS);
+    cause_describe_label(&comparison->causes, row->cause, &writer->text);
+    put_text(writer, "label");
+    row_describe_overlap(comparison, row, &writer->text);
+    put_text(writer, "overlap_text");
     cause_describe_parents(&comparison->causes, row->cause, &writer->text);
     buffer_add_text(&writer->text, causes_text(&comparison->causes, row->call));
     put_text(writer, "within");
@@ -279,6 +288,10 @@ static void put_verdict(struct writer *writer)
     put_text(writer, "headline");
     comparison_describe_verdict(comparison, writer->paths, &writer->text);
     put_text(writer, "summary");
+    comparison_describe_findings(comparison, writer->paths, &writer->text);
+    put_text(writer, "findings_text");
+    comparison_describe_advice(comparison, &writer->text);
+    put_text(writer, "advice_text");
     notes_write_json(json, "warnings", &comparison->warnings, writer->paths);
     layers_write_json(json, comparison->layers);
     comparison_describe_layers(comparison, &writer->text);
@@ -312,6 +325,7 @@ void diff_json_write(struct json *json, const char *key, const struct comparison
     put_figure(json, "gpu_busy_ms", &comparison->gpu_busy, MS);
     put_rows(&writer, "causes", &comparison->rows);
     put_estimate(json, "unexplained_ms", "unexplained_interval_ms", comparison->unexplained, MS);
+    json_number(json, "unexplained_noise_ms", estimate_margin(comparison->unexplained) * MS);
     put_estimate(json, "common_factor", "common_factor_interval", comparison->common_factor, 1);
     comparison_describe_common(comparison, &writer.text);
     put_text(&writer, "common_text");

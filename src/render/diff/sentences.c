@@ -16,6 +16,12 @@
 #define LEAST_MAIN_SHARE 0.3
 #define MOST_MAIN_SHARE 1.5
 
+/* A row's effect needs a word where it is under such a share of its own change, and that is such a share of A's time. */
+#define OVERLAPPED_SHARE 0.5
+#define LEAST_OVERLAP 0.02
+
+#define LABEL_LIMIT 200
+
 /* The innermost so many. Thousands of rows may repeat them. */
 #define PARENTS_NAMED 16
 
@@ -32,6 +38,41 @@ const char *outcome_name(enum outcome verdict)
 static struct short_text difference_text(double ns)
 {
     return text_fixed(fabs(ns) / NS_PER_MS, fabs(ns) < NS_PER_MS ? 2 : 1);
+}
+
+/* An inferred pass is known to its author by its pipeline's name, which dxp/pass_names.c puts into the detail. */
+void cause_describe_label(const struct causes *causes, uint32_t id, struct buffer *out)
+{
+    static const char before[] = "; by \"";
+    const struct cause *cause = causes_get(causes, id);
+    const char *start = cause->inferred ? strstr(causes_text(causes, cause->detail), before) : NULL;
+    const char *end = start ? strstr(start + strlen(before), "\" (") : NULL;
+
+    if (end)
+        buffer_add(out, start + strlen(before), min_u64(end - start - strlen(before), LABEL_LIMIT));
+}
+
+void cause_describe_title(const struct causes *causes, uint32_t id, int limit, struct buffer *out)
+{
+    size_t before = out->count;
+
+    cause_describe_label(causes, id, out);
+    buffer_format(out, "%s%.*s", out->count > before ? ": " : "", limit, causes_text(causes, causes_get(causes, id)->name));
+}
+
+void row_describe_overlap(const struct comparison *comparison, const struct row *row, struct buffer *out)
+{
+    double change = row->own.delta.value, effect = row->effect.value;
+
+    if (!(fabs(change) >= LEAST_OVERLAP * comparison->measured.a.value) || effect / change > OVERLAPPED_SHARE)
+        return;
+    buffer_format(out, "It takes %s ms %s in B, but ", difference_text(change).text, change > 0 ? "more" : "less");
+    if (effect / change < -OVERLAPPED_SHARE / 10)
+        buffer_format(out, "%s of it lies on the critical path, which alone counts.", change > 0 ? "less" : "more");
+    else if (cause_where(&comparison->causes, row->cause) == WHERE_WAIT)
+        buffer_add_text(out, "most of that is off the critical path: meanwhile other causes hold the frame up.");
+    else
+        buffer_add_text(out, "most of that runs beside other work, off the critical path.");
 }
 
 void row_describe_place(const struct comparison *comparison, const struct row *row, struct buffer *out)
@@ -68,8 +109,9 @@ static void describe_main_row(const struct comparison *comparison, struct buffer
     if (share < LEAST_MAIN_SHARE || share > MOST_MAIN_SHARE || !row_is_clear(row))
         return;
     const struct cause *cause = causes_get(&comparison->causes, row->cause);
-    buffer_format(out, " %s ms is %s: %s%.200s", difference_text(row->effect.value).text, places[cause->owner],
-                  cause->kind == CAUSE_THREAD ? "thread " : "", causes_text(&comparison->causes, cause->name));
+    buffer_format(out, " %s ms is %s: %s", difference_text(row->effect.value).text, places[cause->owner],
+                  cause->kind == CAUSE_THREAD ? "thread " : "");
+    cause_describe_title(&comparison->causes, row->cause, LABEL_LIMIT, out);
     row_describe_place(comparison, row, out);
     buffer_add_text(out, ".");
 }
@@ -99,21 +141,17 @@ void comparison_describe_headline(const struct comparison *comparison, struct bu
                   time->b.value / NS_PER_MS, time->a.value / NS_PER_MS, percent->value, percent->low, percent->high);
 }
 
-/* An inferred pass is known to its author by what it runs. */
 static void describe_clear_rows(const struct comparison *comparison, struct buffer *out)
 {
     size_t named = 0;
 
     ARRAY_EACH (row, &comparison->rows) {
-        const struct cause *cause = causes_get(&comparison->causes, row->cause);
         if (named == CLEAR_ROWS_NAMED || !outcome_is_change(row->own.verdict) ||
             cause_where(&comparison->causes, row->cause) == WHERE_WAIT ||
             fabs(row->own.delta.value) * 100 < comparison->options.threshold * comparison->measured.a.value)
             continue;
-        buffer_format(out, "%s%.200s", named++ ? "; " : " Clearly different all the same: ",
-                      causes_text(&comparison->causes, cause->name));
-        if (cause->inferred && cause->detail)
-            buffer_format(out, " (%.200s)", causes_text(&comparison->causes, cause->detail));
+        buffer_add_text(out, named++ ? "; " : " Clearly different all the same: ");
+        cause_describe_title(&comparison->causes, row->cause, LABEL_LIMIT, out);
         row_describe_place(comparison, row, out);
         buffer_format(out, ", %.1f ms %s", fabs(row->own.delta.value) / NS_PER_MS, outcome_name(row->own.verdict));
     }
@@ -130,11 +168,10 @@ static void describe_notes(const struct notes *notes, enum path_form paths, stru
         buffer_format(out, " And %zu more.", notes->count - WARNINGS_NAMED);
 }
 
-void comparison_describe_verdict(const struct comparison *comparison, enum path_form paths, struct buffer *out)
+void comparison_describe_findings(const struct comparison *comparison, enum path_form paths, struct buffer *out)
 {
     const struct figure *hitches = &comparison->hitches;
 
-    comparison_describe_headline(comparison, out);
     if (!comparison->is_unsound) {
         if (comparison->verdict == OUTCOME_SAME && estimate_is_clear(comparison->measured.delta))
             buffer_format(out, " That is under the threshold of %g%%.", comparison->options.threshold);
@@ -149,16 +186,28 @@ void comparison_describe_verdict(const struct comparison *comparison, enum path_
             describe_clear_rows(comparison, out);
         describe_notes(&comparison->changes, paths, out);
     }
-    struct notes others = {0};
-    for (size_t i = comparison->work_warnings; i < comparison->warnings.count; i++)
-        notes_add(&others, &comparison->warnings.items[i]);
-    describe_notes(&others, paths, out);
-    notes_free(&others);
+}
+
+void comparison_describe_advice(const struct comparison *comparison, struct buffer *out)
+{
     if (comparison->more_runs >= RUN_LIMIT)
         buffer_add_text(out, " More runs would hardly settle it: quieten the machine, or raise --threshold.");
     else if (comparison->more_runs)
         buffer_format(out, " About %u more run%s a side, taken in turns, would settle it.", comparison->more_runs,
                       text_plural(comparison->more_runs));
+}
+
+void comparison_describe_verdict(const struct comparison *comparison, enum path_form paths, struct buffer *out)
+{
+    struct notes others = {0};
+
+    comparison_describe_headline(comparison, out);
+    comparison_describe_findings(comparison, paths, out);
+    for (size_t i = comparison->work_warnings; i < comparison->warnings.count; i++)
+        notes_add(&others, &comparison->warnings.items[i]);
+    describe_notes(&others, paths, out);
+    notes_free(&others);
+    comparison_describe_advice(comparison, out);
 }
 
 void comparison_describe_layers(const struct comparison *comparison, struct buffer *out)
@@ -241,10 +290,11 @@ void comparison_describe_common(const struct comparison *comparison, struct buff
         "such as clocks, power, memory or resolution.",
         factor->value > 1 ? "slower" : "faster", factor->value, factor->low, factor->high);
     ARRAY_EACH (row, &comparison->rows) {
-        if (row->stands_out && row_matters(comparison, row) && named < 5)
-            buffer_format(out, "%s%s (%+.2f ms)", named++ ? ", " : " These stand out from it: ",
-                          causes_text(&comparison->causes, causes_get(&comparison->causes, row->cause)->name),
-                          row->excess.value / NS_PER_MS);
+        if (!row->stands_out || !row_matters(comparison, row) || named == 5)
+            continue;
+        buffer_add_text(out, named++ ? ", " : " These stand out from it: ");
+        cause_describe_title(&comparison->causes, row->cause, LABEL_LIMIT, out);
+        buffer_format(out, " (%+.2f ms)", row->excess.value / NS_PER_MS);
     }
     buffer_add_text(out, named ? "." : " No pass stands out.");
 }

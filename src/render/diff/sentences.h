@@ -19,6 +19,23 @@ void side_describe(const struct side *side, struct buffer *out);
 /* The headline, and all that qualifies it. */
 void comparison_describe_verdict(const struct comparison *comparison, enum path_form paths, struct buffer *out);
 
+/* Parts of that. Each sentence has a space before it. */
+void comparison_describe_findings(const struct comparison *comparison, enum path_form paths, struct buffer *out);
+void comparison_describe_advice(const struct comparison *comparison, struct buffer *out);
+
+/* Why the row counts for much less than its own time changed, if it does. */
+void row_describe_overlap(const struct comparison *comparison, const struct row *row, struct buffer *out);
+
+/* The game's name for an inferred pass, if it has one; and "LABEL: NAME", with at most `limit` bytes of the name. */
+void cause_describe_label(const struct causes *causes, uint32_t id, struct buffer *out);
+void cause_describe_title(const struct causes *causes, uint32_t id, int limit, struct buffer *out);
+
+/* What follows a "±". An interval may be cut off below, so this is its upper part. */
+static inline double estimate_margin(struct estimate estimate)
+{
+    return estimate.high - estimate.value;
+}
+
 /* Appends ", in Map, mostly in decode of physics.dll, on Loader", as far as that is known and the row's name does not
  * say it. */
 void row_describe_place(const struct comparison *comparison, const struct row *row, struct buffer *out);

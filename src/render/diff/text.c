@@ -9,6 +9,7 @@
 #include "render/note.h"
 #include "render/sentences.h"
 
+#include <limits.h>
 #include <math.h>
 
 #define ROWS_SHOWN 10
@@ -90,7 +91,7 @@ static double shown_value(double value)
 static void write_change(struct writer *writer, struct estimate change, double unit)
 {
     document_cell(&writer->document, "%+.3f", shown_value(change.value * unit));
-    document_cell(&writer->document, "±%.3f", (change.high - change.value) * unit);
+    document_cell(&writer->document, "±%.3f", estimate_margin(change) * unit);
 }
 
 static void write_figure(struct writer *writer, const char *name, const struct figure *figure, double unit)
@@ -100,8 +101,8 @@ static void write_figure(struct writer *writer, const char *name, const struct f
     if (isnan(figure->a.value))
         return;
     document_cell(document, "%s", name);
-    document_cell(document, "%.3f ±%.3f", figure->a.value * unit, (figure->a.high - figure->a.value) * unit);
-    document_cell(document, "%.3f ±%.3f", figure->b.value * unit, (figure->b.high - figure->b.value) * unit);
+    document_cell(document, "%.3f ±%.3f", figure->a.value * unit, estimate_margin(figure->a) * unit);
+    document_cell(document, "%.3f ±%.3f", figure->b.value * unit, estimate_margin(figure->b) * unit);
     write_change(writer, figure->delta, unit);
     if (figure == &writer->comparison->hitches && outcome_is_change(figure->verdict))
         document_cell(document, "%s", figure->verdict == OUTCOME_SLOWER ? "worse" : "better");
@@ -132,7 +133,7 @@ static void write_name(struct writer *writer, const struct row *row)
     const struct causes *causes = &writer->comparison->causes;
     const struct cause *cause = causes_get(causes, row->cause);
 
-    buffer_add_text(&writer->text, causes_text(causes, cause->name));
+    cause_describe_title(causes, row->cause, INT_MAX, &writer->text);
     if (cause->parent) {
         buffer_add_text(&writer->text, ", in ");
         cause_describe_parents(causes, row->cause, &writer->text);
@@ -188,6 +189,25 @@ static void write_causes(struct writer *writer)
     write_blanks(writer, 4);
     document_cell(document, "In all");
     document_close_table(document);
+}
+
+static void write_overlaps(struct writer *writer)
+{
+    struct buffer why = {0};
+    size_t shown = 0;
+
+    ARRAY_EACH (row, &writer->comparison->rows) {
+        if (!row_matters(writer->comparison, row) || shown++ >= writer->rows)
+            continue;
+        why.count = 0;
+        row_describe_overlap(writer->comparison, row, &why);
+        if (!why.count)
+            continue;
+        cause_describe_title(&writer->comparison->causes, row->cause, INT_MAX, &writer->text);
+        buffer_format(&writer->text, ". %s", buffer_text(&why));
+        document_paragraph(&writer->document, take_text(writer));
+    }
+    array_free(&why);
 }
 
 static void write_functions(struct writer *writer)
@@ -303,6 +323,7 @@ void diff_text_write(FILE *out, const struct comparison *comparison, unsigned fl
     write_sentences(&writer, work_describe_coverage);
     write_figures(&writer);
     write_causes(&writer);
+    write_overlaps(&writer);
     write_ranking(&writer);
     write_functions(&writer);
     write_sentences(&writer, comparison_describe_commands);
