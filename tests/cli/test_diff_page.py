@@ -5,6 +5,7 @@ import lzma
 import re
 
 from support.browser import run_browser_tests
+from support.counted_game import record
 from support.model_game import Game
 from support.scenes import Scene
 from support.tool import dxparity, dxparity_json
@@ -47,6 +48,8 @@ def test_the_pages_in_a_browser(browser, tmp_path):
     make_page(tmp_path / "paired.html",
               replay.but({name: 4}, scale=lambda frame: 2 if frame == 70 else 1).save(tmp_path / "c.dxp", 3),
               replay.save(tmp_path / "d.dxp", 4))
+    make_page(tmp_path / "work.html", record(tmp_path / "e.dxp", lambda _: {}),
+              record(tmp_path / "f.dxp", lambda _: {"draws": 8}, ms=5))
 
     run_browser_tests(browser, "diff_page.test.js", PAGES=tmp_path)
 
