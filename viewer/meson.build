@@ -28,6 +28,7 @@ viewer_files = files(
   'diff/controls.js',
   'diff/data.js',
   'diff/draw.js',
+  'diff/header.js',
   'diff/images.js',
   'diff/layout.js',
   'diff/main.js',

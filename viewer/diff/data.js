@@ -6,13 +6,16 @@ import { TrackKind } from "../common/kinds.js";
 /**
  * @typedef {{start: number, end: number}} Interval
  * @typedef {{a: number, b: number, delta: number, a_interval: number[], b_interval: number[], interval: number[],
- *     verdict: string}} Figure
- * @typedef {{name: string, detail: string | null, within?: string | null, thread?: string, module?: string,
+ *     noise: number | null, a_noise: number | null, b_noise: number | null, verdict: string}} Figure
+ * @typedef {{name: string, label?: string | null, detail: string | null, within?: string | null, thread?: string, module?: string,
  *     function?: string, own_ms: Figure | null}} Entry
  * @typedef {Entry & {where: string, delta_ms: number, interval_ms: number[], minor: boolean, hidden: boolean,
- *     stands_out?: boolean}} Cause
+ *     noise_ms: number | null, layer: string, overlap_text: string | null, stands_out?: boolean,
+ *     functions?: {module?: string, function?: string, delta_ms: number}[]}} Cause
  * @typedef {{path: string, choice: string, runs: unknown[]}} Choice
- * @typedef {{verdict: string, headline: string, summary: string, layers_text: string | null,
+ * @typedef {{verdict: string, headline: string, findings_text: string | null, advice_text: string | null,
+ *     warnings: string[], layers_ms: Record<string, number>, layers_text: string | null,
+ *     unexplained_noise_ms: number | null,
  *     sensors_text: string | null, work: {text: string | null, coverage_text: string | null},
  *     method: string, method_text: string, measure: string, threshold: number, a: Choice,
  *     b: Choice, setup: {key: string, a: string | null, b: string | null, minor: boolean}[], frame_ms: Figure,

@@ -1,58 +1,14 @@
-// The text above the waterfall, and the tables below the timelines.
+// The tables below the timelines.
 import { byId, make, makeButton, makeTable } from "../common/dom.js";
 import { formatCount, formatLength } from "../common/format.js";
 import { comparison, facts, isBusy, sides } from "./data.js";
+import { makeParagraphs } from "./header.js";
 import { changed, showFrames } from "./state.js";
 import { makeName, margin, signed } from "./words.js";
 
 /** @import {Entry, Figure, Side} from "./data.js" */
 
 const ROWS_SHOWN = 10;
-
-/** @param {string} title @param {boolean} minor */
-function makeSetup(title, minor) {
-    const rows = comparison.setup.filter(row => row.minor === minor).map(row => [row.key, row.a ?? "-", row.b ?? "-"]);
-    return rows.length ? makeTable([title, "A", "B"], rows) : null;
-}
-
-function fillHeader() {
-    const { a, b, summary, work } = comparison,
-        headline = comparison.headline.slice(work.text ? work.text.length + 1 : 0),
-        minor = makeSetup("", true),
-        lead = headline.search(/[:.] /) + 1;
-    document.title = `${b.path} against ${a.path} - dxparity ${facts.version}`;
-    byId("choices").append(
-        ...[a, b].map((side, index) =>
-            make("p", "", make("b", "", `${sides[index].letter} is ${side.path}`), `: ${side.choice}.`),
-        ),
-    );
-    byId("setup").append(
-        makeSetup("Differs in the set-up", false) ??
-            make("p", "faint", `The traces show no ${minor ? "major " : ""}difference in the set-up.`),
-        minor ? make("details", "", make("summary", "", "Minor differences, and what only one side tells"), minor) : "",
-    );
-    byId("verdict").append(make("b", "", headline.slice(0, lead)), headline.slice(lead));
-    byId("verdict").after(
-        ...[summary.slice(comparison.headline.length), comparison.layers_text, comparison.sensors_text].flatMap(text =>
-            text ? make("p", "qualifier", text) : [],
-        ),
-    );
-    if (work.text) byId("verdict").before(make("p", "other-work", work.text));
-    byId("verdict").className = work.text ? "" : comparison.verdict;
-    byId("method").append(comparison.method_text, " ", work.coverage_text ?? "");
-    if (comparison.notes.length) {
-        const count = comparison.notes.length,
-            link = makeButton(`${count} note${count > 1 ? "s" : ""} on what limits this comparison`, () =>
-                byId("notes").scrollIntoView(),
-            );
-        byId("method").append(" ", Object.assign(link, { className: "link" }));
-    }
-    byId("findings").append(
-        ...[comparison.ranking?.text, comparison.common_text, comparison.memory_pressure, comparison.commands_text].flatMap(text =>
-            text ? make("p", "", text) : [],
-        ),
-    );
-}
 
 /** @param {Side} side */
 function describeLimits(side) {
@@ -82,13 +38,13 @@ function verdictWord(figure) {
 
 /** @param {string | Node} name @param {Figure} figure */
 function figureCells(name, figure) {
-    /** @param {string} value @param {number[]} interval */
-    const cell = (value, interval) => make("span", "", value, make("span", "faint", ` ${margin(interval)}`));
+    /** @param {string} value @param {number | null} noise */
+    const cell = (value, noise) => make("span", "", value, make("span", "faint", ` ${margin(noise)}`));
     return [
         name,
-        cell(figure.a.toFixed(3), figure.a_interval),
-        cell(figure.b.toFixed(3), figure.b_interval),
-        cell(signed(figure.delta), figure.interval),
+        cell(figure.a.toFixed(3), figure.a_noise),
+        cell(figure.b.toFixed(3), figure.b_noise),
+        cell(signed(figure.delta), figure.noise),
         make("span", figure.verdict, verdictWord(figure)),
     ];
 }
@@ -127,11 +83,25 @@ function addEntries(title, entries, rowOf = () => 0) {
     if (!entries.length) return;
     const table = tabulate(entries.slice(0, ROWS_SHOWN));
     const more = makeButton(`Show all ${formatCount(entries.length)}`, () => {
-        table.replaceWith(tabulate(entries));
+        const whole = tabulate(entries);
+        table.replaceWith(whole);
+        Object.assign(whole.rows[ROWS_SHOWN + 1], { tabIndex: -1 }).focus();
         more.remove();
         changed();
     });
     addSection(title, table, entries.length > ROWS_SHOWN ? more : "");
+}
+
+function addFunctions() {
+    const rows = comparison.causes.flatMap(({ layer, functions = [] }) =>
+        functions.map(change => [
+            [change.function, change.module].filter(Boolean).join(" of "),
+            layer,
+            signed(change.delta_ms),
+        ]),
+    );
+    if (rows.length)
+        addSection("Functions that changed, by CPU samples", makeTable(["Function", "Layer", "ms a frame"], rows));
 }
 
 function addPairs() {
@@ -153,12 +123,20 @@ function addPairs() {
 export function fillTables() {
     /** @type {Entry[]} */
     const causes = comparison.causes;
-    fillHeader();
+    byId("findings").append(
+        ...makeParagraphs("", [
+            comparison.ranking?.text,
+            comparison.common_text,
+            comparison.memory_pressure,
+            comparison.commands_text,
+        ]),
+    );
     byId("limits").append(sides.flatMap(describeLimits).join(" "));
     byId("tables").addEventListener("click", event => {
         if (/** @type {Element} */ (event.target).matches(".link")) byId("timelines").scrollIntoView();
     });
     addFigures();
+    addFunctions();
     const { ranking } = comparison;
     if (ranking)
         addEntries(
@@ -173,6 +151,6 @@ export function fillTables() {
     addEntries("GPU time by pipeline", comparison.pipelines);
     addEntries("GPU time by submission", comparison.submissions);
     addPairs();
-    if (comparison.notes.length)
-        addSection("Notes", make("ul", "", ...comparison.notes.map(note => make("li", "", note)))).id = "notes";
+    const notes = comparison.notes.filter(note => !comparison.warnings.includes(note)).map(note => make("li", "", note));
+    if (notes.length) Object.assign(addSection("Notes", make("ul", "", ...notes)), { id: "notes", tabIndex: -1 });
 }

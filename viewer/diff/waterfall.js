@@ -5,7 +5,12 @@ import { UNEXPLAINED_ROW, comparison, measured } from "./data.js";
 import { changed, chooseCause, state } from "./state.js";
 import { MEASURE_NAME, fromTo, makeName, margin, signed } from "./words.js";
 
-/** @typedef {{name: Node, look: string, row: number, from: number, to: number, whisker: number[], own: string}} Fall */
+/**
+ * @import {Cause} from "./data.js"
+ * @typedef {{name: Node, ms: number, interval: number[], noise: number | null, look?: string, row?: number,
+ *     layer?: string, own?: string, why?: string | null}} Change
+ * @typedef {Change & {from: number}} Fall
+ */
 
 const CAUSES_SHOWN = 10,
     MORE_CAUSES = 50;
@@ -26,76 +31,76 @@ function makeMoreButton(rows) {
     return make("div", "name", Object.assign(button, { id: "more", title: "Show them" }));
 }
 
-function listFalls() {
-    /** @type {Fall[]} */
-    const falls = [];
-    /** @type {number[]} */
-    const smaller = [];
-    let level = measured.a;
-    /** @param {Node} name @param {string} look @param {number} row @param {number} change @param {number[]} interval @param {string} own */
-    const add = (name, look, row, change, interval, own) =>
-        falls.push({
-            name,
-            look,
-            row,
-            own,
-            whisker: interval.map(end => level + end),
-            from: level,
-            to: (level += change),
+/** @param {Cause} cause @param {number} row @returns {Change} */
+function changeOf(cause, row) {
+    const detail = [cause.stands_out && "stands out", cause.detail].filter(Boolean).join("; ");
+    return {
+        name: makeName({ ...cause, detail }, row),
+        look: cause.where,
+        row,
+        ms: cause.delta_ms,
+        interval: cause.interval_ms,
+        noise: cause.noise_ms,
+        layer: cause.layer,
+        own: fromTo(cause.own_ms),
+        why: cause.overlap_text,
+    };
+}
+
+function listChanges() {
+    const rows = comparison.causes.map((_, index) => index + 1),
+        smaller = rows.filter(row => !rowsShown.has(row)),
+        changes = rows.filter(row => rowsShown.has(row)).map(row => changeOf(comparison.causes[row - 1], row));
+    if (smaller.length)
+        changes.push({
+            name: makeMoreButton(smaller),
+            ms: smaller.reduce((sum, row) => sum + comparison.causes[row - 1].delta_ms, 0),
+            interval: [],
+            noise: null,
         });
+    changes.push({
+        name: makeName({ name: "Unexplained", detail: null, own_ms: null }, UNEXPLAINED_ROW),
+        row: UNEXPLAINED_ROW,
+        ms: comparison.unexplained_ms,
+        interval: comparison.unexplained_interval_ms,
+        noise: comparison.unexplained_noise_ms,
+    });
+    return changes;
+}
+
+/** @returns {Fall[]} */
+function listFalls() {
     /** @param {"a" | "b"} side @returns {Fall} */
     const total = side => ({
         name: make("div", "name", `${side.toUpperCase()}: ${MEASURE_NAME.toLowerCase()}`),
         look: "total",
-        row: 0,
+        ms: measured[side],
+        interval: measured[`${side}_interval`],
+        noise: measured[`${side}_noise`],
         from: 0,
-        to: measured[side],
-        whisker: measured[`${side}_interval`],
-        own: "",
     });
-
-    for (const [index, cause] of comparison.causes.entries()) {
-        const name = () =>
-            makeName(
-                cause.stands_out
-                    ? { ...cause, detail: ["stands out", cause.detail].filter(Boolean).join("; ") }
-                    : cause,
-                index + 1,
-            );
-        if (rowsShown.has(index + 1))
-            add(name(), cause.where, index + 1, cause.delta_ms, cause.interval_ms, fromTo(cause.own_ms));
-        else smaller.push(index + 1);
-    }
-    if (smaller.length)
-        add(
-            makeMoreButton(smaller),
-            "",
-            0,
-            smaller.reduce((sum, row) => sum + comparison.causes[row - 1].delta_ms, 0),
-            [],
-            "",
-        );
-    add(
-        makeName({ name: "Unexplained", detail: null, own_ms: null }, UNEXPLAINED_ROW),
-        "",
-        UNEXPLAINED_ROW,
-        comparison.unexplained_ms,
-        comparison.unexplained_interval_ms,
-        "",
-    );
+    let level = measured.a;
+    const falls = listChanges().map(change => {
+        const from = level;
+        level += change.ms;
+        return { ...change, from };
+    });
     return [total("a"), ...falls, total("b")];
 }
+
+/** @param {Fall} fall */
+const whiskerOf = fall => fall.interval.map(end => fall.from + end);
 
 /** The axis leaves out the time that both sides share, but never so much that noise looks large. @param {Fall[]} falls */
 function findAxis(falls) {
     const LEAST_RANGE = 0.05;
-    const ends = falls.flatMap(fall => [fall.to, ...fall.whisker]),
+    const ends = falls.flatMap(fall => [fall.from + fall.ms, ...whiskerOf(fall)]),
         least = Math.min(...ends),
         most = Math.max(...ends);
     const range = Math.max(most - least, LEAST_RANGE * measured.a, 1e-6),
         low = (least + most) / 2 - 0.7 * range;
     return {
-        low: low < range / 2 ? Math.min(0, ...falls.map(fall => fall.to)) : low,
+        low: low < range / 2 ? Math.min(0, ...falls.map(fall => fall.from + fall.ms)) : low,
         high: (least + most) / 2 + 0.55 * range,
     };
 }
@@ -113,7 +118,10 @@ export function fillWaterfall() {
         return element;
     };
     /** @param {Fall} fall @param {number} index */
-    const makeFall = ({ name, look, row, from, to, whisker, own }, index) => {
+    const makeFall = (fall, index) => {
+        const { name, look = "", row, from, ms } = fall,
+            to = from + ms,
+            whisker = whiskerOf(fall);
         const isTotal = look === "total",
             shape = isTotal ? (low > 0 ? "cut" : "") : whisker[0] <= from && whisker[1] >= from ? "unclear" : "";
         const plot = make(
@@ -127,16 +135,18 @@ export function fillWaterfall() {
         const amount = make(
             "div",
             "amount",
-            isTotal ? to.toFixed(3) : signed(to - from),
-            make("span", "faint", ` ${margin(whisker)}`),
+            isTotal ? ms.toFixed(3) : signed(ms),
+            make("span", "faint", ` ${margin(fall.noise)}`),
         );
         const element = make(
             "div",
             `fall ${look} ${row ? "choosable" : ""}`,
             name,
-            make("div", "own faint", own),
+            make("div", "whose faint", fall.layer ?? ""),
+            make("div", "own faint", fall.own ?? ""),
             amount,
             plot,
+            fall.why ? make("div", "why", fall.why) : "",
         );
         element.addEventListener("click", event => {
             if (row && !(/** @type {Element} */ (event.target).closest("button")) && getSelection()?.isCollapsed)
@@ -150,8 +160,9 @@ export function fillWaterfall() {
             "div",
             "fall head",
             make("div", ""),
+            make("div", "whose", "Layer"),
             make("div", "own", "Its own time, A → B"),
-            make("div", "amount", "ms a frame"),
+            make("div", "amount", "Adds, ms a frame"),
             make("div", "plot", ...ticks.map(({ time, label }) => mark("tick", [time / 1e6], label))),
         ),
         ...falls.map(makeFall),

@@ -37,9 +37,9 @@ export function signed(value) {
     return `${Number(digits) === 0 ? "" : value < 0 ? "−" : "+"}${digits}`;
 }
 
-/** @param {number[]} interval */
-export function margin([low, high]) {
-    return Number.isFinite(low) && Number.isFinite(high) ? `±${((high - low) / 2).toFixed(3)}` : "";
+/** @param {number | null} noise */
+export function margin(noise) {
+    return noise === null ? "" : `±${noise.toFixed(3)}`;
 }
 
 /** @param {Figure | null} figure */
@@ -51,7 +51,7 @@ export function fromTo(figure) {
 export function causeSummary(row) {
     if (row === UNEXPLAINED_ROW) return `Unexplained: ${signed(comparison.unexplained_ms)} ms a frame`;
     const cause = comparison.causes[row - 1];
-    return `${cause.name}: ${signed(cause.delta_ms)} ms of the difference`;
+    return `${cause.label ?? cause.name}: ${signed(cause.delta_ms)} ms of the difference`;
 }
 
 /** @param {Side} side @param {Frame} frame */
@@ -113,9 +113,10 @@ function makeCopyButton(text, holder) {
 export function makeName(entry, row) {
     const code = [entry.function, entry.module !== entry.name && entry.module].filter(Boolean).join(" of ");
     const thread = entry.thread && entry.thread !== entry.name && `on ${entry.thread}`;
-    const detail = [entry.within && `in ${entry.within}`, code, thread, entry.detail].filter(Boolean).join("; ");
-    const whole = detail ? `${entry.name} (${detail})` : entry.name;
-    const name = row ? makeButton(entry.name, () => chooseCause(row)) : make("span", "", entry.name);
+    const title = entry.label ?? entry.name,
+        detail = [entry.within && `in ${entry.within}`, code, thread, entry.detail].filter(Boolean).join("; ");
+    const whole = detail ? `${title} (${detail})` : title;
+    const name = row ? makeButton(title, () => chooseCause(row)) : make("span", "", title);
     if (row) Object.assign(name, { className: "link" }).dataset.row = String(row);
     const text = Object.assign(make("div", "", name, make("span", "faint", detail)), { title: whole });
     return make("div", "name", text, IDENTIFIER.test(whole) ? makeCopyButton(whole, text) : "");
