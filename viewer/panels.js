@@ -20,9 +20,11 @@ const { facts, spans, runs } = trace,
 /** What is on the page now, so that only what has changed is made anew. */
 const shown = { summary: -1, rank: "?", tab: "?" };
 
-/** Without stalls, the frames are the first thing to see. */
+/** Unless the main process stalls, the frames are the first thing to see. */
+const firstTab = facts.stalls.some(stall => stall.process === facts.summaries[0].process) ? "stalls" : "frames";
+
 function currentTab() {
-    return TABS.includes(page.tab) ? page.tab : facts.stalls.length ? "stalls" : "frames";
+    return TABS.includes(page.tab) ? page.tab : firstTab;
 }
 
 /** @param {string} name */

@@ -69,6 +69,11 @@ static void survey(struct analyser *analyser)
 
 static void summary_free(struct process_summary *summary)
 {
+    if (summary->context) {
+        array_free(&summary->context->frames);
+        array_free(&summary->context->firsts);
+        free(summary->context);
+    }
     array_free(&summary->frames);
     array_free(&summary->firsts);
     array_free(&summary->passes);
@@ -110,9 +115,9 @@ static void keep_wanted_summaries(struct analysis *analysis)
     analysis->processes.count = kept;
     array_sort(&analysis->processes, compare_summaries);
     ARRAY_EACH (summary, &analysis->processes)
-        analysis->graph->processes[summary->process].summary = summary;
+        analysis->graph->processes[summary->process].summary = summary_in_context(summary);
     ARRAY_EACH (summary, &analysis->others)
-        analysis->graph->processes[summary->process].summary = summary;
+        analysis->graph->processes[summary->process].summary = summary_in_context(summary);
 }
 
 static bool is_compositor(const char *name)

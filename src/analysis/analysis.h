@@ -206,6 +206,10 @@ struct process_summary {
     ARRAY(struct phase) phases;
     ARRAY(struct hitch) hitches;
 
+    /* If the range has too few frames to tell a cap or a saturated GPU by: the same with their neighbours. Only its
+     * frames, their GPU times and its pacing are filled in. */
+    struct process_summary *context;
+
     enum pacing pacing;
     const char *limiter; /* its name, or NULL */
     double paced_hz;     /* 0 if unknown */
@@ -259,6 +263,11 @@ struct analysis {
     ARRAY(struct link) links;
     ARRAY(struct stall_group) groups; /* by total time, with those of loading last */
 };
+
+static inline const struct process_summary *summary_in_context(const struct process_summary *summary)
+{
+    return summary->context ? summary->context : summary;
+}
 
 /* False for a trace beyond the limits in docs/limits.md. Either way it must stay where it is, and is for
  * analysis_free(). */

@@ -12,6 +12,10 @@
  * the run's only if their standard deviation is under this share of it. */
 #define EVEN_SAMPLES 0.3
 
+/* A range with fewer frames is judged with so many more on either side. */
+#define FEW_FRAMES 20
+#define CONTEXT_FRAMES 60
+
 /* Numbers the swap chains in `numbers`, and returns the number of the wanted one. */
 static uint32_t choose_swap_chain(const struct analyser *analyser, const struct process *process, struct map *numbers)
 {
@@ -74,7 +78,7 @@ static void find_examples(struct process_summary *summary)
     }
 }
 
-void frames_select(struct analyser *analyser, struct process_summary *summary)
+static void select_within(const struct analyser *analyser, struct process_summary *summary, struct interval range)
 {
     const struct process *process = timeline_process(analyser->timeline, summary->process);
     struct map numbers = {0};
@@ -88,7 +92,7 @@ void frames_select(struct analyser *analyser, struct process_summary *summary)
 
     ARRAY_EACH (frame, &process->frames) {
         bool is_chosen = pooled || map_get(&numbers, frame->swap_chain, 0) == summary->swap_chain;
-        if (!analyser_in_range(analyser, frame->end) ||
+        if (frame->end < range.start || frame->end > range.end ||
             (!is_chosen && frame->end >= used.start && frame->end <= used.end))
             continue;
         if (frame->flags & FRAME_GENERATED) {
@@ -115,6 +119,26 @@ void frames_select(struct analyser *analyser, struct process_summary *summary)
     summary->has_no_rate = summary->sampled && are_uneven_samples(summary);
     array_free(&lengths);
     map_free(&numbers);
+}
+
+void frames_select(struct analyser *analyser, struct process_summary *summary)
+{
+    const struct process *process = timeline_process(analyser->timeline, summary->process);
+    struct interval range = analyser->analysis->options.range;
+
+    select_within(analyser, summary, range);
+    if (!summary->frames.count || summary->frames.count >= FEW_FRAMES ||
+        (process->frames.items->end >= range.start && array_last(&process->frames)->end <= range.end))
+        return;
+
+    size_t first = summary->frames.items->frame - process->frames.items,
+           last = array_last(&summary->frames)->frame - process->frames.items;
+    range.start = process->frames.items[first - min_u64(first, CONTEXT_FRAMES)].end;
+    range.end = process->frames.items[min_u64(last + CONTEXT_FRAMES, process->frames.count - 1)].end;
+    struct process_summary context = {.process = summary->process};
+    select_within(analyser, &context, range);
+    summary->context = xcalloc(1, sizeof(context));
+    *summary->context = context;
 }
 
 static void find_saturation(const struct timeline *timeline, struct process_summary *summary)
@@ -157,12 +181,11 @@ static void estimate_from_load(const struct timeline *timeline, struct process_s
     }
 }
 
-static void measure_gpu(const struct timeline *timeline, struct process_summary *summary, coverage *work)
+static void measure_gpu(const struct timeline *timeline, struct process_summary *summary, const coverage *work)
 {
     double sum = 0, known = 0;
     bool has_times = work->count;
 
-    coverage_finish(work);
     ARRAY_EACH (entry, &summary->frames) {
         if (entry->gpu_busy == TIME_UNKNOWN && work->count)
             entry->gpu_busy = coverage_within(work, (struct interval){entry->frame->start, entry->frame->end});
@@ -178,6 +201,18 @@ static void measure_gpu(const struct timeline *timeline, struct process_summary 
     find_saturation(timeline, summary);
 }
 
+static void take_saturation(struct process_summary *summary, const struct process_summary *context)
+{
+    size_t saturated = 0;
+
+    ARRAY_EACH (entry, &summary->frames) {
+        size_t at = array_search(&context->frames, end, entry->end);
+        entry->is_gpu_bound = at < context->frames.count && context->frames.items[at].is_gpu_bound;
+        saturated += entry->is_gpu_bound;
+    }
+    summary->is_gpu_bound = context->is_gpu_bound && saturated * 2 > summary->frames.count;
+}
+
 void frames_measure_gpu(struct analyser *analyser)
 {
     size_t count = analyser->analysis->processes.count;
@@ -188,8 +223,15 @@ void frames_measure_gpu(struct analyser *analyser)
             coverage_add(&work[analyser->summary_ids[span->process]], span_interval(span));
     }
     for (size_t id = 0; id <= count; id++) {
-        if (id)
-            measure_gpu(analyser->timeline, &analyser->analysis->processes.items[id - 1], &work[id]);
+        struct process_summary *summary = id ? &analyser->analysis->processes.items[id - 1] : NULL;
+        if (summary) {
+            coverage_finish(&work[id]);
+            measure_gpu(analyser->timeline, summary, &work[id]);
+        }
+        if (summary && summary->context) {
+            measure_gpu(analyser->timeline, summary->context, &work[id]);
+            take_saturation(summary, summary->context);
+        }
         array_free(&work[id]);
     }
     free(work);

@@ -165,13 +165,31 @@ static void find_pacing(struct analyser *analyser, const double *periods, struct
     }
 }
 
+/* Frames that keep the period of those around them are paced as those are. */
+static void take_pacing(struct analyser *analyser, const double *periods, struct process_summary *summary)
+{
+    struct process_summary *context = summary->context;
+
+    find_pacing(analyser, periods, context);
+    if (summary->pacing != PACED_NOT && context->pacing == PACED_NOT) {
+        context->pacing = summary->pacing;
+    } else if (summary->pacing == PACED_NOT && context->pacing != PACED_NOT &&
+               fabs(summary->frame_time.median / context->frame_time.median - 1) < STEADY_WITHIN) {
+        summary->pacing = context->pacing;
+        summary->paced_hz = context->paced_hz;
+    }
+}
+
 void pacing_find(struct analyser *analyser)
 {
     double *periods = xcalloc(analyser->displays.count, sizeof(*periods));
 
     for (size_t i = 0; i < analyser->displays.count; i++)
         periods[i] = display_period(analyser->timeline, analyser->displays.items[i]);
-    ARRAY_EACH (summary, &analyser->analysis->processes)
+    ARRAY_EACH (summary, &analyser->analysis->processes) {
         find_pacing(analyser, periods, summary);
+        if (summary->context)
+            take_pacing(analyser, periods, summary);
+    }
     free(periods);
 }

@@ -189,8 +189,7 @@ struct track_title timeline_track_title(const struct timeline *timeline, uint32_
         *end++ = '"';
     } else if (track->kind == TRACK_THREAD) {
         *end++ = ' ';
-        end = append(end, text_decimal(track_is_native(track) ? track->linux_tid : track->number, 0).text,
-                     sizeof(struct short_text));
+        end = append(end, text_decimal(track_thread_id(track), 0).text, sizeof(struct short_text));
     }
     *end = 0;
     return title;

@@ -155,6 +155,12 @@ static inline bool track_is_native(const struct track *track)
     return track->linux_tid && track->number == (UINT64_C(0x80000000) | track->linux_tid);
 }
 
+/* The id by which users know a thread. */
+static inline uint64_t track_thread_id(const struct track *track)
+{
+    return track_is_native(track) ? track->linux_tid : track->number;
+}
+
 /* Counters that analysis reads, in bytes. */
 #define COUNTER_MEMORY "video memory"
 #define COUNTER_BUDGET "video memory budget"

@@ -113,7 +113,10 @@ export function explainedRange(timeline) {
     const { trace, state } = timeline,
         { spans } = trace;
     const kind = spans.kind[state.selected];
-    return state.range ?? (kind === Kind.FRAME || kind === Kind.PHASE ? intervalOf(trace, state.selected) : null);
+    return (
+        state.range ??
+        (kind === Kind.FRAME || kind === Kind.PHASE ? { ...intervalOf(trace, state.selected), isFrames: true } : null)
+    );
 }
 
 /** @param {Timeline} timeline */

@@ -64,7 +64,9 @@ function placeLabels(timeline, labels, rows) {
             fold.setAttribute("aria-expanded", String(!row.folded));
             tag.textContent = row.tag;
         }
-        if (row.track) pin.setAttribute("aria-pressed", String(row.pinned));
+        if (!row.track) continue;
+        pin.setAttribute("aria-pressed", String(row.pinned));
+        pin.classList.toggle("moved", timeline.state.pinned.has(row.key));
     }
 }
 

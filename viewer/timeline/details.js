@@ -80,12 +80,7 @@ function describeChoice(timeline) {
     if (range)
         return [
             ...describeSpan(timeline, id),
-            makeTables(
-                timeline,
-                range,
-                sumFrames(trace, runs[state.summary], { ...range, start: range.start + 1 }).layers,
-                false,
-            ),
+            makeTables(timeline, range, sumFrames(trace, runs[state.summary], range).layers, false),
         ];
     if (!stall && !id)
         return [make("p", "faint", "Click a frame or a span, or drag over a range, to have it explained.")];

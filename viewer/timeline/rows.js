@@ -28,6 +28,7 @@ const HEADING_HEIGHT = 19,
     SCHEDULE_HEIGHT = 6,
     SAMPLES_HEIGHT = 8,
     PHASES_HEIGHT = 14,
+    FEW_PROCESSES = 3,
     LANES_SHOWN = 16;
 
 /** @param {Track} track */
@@ -89,8 +90,7 @@ export function makeGroups(trace) {
             ...(process > 0
                 ? processLabel(trace, process)
                 : { title: process ? "Other processes" : "GPU and display", tag: "" }),
-            startsFolded:
-                process < 0 || (process > 0 && !facts.summaries[ranks.get(process) ?? -1]?.frames && ranks.size > 3),
+            startsFolded: process < 0 || (process > 0 && ranks.size > FEW_PROCESSES),
         }));
 }
 
@@ -171,12 +171,15 @@ function makeRow(timeline, track, group) {
         last = bands.at(-1);
     const pinned = state.pinned.has(key) !== isChosenRun(timeline, track),
         isAway = track.process && (pinned || !group.process) && (group.startsFolded || facts.summaries.length > 1);
-    let title = track.kind === TrackKind.ENGINE && track.process ? `GPU: ${track.title}` : track.title,
+    let title =
+            track.kind === TrackKind.ENGINE && track.process && track.title !== "GPU"
+                ? `GPU: ${track.title}`
+                : track.title,
         tag = threadTag(track);
     if (track.kind === TrackKind.PATH) title = timeline.options.pathTitle ?? title;
     if (isAway) {
         const { name, pid } = facts.processes[track.process - 1];
-        title = name ? `${title}, ${name}` : title;
+        title = name && !isChosenRun(timeline, track) ? `${title}, ${name}` : title;
         tag = [`pid ${pid}`, tag].filter(Boolean).join(", ");
     }
     const height = Math.max(last ? last.top + last.height + 2 : folded ? 0 : COUNTER_HEIGHT, HEADING_HEIGHT);
@@ -199,7 +202,8 @@ function passesFilter(trace, track, words) {
  */
 function rowsOfGroup(timeline, group, words) {
     const { trace, state } = timeline;
-    const folded = (group.startsFolded && !words.length) !== state.toggled.has(group.key);
+    const isChosen = group.process === timeline.trace.facts.summaries[state.summary]?.process;
+    const folded = (group.startsFolded && !isChosen && !words.length) !== state.toggled.has(group.key);
     const heading = {
         ...group,
         track: null,
@@ -208,7 +212,7 @@ function rowsOfGroup(timeline, group, words) {
         pinned: false,
         top: 0,
         height: HEADING_HEIGHT,
-        bands: [],
+        bands: /** @type {Band[]} */ ([]),
     };
     /** @param {Track} track */
     const isPinned = track => state.pinned.has(`t${track.id}`) !== isChosenRun(timeline, track);
@@ -221,6 +225,9 @@ function rowsOfGroup(timeline, group, words) {
     const rows = [...group.tracks.filter(isPinned), ...(folded ? [] : found)].map(track =>
         makeRow(timeline, track, group),
     );
+    // A folded process still shows its frames.
+    const frames = found.find(track => folded && track.kind === TrackKind.FRAMES);
+    if (frames) heading.bands = makeBands(timeline.trace, frames, true);
     return found.length ? [heading, ...rows] : rows;
 }
 

@@ -11,8 +11,9 @@ import { threadTag } from "./words.js";
 /** @import {Interval, Lane, Run, Trace, Track} from "./trace.js" */
 
 /**
+ * @typedef {Interval & {isFrames?: boolean}} Range what begins at the very end of whole frames is the next one's
  * @typedef {{title: string, tag: string, colour: string, count: number, time: number, children: Map<unknown, Sum>}} Sum
- * @typedef {{track: Track, running: number, blocked: number, ready: number, waiting: number}} ThreadTimes
+ * @typedef {{track: Track, running: number, blocked: number, ready: number, waiting: number, isEstimated: boolean}} ThreadTimes
  */
 
 /** @returns {Sum} */
@@ -34,19 +35,23 @@ function addTo(sum, time) {
     return sum;
 }
 
-/** @param {ArrayLike<number>} times @param {Lane} lane @param {Interval} range */
+/** @param {ArrayLike<number>} times @param {Lane} lane @param {Range} range */
 function idsBy(times, lane, range) {
     const first = firstAtLeast(times, range.start, lane.first, lane.end);
-    return [first, firstAtLeast(times, range.end + 1, first, lane.end)];
+    return [first, firstAtLeast(times, range.end + (range.isFrames ? 0 : 1), first, lane.end)];
 }
 
 /**
  * The frames that end in the range, and the layers of their mean.
- * @param {Trace} trace @param {Run} run @param {Interval} range
+ * @param {Trace} trace @param {Run} run @param {Range} range
  */
 export function sumFrames(trace, run, range) {
     const { spans } = trace;
-    const [first, end] = idsBy(spans.end, run.frames, range),
+    const [first, end] = idsBy(
+            spans.end,
+            run.frames,
+            range.isFrames ? { start: range.start + 1, end: range.end } : range,
+        ),
         layers = OWNER_NAMES.map(() => 0);
     let total = 0,
         worst = 0;
@@ -193,12 +198,16 @@ export function sumThreads(trace, range) {
             const waiting = coverage(trace, track, range, [Kind.WAIT, Kind.LATENCY_WAIT, Kind.SLEEP, Kind.DRIVER_WAIT])(
                 range,
             );
-            const times = { track, running: 0, blocked: 0, ready: 0, waiting };
+            const times = { track, running: 0, blocked: 0, ready: 0, waiting, isEstimated: false };
             for (const lane of lanesOf(track, Layer.SCHEDULE)) {
                 for (let [id, end] = idsWithin(trace, lane, range); id < end; id++) {
                     const stopped = spans.flags[id] & Flag.PREEMPTED ? "ready" : "blocked";
                     times[spans.kind[id] === Kind.RUNNING ? "running" : stopped] += overlapOf(trace, id, range);
                 }
+            }
+            for (const lane of times.running ? [] : lanesOf(track, Layer.CPU_SAMPLES)) {
+                const [first, end] = idsBy(spans.start, lane, range);
+                Object.assign(times, { running: (end - first) * (lane.period ?? 0), isEstimated: true });
             }
             return times;
         });

@@ -94,18 +94,20 @@ function makeThreadTable(timeline, range) {
         tag: threadTag(times.track),
         colour: facts.summaries.length > 1 ? processColour(trace, times.track.process) : "",
         depth: 0,
-        // The chosen process's come first.
-        weight: times.running + (times.track.process === process ? range.end - range.start + 1 : 0),
-        cells: columns.map(([key]) => (times[key] ? formatMoment(times[key]) : "")),
+        // Those that did anything come first, and among them the chosen process's.
+        weight: (times.running + times.ready) * (times.track.process === process ? 1e6 : 1),
+        cells: columns.map(([key]) =>
+            times[key] ? (key === "running" && times.isEstimated ? "≈" : "") + formatMoment(times[key]) : "",
+        ),
     }));
     const tables = makeSumTable(
         timeline,
         "threads",
         ["Thread", ...columns.map(([, title]) => title)],
-        "Milliseconds within the range. Ready: it waited for a core. In waits: in timed waits and sleeps",
+        "Milliseconds within the range. ≈: from CPU samples. Ready: it waited for a core. In waits: in timed waits and sleeps",
         lines.sort((a, b) => b.weight - a.weight),
     );
-    for (const table of tables) table.style.flexBasis = `${150 + 55 * columns.length}px`;
+    for (const table of tables) table.style.flexBasis = `${120 + 55 * columns.length}px`;
     return tables;
 }
 

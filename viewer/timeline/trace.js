@@ -7,12 +7,13 @@ import { Reader, fromBase64 } from "./bytes.js";
 
 /**
  * @typedef {{start: number, end: number}} Interval
- * @typedef {{track: Track, layer: number, first: number, end: number}} Lane spans `first` up to `end`, in order of time
+ * @typedef {{track: Track, layer: number, first: number, end: number, period?: number}} Lane spans `first` up to `end`,
+ *     in order of time
  * @typedef {{kind: number, process: number, title: string, unit: string, tid?: number}} TrackFacts
  * @typedef {TrackFacts & {id: number, lanes: Lane[], times: Float64Array, values: Float64Array, tagged?: Lane,
  *     extent?: {low: number, high: number, peaks: Float64Array}}} Track
  * @typedef {{process: number, verdict: string, bottleneck: string, frames: number, timedFrames: number, mean: number,
- *     median: number, p99: number, worstFrame: number, typicalFrame: number, framesFrom: number, layers: number[],
+ *     median: number, p99: number, worstFrame: number, typicalFrame: number, layers: number[],
  *     phases: {kind: string, from_ms: number, to_ms: number, frames: number, median_ms: number}[],
  *     sampled: boolean, hasRate: boolean, gpuEstimated: boolean, setup: Record<string, string>}} Summary
  * @typedef {Interval & {process: number, kind: string, text: string, chain: number[], loading: boolean, group: number,
@@ -79,7 +80,7 @@ function addTrack(trace, about) {
 
 /**
  * An empty lane is in no list.
- * @param {Trace} trace @param {Track} track @param {number} layer @param {number} count
+ * @param {Trace} trace @param {Track} track @param {number} layer @param {number} count @returns {Lane}
  */
 function addLane(trace, track, layer, count) {
     const first = trace.laneEnds.at(-1) ?? 1,
@@ -147,6 +148,7 @@ function readCpuSamples(trace, reader, track) {
     const { spans, sites } = trace,
         lane = addLane(trace, track, Layer.CPU_SAMPLES, reader.unsigned());
     const period = lane.end > lane.first ? reader.unsigned() : 0;
+    lane.period = period;
     for (let id = lane.first, time = 0; id < lane.end; id++) {
         spans.start[id] = time += reader.signed() * 1000;
         spans.end[id] = time + period;

@@ -53,7 +53,7 @@ export function trackTitle(track) {
 
 /** A thread's id, unless its title has it. @param {Track} track */
 export function threadTag(track) {
-    return track.tid === undefined || track.title === `thread ${track.tid}` ? "" : String(track.tid);
+    return !track.tid || track.title === `thread ${track.tid}` ? "" : String(track.tid);
 }
 
 /** @param {Trace} trace @param {number} id */
@@ -142,7 +142,8 @@ export function spanFacts(trace, id) {
     const kind = spans.kind[id],
         length = lengthOf(trace, id),
         owner = spans.process[id] ? ` of ${processTitle(trace, spans.process[id])}` : "";
-    const where = `${KIND_NAMES[kind]}${owner}${kind > Kind.CPU_SAMPLE ? "" : `, on ${trackTitle(laneOf(trace, id).track)}`}`;
+    const place = kind > Kind.CPU_SAMPLE ? "" : `, on ${trackTitle(laneOf(trace, id).track)}`,
+        where = kind === Kind.FRAME ? `Of ${processTitle(trace, spans.process[id])}` : KIND_NAMES[kind] + owner + place;
     if (kind === Kind.CPU_SAMPLE) return [where, ...sampleFacts(trace, id)];
     return [
         where,

@@ -46,7 +46,7 @@ struct graph *graph_create(const struct analysis *analysis, struct budget *budge
     graph->mark_counts = xcalloc(timeline->strings.strings.count + 1, sizeof(*graph->mark_counts));
     causes_init(&graph->causes);
     ARRAY_EACH (summary, &analysis->processes) {
-        graph->processes[summary->process].summary = summary;
+        graph->processes[summary->process].summary = summary_in_context(summary);
         ARRAY_EACH (tally, &timeline_process(timeline, summary->process)->tallies) {
             if (tally->spent > 0)
                 array_add(&graph->tracks[tally->track].tallies, tally);

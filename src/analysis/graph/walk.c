@@ -1,6 +1,10 @@
 /* Walks the graph backwards, always to the last thing that had to end. */
 #include "analysis/graph/graph.h"
 
+/* A walk starts on the thread that presents, and takes some frames to reach the path that a walk from the end of the
+ * trace is on. So it starts this much later, and a frame's path does not depend on where a range ends. */
+#define LEAD_IN_FRAMES 30
+
 struct walker {
     struct graph *graph;
     uint32_t process;
@@ -100,10 +104,21 @@ void graph_walk(struct graph *graph, uint32_t thread, struct interval time, path
 
 void graph_walk_frames(struct graph *graph, const struct process_summary *summary, path_steps *steps)
 {
-    struct walker walker = {graph, summary->process, steps, true, array_last(&summary->frames)->end};
+    const struct process *process = timeline_process(graph->timeline, summary->process);
+    const struct frame *last = array_last(&summary->frames)->frame;
+    size_t before = steps->count, later = min_u64(LEAD_IN_FRAMES, array_last(&process->frames) - last);
+    struct walker walker = {graph, summary->process, steps, true, time_max(last[later].end, last->end)};
 
     enter(&walker, graph_home_thread(graph, summary->process, walker.time), NULL);
     walk(&walker, summary->frames.items->frame->start);
+
+    size_t kept = before;
+    for (size_t i = before; i < steps->count; i++) {
+        steps->items[i].time.end = time_min(steps->items[i].time.end, last->end);
+        if (steps->items[i].time.start < last->end)
+            steps->items[kept++] = steps->items[i];
+    }
+    steps->count = kept;
 }
 
 void graph_walk_wait(struct graph *graph, const struct span *wait, struct interval time, segment_list *scratch,

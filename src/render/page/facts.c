@@ -36,7 +36,7 @@ static void put_tracks(struct json *json, const struct page_data *data)
         json_uint(json, "process", track->process);
         json_text(json, "title", timeline_track_title(timeline, *id).text);
         if (track->kind == TRACK_THREAD)
-            json_uint(json, "tid", track_is_native(track) ? track->linux_tid : track->number);
+            json_uint(json, "tid", track_thread_id(track));
         json_text(json, "unit", track->kind == TRACK_COUNTER ? timeline_text(timeline, track->label) : "");
         json_close_object(json);
     }
@@ -52,7 +52,6 @@ static void put_frames(struct json *json, const struct timeline *timeline, const
     json_number(json, "p99", summary->frame_time.p99);
     json_uint(json, "worstFrame", summary->worst_frame);
     json_uint(json, "typicalFrame", summary->typical_frame);
-    put_moment(json, "framesFrom", timeline, summary->frames_from);
     json_bool(json, "gpuEstimated", summary->gpu_from_load);
     json_open_array(json, "layers");
     for (enum owner owner = 0; owner < OWNERS; owner++)

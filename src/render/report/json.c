@@ -1,5 +1,6 @@
 #include "analysis/graph/graph.h"
 #include "analysis/pipelines.h"
+#include "analysis/usage.h"
 #include "base/json.h"
 #include "render/note.h"
 #include "render/pipelines.h"
@@ -176,7 +177,7 @@ static void put_marked_frames(struct printer *printer, const struct process_summ
 
     frame_windows_find(&windows, printer->analysis, summary);
     json_open_array(json, "marked_frames");
-    for (size_t i = marker_choice_apply(choice, &windows, &end); i < end; i++) {
+    for (size_t i = marker_choice_apply(choice, summary, &windows, &end); i < end; i++) {
         json_open_object(json, NULL);
         json_uint(json, "frame", i + 1);
         json_open_array(json, "events");
@@ -323,6 +324,59 @@ static void put_stall(struct printer *printer, const struct stall *stall)
     json_close_object(json);
 }
 
+/* Its process, and the name that the page gives its row. */
+static void put_track(struct printer *printer, uint32_t track, uint32_t process)
+{
+    if (process)
+        json_uint(&printer->json, "pid", timeline_process(printer->timeline, process)->pid);
+    else
+        json_text(&printer->json, "pid", NULL);
+    json_text(&printer->json, "name", timeline_track_title(printer->timeline, track).text);
+}
+
+static void put_engines(struct printer *printer)
+{
+    engine_usages usages = engine_usages_find(printer->analysis);
+
+    json_open_array(&printer->json, "engines");
+    ARRAY_EACH (usage, &usages) {
+        json_open_object(&printer->json, NULL);
+        put_track(printer, usage->track, usage->process);
+        json_uint(&printer->json, "count", usage->count);
+        put_ms(printer, "total_ms", (double)usage->total);
+        json_close_object(&printer->json);
+    }
+    json_close_array(&printer->json);
+    array_free(&usages);
+}
+
+static void put_threads(struct printer *printer)
+{
+    uint32_t wanted = printer->analysis->options.process;
+    struct json *json = &printer->json;
+
+    json_open_array(json, "threads");
+    for (uint32_t id = 1; id <= printer->timeline->tracks.count; id++) {
+        const struct track *track = timeline_track(printer->timeline, id);
+        if (track->kind != TRACK_THREAD || (wanted && track->process != wanted))
+            continue;
+        struct thread_usage usage = thread_usage_find(printer->analysis, id);
+        if (!usage.running && !usage.blocked && !usage.ready && !usage.waiting)
+            continue;
+        json_open_object(json, NULL);
+        put_track(printer, id, track->process);
+        json_uint(json, "tid", track_thread_id(track));
+        put_ms(printer, "running_ms", (double)usage.running);
+        if (usage.is_estimated)
+            json_bool(json, "running_estimated", true);
+        put_ms(printer, "blocked_ms", (double)usage.blocked);
+        put_ms(printer, "ready_ms", (double)usage.ready);
+        put_ms(printer, "waits_ms", (double)usage.waiting);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 void report_print_json(const struct analysis *analysis, struct marker_choice markers)
 {
     const struct timeline *timeline = analysis->timeline;
@@ -350,6 +404,8 @@ void report_print_json(const struct analysis *analysis, struct marker_choice mar
     ARRAY_EACH (summary, &analysis->processes)
         put_process(&printer, summary, markers);
     json_close_array(json);
+    put_engines(&printer);
+    put_threads(&printer);
     json_open_array(json, "stalls");
     ARRAY_EACH (stall, &analysis->stalls)
         put_stall(&printer, stall);

@@ -16,7 +16,8 @@ struct marker_choice {
 };
 
 /* The chosen windows are those from the one returned up to `*end`. */
-size_t marker_choice_apply(struct marker_choice choice, const frame_windows *windows, size_t *end);
+size_t marker_choice_apply(struct marker_choice choice, const struct process_summary *summary,
+                           const frame_windows *windows, size_t *end);
 
 void report_print_text(const struct analysis *analysis, struct marker_choice markers, bool everything);
 void report_print_json(const struct analysis *analysis, struct marker_choice markers);

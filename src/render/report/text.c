@@ -236,7 +236,7 @@ static void print_marked_frames(const struct printer *printer, const struct proc
     frame_windows_find(&windows, printer->analysis, summary);
     if (!windows.count)
         console_print("  It has no frames whose markers could be listed.\n");
-    for (size_t i = marker_choice_apply(choice, &windows, &end); i < end; i++) {
+    for (size_t i = marker_choice_apply(choice, summary, &windows, &end); i < end; i++) {
         frame_events_list(&events, printer->analysis, &printer->work, summary->thread, windows.items[i].time);
         if (!events.count)
             continue;
