@@ -1,5 +1,5 @@
 // Starts the page of `view`.
-import { keepInAddress } from "./common/address.js";
+import { fragmentOf, keepInAddress } from "./common/address.js";
 import { applyTheme } from "./common/canvas.js";
 import { byId } from "./common/dom.js";
 import { boxesOf } from "./timeline/draw_overlays.js";
@@ -24,6 +24,8 @@ function switchTheme() {
 }
 
 const openHelp = () => /** @type {HTMLDialogElement} */ (byId("help")).showModal();
+
+const savePage = () => ({ ...save(timeline), ...page });
 
 /** @param {Saved} saved */
 function restorePage(saved) {
@@ -50,8 +52,7 @@ byId("theme").addEventListener("click", switchTheme);
 byId("open-help").addEventListener("click", openHelp);
 
 fillPanels();
-for (const listener of [drawPanels, drawEvents, keepInAddress(() => ({ ...save(timeline), ...page }), restorePage)])
-    onChange(timeline, listener);
+for (const listener of [drawPanels, drawEvents, keepInAddress(savePage, restorePage)]) onChange(timeline, listener);
 drawNow(timeline);
 parts.scroller.focus({ preventScroll: true });
 
@@ -61,6 +62,7 @@ Object.assign(window, {
         facts: trace.facts,
         state,
         timeline,
+        address: () => fragmentOf(savePage()),
         setView: (/** @type {number} */ start, /** @type {number} */ end) => setView(timeline, start, end),
         drawNow: () => drawNow(timeline),
         boxesOf: (/** @type {number} */ id) => boxesOf(timeline, makeScale(timeline, parts.canvas.clientWidth), id),

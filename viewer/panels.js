@@ -10,6 +10,8 @@ import { processTitle } from "./timeline/words.js";
 import { page, timeline, trace } from "./instance.js";
 import { showOpening } from "./opening.js";
 
+/** @import {Summary} from "./timeline/trace.js" */
+
 const TABS = ["stalls", "frames", "events", "about"],
     LISTED = 300,
     LEAST_LAYER = 5000;
@@ -48,10 +50,18 @@ function rankedStalls() {
         .slice(0, LISTED);
 }
 
+/** The entry that stands for the stall that is shown, or -1. */
+function listedStall() {
+    const group = facts.stalls[state.stall]?.group;
+    return page.rank
+        ? state.stall
+        : ([...stallButtons.keys()].find(index => facts.stalls[index].group === group) ?? -1);
+}
+
 /** @param {number} step */
 export function stepStall(step) {
     const ranked = rankedStalls(),
-        index = ranked[Math.max(ranked.indexOf(state.stall) + step, 0)];
+        index = ranked[Math.max(ranked.indexOf(listedStall()) + step, 0)];
     if (index !== undefined) showStall(timeline, index);
 }
 
@@ -108,50 +118,48 @@ function longestOf(ids) {
     return ids.toSorted((a, b) => lengthOf(trace, b) - lengthOf(trace, a)).slice(0, LISTED);
 }
 
-/** Every process's hitches, the chosen one's phases, and every process's longest frame. */
+/** The chosen process's hitches, every process's longest frame, the chosen one's phases, and the others' hitches. */
 function fillFrames() {
-    const hitches = runs.flatMap(run => run.hitches),
-        summary = facts.summaries[state.summary],
-        phases = summary?.phases.slice(0, LISTED) ?? [];
-    const worst = runs.flatMap((run, index) =>
-        run.frames.end > run.frames.first ? run.frames.first + facts.summaries[index].worstFrame : [],
+    const summary = facts.summaries[state.summary],
+        own = runs[state.summary]?.hitches ?? [],
+        others = runs.flatMap((run, index) => (index === state.summary ? [] : run.hitches));
+    const worst = facts.summaries.flatMap((each, index) =>
+        each.timedFrames ? runs[index].frames.first + each.worstFrame : [],
     );
+    const ofWhom = summary && worst.length > 1 ? ` of ${processTitle(trace, summary.process)}` : "";
     /** @param {number} id */
     const owner = id => (worst.length > 1 ? `${processTitle(trace, spans.process[id])}: ` : "");
+    /** @param {string} kind @param {number[]} ids @param {(id: number) => string} words */
+    const frames = (kind, ids, words) =>
+        longestOf(ids).map(id => makeSpanEntry(kind, id, formatLength(lengthOf(trace, id)), words(id)));
     /** @param {string} title @param {HTMLElement[]} entries */
     const section = (title, entries) => (entries.length ? [make("p", "faint", title), ...entries] : []);
-    const noHitches = !worst.length
-        ? "No frames."
-        : summary.sampled
-          ? "The rows are samples, which say nothing of hitches."
-          : "No hitches.";
+    /** @param {Summary["phases"][0]} phase @param {number} index */
+    const phaseEntry = (phase, index) =>
+        makeSpanEntry(
+            "phase",
+            runs[state.summary].phases.first + index,
+            phase.kind,
+            `${counted(phase.frames, "frame")}, median ${formatLength(phase.median_ms * 1e6)}`,
+        );
+    const none = summary?.sampled ? "The rows are samples, which say nothing of hitches." : `No hitches${ofWhom}.`;
 
     spanButtons.clear();
-    byId("tab-frames").textContent = hitches.length ? `Hitches (${formatCount(hitches.length)})` : "Frames";
+    byId("tab-frames").textContent = own.length ? `Hitches (${formatCount(own.length)})` : "Frames";
     replaceKeepingFocus(byId("frames"), [
-        ...(hitches.length ? [] : [make("p", "faint", noHitches)]),
+        ...(own.length ? [] : [make("p", "faint", worst.length ? none : "No frames.")]),
         ...section(
-            `${counted(hitches.length, "hitch", "hitches")}, the longest first, and what took the time:`,
-            longestOf(hitches).map(id =>
-                makeSpanEntry("hitch", id, formatLength(lengthOf(trace, id)), owner(id) + trace.text(spans.detail[id])),
-            ),
+            `${counted(own.length, "hitch", "hitches")}${ofWhom}, and what took the time:`,
+            frames("hitch", own, id => trace.text(spans.detail[id])),
         ),
         ...section(
-            worst.length > 1 ? "Each process's longest frame:" : "The longest frame:",
-            longestOf(worst).map(id =>
-                makeSpanEntry("longest", id, formatLength(lengthOf(trace, id)), `${owner(id)}frame ${spans.value[id]}`),
-            ),
+            ofWhom ? "Each process's longest frame:" : "The longest frame:",
+            frames("longest", worst, id => `${owner(id)}frame ${spans.value[id]}`),
         ),
+        ...section(`Phases${ofWhom}:`, summary?.phases.slice(0, LISTED).map(phaseEntry) ?? []),
         ...section(
-            worst.length > 1 ? `Phases of ${processTitle(trace, summary.process)}:` : "Phases:",
-            phases.map((phase, index) =>
-                makeSpanEntry(
-                    "phase",
-                    runs[state.summary].phases.first + index,
-                    phase.kind,
-                    `${counted(phase.frames, "frame")}, median ${formatLength(phase.median_ms * 1e6)}`,
-                ),
-            ),
+            "Other processes' hitches:",
+            frames("other", others, id => owner(id) + trace.text(spans.detail[id])),
         ),
     ]);
 }
@@ -242,6 +250,6 @@ export function drawPanels() {
         fillFrames();
     }
     Object.assign(shown, { summary: state.summary, rank: page.rank, tab: currentTab() });
-    markCurrent(stallButtons, state.stall);
+    markCurrent(stallButtons, listedStall());
     markCurrent(spanButtons, state.selected);
 }

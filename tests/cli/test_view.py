@@ -1,4 +1,4 @@
-"""`view`, and its page in real Chromium."""
+"""`view`, and its page in real browsers."""
 
 import json
 import lzma
@@ -10,7 +10,9 @@ import pytest
 
 from cli.test_report import behind_shadows
 from support import crowds
-from support.paths import DATA, ROOT, STAGE
+from support.browser import run_browser_tests
+from support.paths import DATA, DXPARITY, ROOT, SHARED, STAGE
+from support.sampled_game import SampledGame
 from support.scenes import Scene
 from support.tool import dxparity, refusal
 
@@ -20,12 +22,65 @@ def make_page(folder, *arguments):
     return folder / "page.html"
 
 
-def use(page, marker, cause):
+def run_page_tests(browser, subject, folder, traces, **variables):
+    """`traces` has the arguments that name each, for `view` and `report`."""
+    arguments = {name: [str(each) for each in (given if isinstance(given, list) else [given])]
+                 for name, given in traces.items()}
+    run_browser_tests(browser, f"viewer/{subject}.test.js", DXPARITY=DXPARITY, FOLDER=folder,
+                      TRACES=json.dumps(arguments), **variables)
+
+
+def use(folder, arguments, marker, cause):
     """`marker` is part of some markers' names, and `cause` of the name of what the worst stall leads to."""
-    variables = {**os.environ, "PAGE": str(page), "MARKER": marker, "CAUSE": cause}
-    done = subprocess.run(["node", "--test", "--test-reporter=tap", ROOT / "tests/viewer.test.js"], capture_output=True,
-                          text=True, timeout=600, env=variables)
-    assert done.returncode == 0 and "# pass 6" in done.stdout, done.stdout + done.stderr
+    run_page_tests("chromium", "use", folder, {"trace": arguments}, MARKER=marker, CAUSE=cause)
+
+
+def deep_queue():
+    """Each frame submits 150 lists at once, and nests markers 20 deep. Two frames lose 40 ms in Load."""
+    scene, at = Scene(length=750), 10
+    queue = scene.queue()
+    for frame in range(30):
+        for index in range(150):
+            start = at + 1 + index * 0.1
+            scene.submit(queue, at + index * 0.002, scene.record_list(at, []), [start, start + 0.08])
+        for depth in range(20):
+            scene.add("begin", at + 1 + depth * 0.1, text=f"Level {depth}")
+        for depth in range(20):
+            scene.add("end", at + 5 + depth * 0.1)
+        if frame in (12, 21):
+            scene.span("Load", at + 8, at + 48)
+            at += 40
+        scene.present(queue, at + 17, at + 17.5)
+        at += 20 + frame % 3
+    return scene
+
+
+@pytest.fixture(scope="module")
+def traces(tmp_path_factory):
+    """Generated ones, and the real ones where they are at hand. The tests of those that are absent skip."""
+    folder = tmp_path_factory.mktemp("traces")
+    game = SampledGame(frames=60, has_layer=True, marked=[("game.exe!think", 1)], hitch=[("physics.dll!load", 15)],
+                       vulkan=[("libvulkan_lvp.so!submit", 0.4)], worker=[("game.exe!stream", 1)], starved=0.1)
+    found = {"deep": deep_queue().save(folder / "deep.dxp"), "shadows": behind_shadows().save(folder / "shadows.dxp"),
+             "sampled": game.save(folder / "sampled.dxp")}
+    if SHARED.is_dir():
+        (folder / "steamvr.etl").write_bytes(lzma.decompress((SHARED / "traces/etl/steamvr.etl.xz").read_bytes()))
+        found |= {"steamvr": folder / "steamvr.etl", "amdgpu": SHARED / "traces/linux/amdgpu.v7-zstd.dat",
+                  "presentmon": SHARED / "traces/frametime/presentmon-test_case_0.csv",
+                  "mangohud": SHARED / "traces/frametime/mangohud-0.6.8-vkcube.csv",
+                  "hitches": SHARED / "cases/logs/hitches-unlisted.csv",
+                  "lists": SHARED / "cases/recordings/120-lists.dxp",
+                  "nbody": SHARED / "cases/recordings/nbody-create-pipeline.dxp"}
+    return found
+
+
+@pytest.mark.parametrize("subject", ["frames", "rows", "search", "address", "access"])
+def test_the_page_in_each_browser(browser, traces, tmp_path, subject):
+    run_page_tests(browser, subject, tmp_path, traces)
+
+
+def test_the_page_has_the_figures_of_report(traces, tmp_path):
+    run_page_tests("chromium", "figures", tmp_path, traces)
 
 
 def inspect(page, *fragment):
@@ -38,7 +93,7 @@ def inspect(page, *fragment):
                                                  ("linux/amdgpu.dat.xz", "End Present", "[Compositor]")])
 def test_the_page_of_a_real_trace(shared, tmp_path, name, marker, cause):
     (tmp_path / "trace").write_bytes(lzma.decompress((shared / "traces" / name).read_bytes()))
-    use(make_page(tmp_path, tmp_path / "trace", "--event-text"), marker, cause)
+    use(tmp_path, [tmp_path / "trace", "--event-text"], marker, cause)
 
 
 @pytest.mark.parametrize("program, arguments, marker, cause", [
@@ -48,7 +103,7 @@ def test_the_page_of_an_example(wine, tmp_path, program, arguments, marker, caus
     examples = STAGE / "lib/dxparity/examples"
     shutil.copy(examples / f"{program}.exe", tmp_path)
     dxparity("run", "--record", "run.dxp", "--", f"{program}.exe", "--frames", 60, *arguments, cwd=tmp_path, env=wine)
-    use(make_page(tmp_path, tmp_path / "run.dxp", "--manifest", examples / "triangle9.man"), marker, cause)
+    use(tmp_path, [tmp_path / "run.dxp", "--manifest", examples / "triangle9.man"], marker, cause)
 
 
 def test_names_stay_text(tmp_path):

@@ -13,6 +13,12 @@ export function underPrefix(prefix, saved) {
     return Object.fromEntries(own.map(([key, value]) => [key.slice(prefix.length), value]));
 }
 
+/** @param {Saved} saved */
+export function fragmentOf(saved) {
+    const parts = Object.entries(saved).filter(([, value]) => value);
+    return `#${String(new URLSearchParams(parts)).replaceAll("%2C", ",")}`;
+}
+
 /**
  * Calls `restore` now, and whenever the user changes the address. Returns what to call after each change of the page.
  * @param {() => Saved} save @param {(saved: Saved) => void} restore must skip whatever makes no sense
@@ -25,8 +31,7 @@ export function keepInAddress(save, restore) {
         timer = 0;
 
     function write() {
-        const parts = Object.entries(save()).filter(([, value]) => value);
-        const fragment = `#${String(new URLSearchParams(parts)).replaceAll("%2C", ",")}`,
+        const fragment = fragmentOf(save()),
             now = performance.now();
         clearTimeout(timer);
         if (fragment === (location.hash || "#")) return;

@@ -98,7 +98,7 @@ export function makeGroups(trace) {
 export function processLabel(trace, process) {
     const { facts } = trace;
     const { name, pid } = facts.processes[process - 1];
-    return name ? { title: name, tag: `pid ${pid}` } : { title: `pid ${pid}`, tag: "" };
+    return name ? { title: name, tag: pid ? `pid ${pid}` : "" } : { title: `pid ${pid}`, tag: "" };
 }
 
 /** Whether any of the lane's work came from a packet. @param {Trace} trace @param {Lane} lane */

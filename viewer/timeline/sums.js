@@ -28,6 +28,11 @@ function childOf(parent, key, describe) {
     return child;
 }
 
+/** @param {Sum} root @param {number} owner */
+export function layerOf(root, owner) {
+    return childOf(root, owner, () => ({ title: OWNER_NAMES[owner], colour: OWNER_COLOURS[owner] }));
+}
+
 /** @param {Sum} sum @param {number} time */
 function addTo(sum, time) {
     sum.count++;
@@ -71,19 +76,17 @@ export function sumPath(trace, path, range, layers) {
     const { spans, causes, text } = trace;
     const [first, end] = idsWithin(trace, path, range),
         root = makeSum();
-    /** @param {number} owner */
-    const layerOf = owner => childOf(root, owner, () => ({ title: OWNER_NAMES[owner], colour: OWNER_COLOURS[owner] }));
     for (let id = first; id < end; id++) {
         const time = overlapOf(trace, id, range),
             { owner, name } = causes[spans.value[id]];
         if (time)
             addTo(
-                childOf(addTo(layerOf(owner), time), name, () => ({ title: text(name) })),
+                childOf(addTo(layerOf(root, owner), time), name, () => ({ title: text(name) })),
                 time,
             );
     }
     for (const [owner, time] of layers?.entries() ?? []) {
-        if (time) layerOf(owner).time = time;
+        if (time) layerOf(root, owner).time = time;
     }
     return root;
 }
@@ -267,7 +270,7 @@ export function sumSamples(trace, process, range) {
         for (let [id, end] = idsBy(spans.start, lane, range); id < end; id++) {
             const { module, name } = sites[spans.value[id]];
             const inModule = addTo(
-                childOf(addTo(root, 1), module, () => ({ title: text(module) || "unknown" })),
+                childOf(root, module, () => ({ title: text(module) || "unknown" })),
                 1,
             );
             if (name)

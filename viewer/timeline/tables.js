@@ -3,7 +3,7 @@ import { make, makeButton, makeTable } from "../common/dom.js";
 import { formatCount, formatMoment } from "../common/format.js";
 import { processColour } from "./paint.js";
 import { toggle } from "./state.js";
-import { sumCalls, sumGpu, sumPath, sumSamples, sumThreads } from "./sums.js";
+import { layerOf, sumCalls, sumGpu, sumPath, sumSamples, sumThreads } from "./sums.js";
 import { processTitle, threadTag } from "./words.js";
 
 /**
@@ -119,44 +119,25 @@ function makeLayerTable(timeline, range, layers, isFrame) {
     const { trace, state } = timeline,
         { runs } = trace;
     const path = runs[state.summary]?.path,
-        length = range.end - range.start;
-    if (!path) return [];
-    const hasPath = path.end > path.first,
         title = timeline.options.pathTitle;
-    if (title || isFrame || !hasPath) {
-        // A path that is not the critical one does not add up to the frames' layers.
-        const own = title && hasPath ? undefined : layers,
-            whole = own?.reduce((a, b) => a + b) ?? length;
-        const lines = linesOf(sumPath(trace, path, range, own), sum => [
-            formatMoment(sum.time),
-            formatShare(sum.time, whole),
-        ]);
-        return makeSumTable(
-            timeline,
-            "layers",
-            [own ? "Layer" : (title ?? "Layer"), isFrame || !own ? "ms" : "ms a frame", "Share"],
-            "Whose time it is",
-            lines,
-        );
+    if (!path) return [];
+    const hasPath = path.end > path.first;
+
+    // A path that is not the critical one does not add up to the frames' layers.
+    const isOther = Boolean(title && hasPath),
+        hasMeans = layers && hasPath && !isFrame && !isOther;
+    const root = sumPath(trace, path, range, isOther || hasMeans ? undefined : layers),
+        means = new Map();
+    for (const [owner, mean] of hasMeans ? layers.entries() : []) {
+        if (mean || root.children.has(owner)) means.set(layerOf(root, owner), formatMoment(mean));
     }
-    const root = sumPath(trace, path, range),
-        means = new Map([...root.children].map(([owner, sum]) => [sum, layers?.[Number(owner)]]));
-    const lines = linesOf(root, sum => [
-        formatMoment(sum.time),
-        ...(layers ? [means.has(sum) ? formatMoment(means.get(sum) ?? 0) : ""] : []),
-    ]);
     return makeSumTable(
         timeline,
         "layers",
-        ["Layer", "ms", ...(layers ? ["A frame"] : [])],
-        "The critical path within the range, and in the mean of the frames that end there",
-        lines,
+        [isOther ? `${title}` : "Layer", isFrame || hasPath ? "ms" : "A frame", ...(hasMeans ? ["A frame"] : [])],
+        "Whose time it is, by the critical path. A frame: in the mean of those that end in the range",
+        linesOf(root, sum => [formatMoment(sum.time), ...(hasMeans ? [means.get(sum) ?? ""] : [])]),
     );
-}
-
-/** @param {number} part @param {number} whole */
-function formatShare(part, whole) {
-    return `${((100 * part) / (whole || 1)).toFixed(0)}%`;
 }
 
 /** @param {Timeline} timeline @param {Interval} range @param {number[] | undefined} layers @param {boolean} isFrame */
@@ -174,7 +155,7 @@ export function makeTables(timeline, range, layers, isFrame) {
         ...makeSumTable(
             timeline,
             "gpu",
-            ["GPU work", "Count", "ms"],
+            ["GPU work", "n", "ms"],
             "The jobs and passes that begin in the range, each counted whole",
             linesOf(sumGpu(trace, range), countAndTime),
         ),
@@ -182,16 +163,16 @@ export function makeTables(timeline, range, layers, isFrame) {
         ...makeSumTable(
             timeline,
             "calls",
-            ["Marker or call", "Count", "ms"],
+            ["Marker or call", "n", "ms"],
             "Those that begin in the range, each counted whole. Markers are without their graphics waits",
             linesOf(sumCalls(trace, process, range), countAndTime),
         ),
         ...makeSumTable(
             timeline,
             "samples",
-            ["Sampled code", "Samples", "Share"],
-            "On all threads of the process",
-            linesOf(samples, sum => [formatCount(sum.count), formatShare(sum.count, samples.count)]),
+            ["Sampled code", "Samples"],
+            "On all threads of the process, whether on the critical path or not",
+            linesOf(samples, sum => [formatCount(sum.count)]),
         ),
     );
 }

@@ -15,6 +15,7 @@ export function formatValue(value, unit) {
 export function processTitle(trace, process) {
     const { facts } = trace;
     const { pid, name } = facts.processes[process - 1];
+    if (name && !pid) return name;
     return name ? `${name} (${pid})` : `pid ${pid}`;
 }
 
@@ -89,7 +90,8 @@ export function spanTitle(trace, id) {
  */
 export function spanLabel(trace, id) {
     const { spans } = trace;
-    if (spans.kind[id] === Kind.FRAME) return `${spanTitle(trace, id)}: ${formatLength(lengthOf(trace, id))}`;
+    if (spans.kind[id] === Kind.FRAME)
+        return `${formatLength(lengthOf(trace, id))}, ${spanTitle(trace, id).toLowerCase()}`;
     return spans.kind[id] === Kind.WORK && !spans.object[id] && spans.process[id] && !isRuntimeWork(trace, id)
         ? processTitle(trace, spans.process[id])
         : spanTitle(trace, id);

@@ -1,32 +1,21 @@
-// Uses the page in $PAGE as a person does. tests/cli/test_view.py makes the pages and runs this.
+// Uses the page of the trace "trace" as a person does.
 import assert from "node:assert/strict";
-import { after, afterEach, before, beforeEach, test } from "node:test";
-import { launch, open, settled } from "./support/browser.js";
+import { beforeEach, test } from "node:test";
+import { settled } from "../support/browser.js";
+import { length, pictureOf, press as pressOn, view } from "./pages.js";
 
-const { PAGE, MARKER, CAUSE } = process.env;
-let browser, page, opening;
+const { MARKER, CAUSE } = process.env;
+let page, opening;
 
-before(async () => {
-    browser = await launch();
-});
-after(() => browser.close());
-beforeEach(async () => {
-    page = await open(browser, PAGE);
-    opening = await settled(page);
-});
-afterEach(async () => {
-    assert.deepEqual(page.faults, []);
-    await page.close();
-});
-
-const length = state => state.view.end - state.view.start;
-const picture = () => page.evaluate(() => document.querySelector(".tracks").toDataURL());
+const picture = () => pictureOf(page);
+const press = (...keys) => pressOn(page, ...keys);
 const shownStall = () => page.evaluate(() => dxparity.facts.stalls[dxparity.state.stall]);
 
-async function press(...keys) {
-    for (const key of keys) await page.keyboard.press(key);
-    return settled(page);
-}
+beforeEach(async () => {
+    page = await view("trace", { viewport: { width: 1500, height: 900 } });
+    await page.click("#tab-stalls");
+    opening = await press("Escape", "n");
+});
 
 /** Where on the screen a span is widest. */
 async function pointAt(id) {
@@ -36,7 +25,7 @@ async function pointAt(id) {
     return [canvas.x + box.x + box.width / 2, canvas.y + box.y + box.height / 2];
 }
 
-test("it opens on the verdict and the worst stall, which leads to its cause", async () => {
+test("the worst stall leads to its cause", async () => {
     const stall = await shownStall();
     assert.match(await page.textContent("#summary"), /Bottleneck: \w+/);
     assert.ok(stall.group === 0 && opening.view.start < stall.start && opening.view.end > stall.end);
@@ -132,11 +121,12 @@ test("a drag measures a range", async () => {
 test("the strip goes to a frame, and help, themes and arrow keys work", async () => {
     const strip = await page.locator(".strip").boundingBox();
     await page.mouse.click(strip.x + strip.width * 0.9, strip.y + 30);
-    const { range, view } = await settled(page);
-    assert.ok(range.start > view.start && range.end < view.end);
+    await settled(page);
+    assert.match(await page.textContent("#details b"), /^(Frame|Hitch) \d+$/);
 
     const light = await picture();
-    assert.ok((await press("t")).dark);
+    await press("t");
+    assert.ok(await page.isVisible("html.dark"));
     assert.notEqual(await picture(), light);
     assert.ok((await press("Escape", "ArrowDown", "ArrowDown", "ArrowRight")).selected > 0);
     await press("?");
