@@ -4,13 +4,13 @@ import { test } from "node:test";
 import { settled } from "../support/browser.js";
 import { needs, press, selection, view } from "./pages.js";
 
-/** In the page: the whole labels that are written on spans, at several zooms. */
+/** In the page: the labels that are written on spans, at several zooms. */
 function drawnLabels() {
     const pen = document.querySelector(".tracks").getContext("2d"),
         labels = new Set(),
         middle = dxparity.state.view.start;
     // Only a span's label is given a width.
-    pen.fillText = (words, x, y, width) => width && !words.endsWith("…") && labels.add(words);
+    pen.fillText = (words, x, y, width) => width && labels.add(words.replace(/…$/, ""));
     dxparity.facts.completeFrom = 0;
     for (const reach of [2e5, 2e6, 8e6, 4e7]) {
         dxparity.setView(middle - reach, middle + reach);
