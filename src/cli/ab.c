@@ -153,11 +153,9 @@ static bool save(struct job *job, const char *name, enum diff_form form, struct 
 {
     char *path = path_join(job->options.folder, name);
     struct output output = {0};
-    bool ok = output_open(&output, path, err);
+    bool ok = output_open(&output, path, err) && diff_write(output.stream, &job->ab.diff, form, job->arguments, err) &&
+              output_commit(&output, err);
 
-    if (ok)
-        diff_write(output.stream, &job->ab.diff, form, job->arguments);
-    ok = ok && output_commit(&output, err);
     output_discard(&output);
     if (ok && form != FORM_JSON)
         console_warn("wrote %s", path);
@@ -190,7 +188,8 @@ static int conclude(struct job *job, struct error *err)
         return STATUS_UNABLE;
     console_warn("that took %.1f s, %.1f s of them in the runs", (double)(clock_now_ns() - ab->start_ns) / NS_PER_S,
                  (double)running_ns / NS_PER_S);
-    diff_write(stdout, &job->ab.diff, arguments_form(job->arguments), job->arguments);
+    if (!diff_write(stdout, &job->ab.diff, arguments_form(job->arguments), job->arguments, err))
+        return STATUS_UNABLE;
     return diff_gate_status(&ab->diff.comparison, job->options.limit);
 }
 

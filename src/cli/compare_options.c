@@ -81,24 +81,28 @@ enum diff_form arguments_form(const struct arguments *arguments)
     return arguments_get(arguments, &markdown_option) ? FORM_MARKDOWN : FORM_TEXT;
 }
 
-void diff_write(FILE *out, struct diff *diff, enum diff_form form, const struct arguments *arguments)
+static bool load_run(void *context, size_t side, const struct run *run, struct run_trace *trace, struct error *err)
+{
+    struct diff *diff = context;
+
+    if (!diff_load_run(diff, side, run, err))
+        return false;
+    *trace = (struct run_trace){&diff->loaders[side].traces.analysis, diff->loaders[side].summary};
+    return true;
+}
+
+bool diff_write(FILE *out, struct diff *diff, enum diff_form form, const struct arguments *arguments, struct error *err)
 {
     struct comparison *comparison = &diff->comparison;
     unsigned rows = arguments_get(arguments, &all_option) ? DIFF_ALL_ROWS : 0;
-    struct shown_run shown[SIDES];
 
-    if (form == FORM_JSON) {
+    if (form == FORM_PAGE)
+        return diff_page_write(out, comparison, (struct run_source){load_run, diff}, err);
+    if (form == FORM_JSON)
         diff_json_write(&(struct json){out}, NULL, comparison, PATHS_WHOLE);
-    } else if (form == FORM_PAGE) {
-        for (size_t side = 0; side < SIDES; side++) {
-            const struct side_loader *loader = &diff->loaders[side];
-            shown[side] = (struct shown_run){side_typical_run(&comparison->sides[side]), &loader->traces.timeline,
-                                             loader->summary, loader->traces.analysis.graph};
-        }
-        diff_page_write(out, comparison, shown);
-    } else {
+    else
         diff_text_write(out, comparison, rows | (form == FORM_MARKDOWN ? DIFF_MARKDOWN : 0));
-    }
+    return true;
 }
 
 int diff_gate_status(const struct comparison *comparison, double limit)

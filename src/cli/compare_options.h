@@ -23,7 +23,8 @@ bool arguments_side(const struct arguments *arguments, struct side_options *opti
 /* The form that standard output is to have. */
 enum diff_form arguments_form(const struct arguments *arguments);
 
-void diff_write(FILE *out, struct diff *diff, enum diff_form form, const struct arguments *arguments);
+bool diff_write(FILE *out, struct diff *diff, enum diff_form form, const struct arguments *arguments,
+                struct error *err);
 
 /* The exit status, whose reason it tells. `limit` may be NAN. */
 int diff_gate_status(const struct comparison *comparison, double limit);

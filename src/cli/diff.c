@@ -98,7 +98,7 @@ static bool open_output(struct job *job, struct error *err)
     for (size_t i = 0; path && i < COUNT_OF(files); i++) {
         if (text_ends_with_nocase(path, files[i].suffix)) {
             job->form = files[i].form;
-            job->options.keeps_typical_runs = job->form == FORM_PAGE;
+            job->options.is_for_page = job->form == FORM_PAGE;
             return traces_open_output(&job->output, job->arguments, &output_option, &files[i].kind, err);
         }
     }
@@ -119,13 +119,12 @@ static bool compare(struct job *job, struct error *err)
 static bool write_results(struct job *job, struct error *err)
 {
     if (job->form != FORM_TEXT) {
-        diff_write(job->output.stream, &job->diff, job->form, job->arguments);
-        if (!output_commit(&job->output, err))
+        if (!diff_write(job->output.stream, &job->diff, job->form, job->arguments, err) ||
+            !output_commit(&job->output, err))
             return false;
         console_warn("wrote %s", arguments_get(job->arguments, &output_option));
     }
-    diff_write(stdout, &job->diff, arguments_form(job->arguments), job->arguments);
-    return true;
+    return diff_write(stdout, &job->diff, arguments_form(job->arguments), job->arguments, err);
 }
 
 static int run(const struct arguments *arguments, struct error *err)

@@ -209,9 +209,6 @@ char *comparison_pass_key(const struct comparison *comparison, const struct row 
 
 void ranking_free(struct pipeline_ranking *ranking);
 
-/* The run whose mean frame time is the median of its side's. */
-const struct run *side_typical_run(const struct side *side);
-
 /* Whether the interval leaves out 0. */
 static inline bool estimate_is_clear(struct estimate estimate)
 {

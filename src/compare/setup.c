@@ -96,6 +96,24 @@ static void compare_other_keys(struct comparison *comparison, const struct run *
     }
 }
 
+/* The run whose mean frame time is the median of its side's. */
+static const struct run *side_typical_run(const struct side *side)
+{
+    struct keyed *means = xcalloc(side->runs.count, sizeof(*means));
+
+    for (size_t i = 0; i < side->runs.count; i++) {
+        const struct run *run = &side->runs.items[i];
+        double mean = 0;
+        ARRAY_EACH (frame, &run->kept)
+            mean += (double)interval_length(run->frames.items[*frame].time) / (double)run->kept.count;
+        means[i] = (struct keyed){time_from_double(mean), i};
+    }
+    sort_keyed(means, side->runs.count);
+    size_t typical = means[(side->runs.count - 1) / 2].index;
+    free(means);
+    return &side->runs.items[typical];
+}
+
 void setup_compare(struct comparison *comparison)
 {
     struct setup_difference cap = {"frame_cap"};
@@ -111,21 +129,4 @@ void setup_compare(struct comparison *comparison)
             compare_other_keys(comparison, run, &seen);
     }
     intern_free(&seen);
-}
-
-const struct run *side_typical_run(const struct side *side)
-{
-    struct keyed *means = xcalloc(side->runs.count, sizeof(*means));
-
-    for (size_t i = 0; i < side->runs.count; i++) {
-        const struct run *run = &side->runs.items[i];
-        double mean = 0;
-        ARRAY_EACH (frame, &run->kept)
-            mean += (double)interval_length(run->frames.items[*frame].time) / (double)run->kept.count;
-        means[i] = (struct keyed){time_from_double(mean), i};
-    }
-    sort_keyed(means, side->runs.count);
-    size_t typical = means[(side->runs.count - 1) / 2].index;
-    free(means);
-    return &side->runs.items[typical];
 }

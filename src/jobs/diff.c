@@ -235,7 +235,7 @@ static bool load_side(struct diff *diff, const struct diff_options *options, siz
     }
     if (ok)
         keep_one_program(side);
-    if (!options->keeps_typical_runs) {
+    if (!options->is_for_page) {
         traces_free(&loader->traces);
         loader->summary = NULL;
     }
@@ -243,8 +243,10 @@ static bool load_side(struct diff *diff, const struct diff_options *options, siz
     return ok || error_prefix(err, "%c", (int)('A' + index));
 }
 
-static bool load_again(struct side_loader *loader, const struct run *run, struct error *err)
+bool diff_load_run(struct diff *diff, size_t side, const struct run *run, struct error *err)
 {
+    struct side_loader *loader = &diff->loaders[side];
+
     if (loader->summary && !strcmp(loader->loaded, run->paths.items[0]))
         return true;
     if (!read_traces(loader, &run->paths, err) || !choose_process(loader, run->process, err))
@@ -261,17 +263,13 @@ bool diff_run(struct diff *diff, const struct diff_options *options, struct erro
     diff->comparison.options.is_in_rounds = ab_folder_has_sides(options->sides[0].path, options->sides[1].path);
     for (size_t side = 0; side < SIDES; side++) {
         diff->loaders[side].options = options->sides[side].load;
-        diff->loaders[side].options.min_stall = TIME_LIMIT; /* no stall is wanted */
+        diff->loaders[side].options.min_stall = options->is_for_page ? DEFAULT_MIN_STALL : TIME_LIMIT;
     }
 
     /* A mistake in A's name is not kept waiting for B. */
     if (import_recognises(options->sides[0].path))
         start_reading_ahead(&diff->loaders[1], options->sides[1].path);
-    bool ok =
-        load_side(diff, options, 0, err) && load_side(diff, options, 1, err) && comparison_make(&diff->comparison, err);
-    for (size_t side = 0; ok && options->keeps_typical_runs && side < SIDES; side++)
-        ok = load_again(&diff->loaders[side], side_typical_run(&diff->comparison.sides[side]), err);
-    return ok;
+    return load_side(diff, options, 0, err) && load_side(diff, options, 1, err) && comparison_make(&diff->comparison, err);
 }
 
 void diff_free(struct diff *diff)

@@ -14,7 +14,7 @@ struct side_options {
 struct diff_options {
     struct side_options sides[SIDES];
     struct comparison_options comparison;
-    bool keeps_typical_runs; /* loaded, as a page needs them */
+    bool is_for_page; /* keeps each side's last run loaded, and finds stalls */
 };
 
 struct side_loader {
@@ -33,10 +33,13 @@ struct side_loader {
 
 struct diff {
     struct comparison comparison;
-    struct side_loader loaders[SIDES]; /* with `keeps_typical_runs`, each holds its side's side_typical_run() */
+    struct side_loader loaders[SIDES];
 };
 
 /* `diff` borrows from `options`, must stay where it is, and is for diff_free() whatever the result. */
 bool diff_run(struct diff *diff, const struct diff_options *options, struct error *err);
+
+/* Leaves that run in the side's loader. */
+bool diff_load_run(struct diff *diff, size_t side, const struct run *run, struct error *err);
 
 void diff_free(struct diff *diff);

@@ -2,7 +2,7 @@ render_sources = files(
   'base64.c', 'bottleneck.c', 'code.c', 'frames.c', 'console.c', 'csv.c', 'doctor.c', 'document.c', 'note.c', 'records.c',
   'pipelines.c', 'redact.c', 'stalls.c',
   'captures/check.c', 'captures/faults.c', 'captures/notes.c', 'captures/replay.c',
-  'diff/json.c', 'diff/page.c', 'diff/page_frames.c', 'diff/page_side.c', 'diff/sentences.c', 'diff/text.c',
+  'diff/json.c', 'diff/page.c', 'diff/page_excerpt.c', 'diff/sentences.c', 'diff/text.c',
   'diff/work.c',
   'diff/images.c', 'diff/ranking.c',
   'page/data.c', 'page/page.c',

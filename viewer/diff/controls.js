@@ -1,198 +1,147 @@
-// The timelines' buttons, pointer and keys.
-import { byId, make } from "../common/dom.js";
-import { hideTooltip, showTooltip } from "../common/tooltip.js";
-import { facts } from "./data.js";
-import { allLanes, makeScale, nearestBox, panes, zeroOf } from "./layout.js";
-import { changed, chooseCause, fitFrames, neighbours, setView, showFrames, state, stepFrames } from "./state.js";
-import { boxFacts, boxTitle, causeSummary, sightTitle } from "./words.js";
+// The buttons, keys and captions around the two timelines.
+import { applyTheme } from "../common/canvas.js";
+import { byId, make, makeButton, replaceKeepingFocus } from "../common/dom.js";
+import { formatCount, formatLength } from "../common/format.js";
+import * as widget from "../timeline/main.js";
+import {
+    canStep,
+    fitFrames,
+    hitches,
+    isHeld,
+    isShown,
+    markCause,
+    scrollToTimelines,
+    showCause,
+    showFrame,
+    showKind,
+    showSight,
+    stepFrames,
+    stepHitch,
+} from "./actions.js";
+import { UNEXPLAINED_ROW, comparison, facts, isBusy, sides } from "./data.js";
+import { changed, frameOf, hooks, panes, state } from "./state.js";
+import { causeSummary, sightTitle } from "./words.js";
 
-/** @import {Box} from "./data.js" @import {Lane} from "./layout.js" */
+/** @import {Pane} from "./state.js" */
 
-const ZOOM_STEP = 1.4,
-    PAN_STEP = 0.15,
-    NEAR_PIXELS = 3;
-const canvas = byId("tracks"),
-    sightBox = /** @type {HTMLSelectElement} */ (byId("sight"));
-const viewLength = () => state.view.end - state.view.start;
+const ZOOM_STEP = 1.6;
+const sightBox = /** @type {HTMLSelectElement} */ (byId("sight")),
+    causeBox = /** @type {HTMLSelectElement} */ (byId("cause"));
+const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
 
-/** @type {number | null} */
-let pointerX = null;
-/** @type {{x: number, moved: boolean} | null} */
-let drag = null;
+export const isDark = () => (state.theme ? state.theme === "dark" : prefersDark);
 
-/** The time of the selection's middle, or else the view's. */
-function middleTime() {
-    const { selected, view } = state,
-        time = selected ? (selected.box.start + selected.box.end) / 2 - zeroOf(selected.lane.side) : NaN;
-    return time > view.start && time < view.end ? time : (view.start + view.end) / 2;
+function switchTheme() {
+    state.theme = isDark() ? "light" : "dark";
+    applyTheme(isDark());
+    changed();
+}
+
+function selectedRow() {
+    const { timeline } = panes[state.side];
+    return widget.tagOf(timeline, timeline.state.selected);
+}
+
+function clearChoice() {
+    const { timeline } = panes[state.side];
+    if (timeline.state.selected || timeline.state.range) widget.select(timeline, 0);
+    else markCause(0);
 }
 
 /** @param {number} factor */
 function zoom(factor) {
-    const around =
-        pointerX === null ? middleTime() : Math.max(makeScale(canvas.clientWidth).time(pointerX), state.view.start);
-    setView(around + (state.view.start - around) * factor, around + (state.view.end - around) * factor);
+    const { timeline } = panes[state.side];
+    widget.zoom(timeline, factor, (timeline.state.view.start + timeline.state.view.end) / 2);
 }
 
-/** @param {number} time */
-function pan(time) {
-    setView(state.view.start + time, state.view.end + time);
-}
-
-/** Selects a box, and brings it into view. @param {Lane} lane @param {Box | undefined} box */
-function goTo(lane, box) {
-    if (!box) return;
-    const zero = zeroOf(lane.side);
-    state.selected = { lane, box };
-    if (box.end - zero < state.view.start || box.start - zero > state.view.end)
-        pan(box.start - zero - state.view.start - viewLength() / 2);
-}
-
-/** @param {number} step */
-function stepLane(step) {
-    const lanes = allLanes.filter(lane => lane.boxes.length),
-        lane = lanes[state.selected ? lanes.indexOf(state.selected.lane) + step : 0];
-    if (lane) goTo(lane, nearestBox(lane, state.selected ? middleTime() : 1)?.box);
-}
-
-/** @param {number} step */
-function stepBox(step) {
-    if (!state.selected) return stepLane(0);
-    const { lane, box } = state.selected;
-    goTo(lane, lane.boxes[lane.boxes.indexOf(box) + step]);
-}
-
-/** @type {Record<string, (() => unknown) | undefined>} */
-const commands = {
-    w: () => zoom(1 / ZOOM_STEP),
-    s: () => zoom(ZOOM_STEP),
-    a: () => pan(-PAN_STEP * viewLength()),
-    d: () => pan(PAN_STEP * viewLength()),
-    0: fitFrames,
-    n: () => stepFrames(1),
-    p: () => stepFrames(-1),
-    t: () => (state.dark = !state.dark),
-    escape: () => Object.assign(state, { row: 0, selected: null }),
-};
-
-/** Elsewhere these keys scroll, or press a button. @type {typeof commands} */
-const canvasCommands = {
-    arrowleft: () => stepBox(-1),
-    arrowright: () => stepBox(1),
-    arrowup: () => stepLane(-1),
-    arrowdown: () => stepLane(1),
-    enter: () => chooseCause(state.selected?.box.look.row ?? 0),
-};
-
-document.addEventListener("keydown", event => {
-    const key = event.key.toLowerCase(),
-        command = commands[key] ?? (event.target === canvas ? canvasCommands[key] : undefined);
-    if (!command || event.metaKey || event.ctrlKey || event.altKey) return;
-    event.preventDefault();
-    command();
-    changed();
-});
-for (const [id, key] of Object.entries({
-    previous: "p",
-    next: "n",
-    "zoom-in": "w",
-    "zoom-out": "s",
-    fit: "0",
-    theme: "t",
-})) {
-    byId(id).addEventListener("click", () => {
-        commands[key]?.();
-        changed();
+/** Before the timelines are made. */
+export function attachControls() {
+    let isShifted = false;
+    hooks.onFrame = showFrame;
+    hooks.keys = {
+        0: fitFrames,
+        1: () => showKind("worst"),
+        2: () => showKind("typical"),
+        h: () => stepHitch(isShifted ? -1 : 1),
+        n: () => stepFrames(1),
+        p: () => stepFrames(-1),
+        c: () => markCause(selectedRow() || state.row),
+        t: switchTheme,
+        escape: clearChoice,
+    };
+    addEventListener("keydown", event => (isShifted = event.shiftKey), { capture: true });
+    document.addEventListener("keydown", event => {
+        // Outside the timelines, arrows scroll the page.
+        if (!event.key.startsWith("Arrow")) widget.handleKey(panes[state.side].timeline, event);
+        if (event.defaultPrevented && !["t", "escape"].includes(event.key.toLowerCase())) scrollToTimelines();
     });
-}
-sightBox.append(
-    ...facts.sights.map(sight => new Option(sightTitle(sight))),
-    Object.assign(new Option("Other frames"), { disabled: true }),
-);
-sightBox.addEventListener("input", () => showFrames(facts.sights[sightBox.selectedIndex].numbers));
-
-/** @param {MouseEvent} event */
-function boxAt({ offsetX, offsetY }) {
-    const scale = makeScale(canvas.clientWidth),
-        lane = allLanes.find(({ top, height }) => offsetY >= top && offsetY < top + height);
-    const near = lane && offsetX >= scale.left && nearestBox(lane, scale.time(offsetX));
-    return near && near.distance <= NEAR_PIXELS * scale.perPixel ? { lane, box: near.box } : null;
-}
-
-/** @param {MouseEvent} event */
-function hover(event) {
-    const found = boxAt(event),
-        band = panes
-            .flatMap(pane => pane.bands)
-            .find(({ top, bottom }) => event.offsetY >= top && event.offsetY < bottom);
-    if (found) showTooltip(event, boxTitle(found.lane, found.box), boxFacts(found.lane, found.box));
-    else if (band && event.offsetX < makeScale(canvas.clientWidth).left) showTooltip(event, band.title, []);
-    else hideTooltip();
-}
-
-canvas.addEventListener("pointerdown", event => {
-    if (event.button) return;
-    drag = { x: event.offsetX, moved: false };
-    canvas.setPointerCapture(event.pointerId);
-});
-canvas.addEventListener("pointermove", event => {
-    pointerX = event.offsetX;
-    if (!drag || (!drag.moved && Math.abs(drag.x - pointerX) <= NEAR_PIXELS)) return hover(event);
-    hideTooltip();
-    pan((drag.x - pointerX) * makeScale(canvas.clientWidth).perPixel);
-    drag = { x: pointerX, moved: true };
-});
-canvas.addEventListener("pointerup", event => {
-    if (drag && !drag.moved) {
-        state.selected = boxAt(event);
-        state.row = state.selected?.box.look.row ?? 0;
-        changed();
+    for (const [index, id] of ["pane-a", "pane-b"].entries()) {
+        for (const type of ["pointerdown", "focusin"])
+            byId(id).addEventListener(type, () => {
+                state.side = index;
+                changed();
+            });
     }
-    drag = null;
-});
-canvas.addEventListener("pointerleave", () => {
-    pointerX = drag = null;
-    hideTooltip();
-});
-canvas.addEventListener(
-    "wheel",
-    event => {
-        const WHEEL_STEP = 120,
-            sideways = event.shiftKey
-                ? event.deltaX || event.deltaY
-                : Math.abs(event.deltaX) > Math.abs(event.deltaY)
-                  ? event.deltaX
-                  : 0;
-        hideTooltip();
-        if (event.ctrlKey) zoom(ZOOM_STEP ** (event.deltaY / WHEEL_STEP));
-        else if (sideways) pan(sideways * makeScale(canvas.clientWidth).perPixel);
-        else return;
-        event.preventDefault();
-    },
-    { passive: false },
-);
 
-/** A live region is read out whenever it is replaced. @param {string} id @param {string} title @param {string} rest */
-function announce(id, title, rest) {
-    if (byId(id).textContent !== title + rest) byId(id).replaceChildren(make("b", "", title), rest);
+    const buttons = {
+        theme: switchTheme,
+        hitch: () => stepHitch(1),
+        previous: () => stepFrames(-1),
+        next: () => stepFrames(1),
+        "zoom-in": () => zoom(1 / ZOOM_STEP),
+        "zoom-out": () => zoom(ZOOM_STEP),
+        fit: fitFrames,
+    };
+    for (const [id, action] of Object.entries(buttons)) byId(id).addEventListener("click", action);
+    byId("hitch").hidden = !hitches.length;
+
+    sightBox.append(
+        ...facts.sights.map(sight => Object.assign(new Option(sightTitle(sight)), { disabled: !isHeld(sight) })),
+        Object.assign(new Option("Other frames"), { disabled: true }),
+    );
+    sightBox.addEventListener("input", () => showSight(facts.sights[sightBox.selectedIndex]));
+    causeBox.append(
+        new Option("No cause is outlined"),
+        ...Array.from({ length: UNEXPLAINED_ROW }, (_, index) => new Option(causeSummary(index + 1).slice(0, 160))),
+    );
+    causeBox.addEventListener("input", () => (causeBox.selectedIndex ? showCause : markCause)(causeBox.selectedIndex));
+}
+
+/** @param {Pane} pane */
+function drawCaption(pane) {
+    const { number, start, end } = frameOf(pane),
+        known = facts.sights.map(sight => sight.frames[pane.index]).find(at => at.run === pane.run && at.start === start);
+    const name = pane.timeline.trace.facts.summaries[0].sampled ? "Sample" : "Frame",
+        title = `${pane.letter}: ${sides[pane.index].runs[pane.run].file}`,
+        figures = `${name} ${formatCount(number)}: ${formatLength(end - start)}`,
+        busy = isBusy && known ? `, busy ${formatLength(known.measured)}` : "";
+    if (pane.caption.textContent !== title + figures + busy)
+        pane.caption.replaceChildren(Object.assign(make("b", "", title), { title }), make("span", "", figures + busy));
+}
+
+function drawCounts() {
+    const row = selectedRow(),
+        why = comparison.causes[row - 1]?.overlap_text,
+        text = row ? `${panes[state.side].letter}: counts in ${causeSummary(row)}. ${why ?? ""}` : "";
+    const button = row && row !== state.row ? makeButton("Outline it", () => markCause(row)) : null;
+    if (byId("counts").textContent !== text + (button?.textContent ?? ""))
+        replaceKeepingFocus(byId("counts"), [text, button ?? ""], causeBox);
 }
 
 export function drawControls() {
-    /** @param {typeof facts.sights[number] | undefined} sight */
-    const isShown = sight => sight?.numbers.every((number, side) => state.frames[side].number === number);
-    if (!isShown(facts.sights[sightBox.selectedIndex])) {
+    const chosen = facts.sights[sightBox.selectedIndex];
+    if (!chosen || !isShown(chosen)) {
         const index = facts.sights.findIndex(isShown);
         sightBox.selectedIndex = index < 0 ? facts.sights.length : index;
     }
-    byId("previous").toggleAttribute("disabled", !neighbours(-1));
-    byId("next").toggleAttribute("disabled", !neighbours(1));
-    announce("chosen", state.row ? causeSummary(state.row) : "", "");
-    const { selected } = state;
-    if (selected)
-        announce(
-            "details",
-            boxTitle(selected.lane, selected.box),
-            ["", ...boxFacts(selected.lane, selected.box)].join(". "),
-        );
-    else announce("details", "", "");
+    causeBox.selectedIndex = state.row;
+
+    // A button that is disabled outright loses the focus.
+    byId("previous").setAttribute("aria-disabled", String(!canStep(-1)));
+    byId("next").setAttribute("aria-disabled", String(!canStep(1)));
+    for (const pane of panes) {
+        drawCaption(pane);
+        byId(`details-${pane.letter.toLowerCase()}`).hidden = pane.index !== state.side;
+    }
+    drawCounts();
 }

@@ -1,119 +1,104 @@
-// What the user has chosen, and its copy in the address's fragment.
-import { UNEXPLAINED_ROW, facts, isPaired, sides } from "./data.js";
+// What the user has chosen: each side's run and frame, with a timeline of that run, and a cause.
+import { byId, make } from "../common/dom.js";
+import { firstAtLeast } from "../common/sorted.js";
+import * as widget from "../timeline/main.js";
+import { facts, isBusy, sides } from "./data.js";
 
-/** @import {Box, Frame, Side} from "./data.js" @import {Lane} from "./layout.js" */
-
-const LEAST_VIEW = 200;
+/**
+ * @import {Options, Timeline} from "../timeline/main.js"
+ * @import {Trace} from "../timeline/trace.js"
+ * @typedef {{index: number, letter: string, caption: HTMLElement, run: number, frame: number, timeline: Timeline}} Pane
+ *     `frame` is a span of its timeline, whose start is the ruler's 0
+ */
 
 export const state = {
-    /** Each side's frame, whose start is the time 0 of the view. */
-    frames: sides.map(side => side.frames[0]),
-    view: { start: 0, end: 1 },
-    /** The chosen cause, as a look's `row`; or 0. */
+    /** The chosen cause's row, from 1; or 0. */
     row: 0,
-    /** @type {{lane: Lane, box: Box} | null} */
-    selected: null,
-    dark: matchMedia("(prefers-color-scheme: dark)").matches,
+    /** The pane that takes the keys and shows its details. */
+    side: 1,
+    /** How often the waterfall was asked for more causes. */
+    more: 0,
+    theme: "",
 };
 
 /** @type {(() => void)[]} */
 export const listeners = [];
-let drawPending = false,
-    saveTimer = 0;
 
-export function drawNow() {
-    drawPending = false;
-    for (const listener of listeners) listener();
+/** What each timeline is told of the page. @type {{keys: Options["keys"], onFrame: (pane: Pane, id: number) => void}} */
+export const hooks = { keys: {}, onFrame() {} };
+
+/** @type {Map<string, Trace>} */
+const traces = new Map();
+
+const PATH_TITLE = facts.coarse ? "Parts, in no order" : isBusy ? "The GPU's path" : undefined;
+
+/** @param {number} index @param {number} run @param {HTMLElement} caption */
+function makeTimeline(index, run, caption) {
+    const id = `${"ab"[index]}${run}`,
+        trace = traces.get(id) ?? widget.readTrace(id),
+        element = make("div", ""),
+        details = make("div", ""),
+        host = byId(`pane-${id[0]}`),
+        hadFocus = host.contains(document.activeElement);
+    const timeline = widget.createTimeline(element, trace, {
+        label: `Timeline of ${sides[index].letter}`,
+        caption,
+        details,
+        pathTitle: PATH_TITLE,
+        keys: hooks.keys,
+        onFrame: frame => hooks.onFrame(panes[index], frame),
+    });
+    traces.set(id, trace);
+    host.replaceChildren(element);
+    byId(`details-${id[0]}`).replaceChildren(details);
+    if (hadFocus) timeline.parts.scroller.focus({ preventScroll: true });
+    widget.onChange(timeline, () => listeners.forEach(listener => listener()));
+    return timeline;
 }
 
-function saveFragment() {
-    const frames = state.frames.map(frame => frame.number),
-        view = [state.view.start, state.view.end].map(Math.round);
-    history.replaceState(null, "", `#frames=${frames}&ns=${view}&cause=${state.row}`);
+/** @type {Pane[]} */
+export const panes = [];
+
+export function makePanes() {
+    for (const [index, { run }] of facts.sights[facts.opening].frames.entries()) {
+        const caption = make("div", "jumps caption"),
+            { letter } = sides[index];
+        panes.push({ index, letter, caption, run, frame: 0, timeline: makeTimeline(index, run, caption) });
+    }
+    widget.linkViews(panes[0].timeline, panes[1].timeline);
 }
 
 export function changed() {
-    const SAVE_DELAY_MS = 150;
-    if (!drawPending) requestAnimationFrame(drawNow);
-    drawPending = true;
-    clearTimeout(saveTimer);
-    saveTimer = setTimeout(saveFragment, SAVE_DELAY_MS);
+    for (const { timeline } of panes) widget.changed(timeline);
 }
 
-/** Shows this stretch of time, as far as either side's excerpt reaches. @param {number} start @param {number} end */
-export function setView(start, end) {
-    const reaches = sides.map(side => {
-        const frame = state.frames[side.index],
-            stretch = side.stretches.find(candidate => candidate.end >= frame.end) ?? frame;
-        return { start: stretch.start - frame.start, end: stretch.end - frame.start };
-    });
-    const low = Math.min(...reaches.map(reach => reach.start)),
-        high = Math.max(...reaches.map(reach => reach.end));
-    const length = Math.max(Math.min(end - start, 1.5 * (high - low)), LEAST_VIEW);
-    start = Math.max(low - length / 4, Math.min((start + end - length) / 2, high + length / 4 - length));
-    state.view = { start, end: start + length };
-    changed();
-}
-
-/** The frames, and most of the next ones, in which the GPU does their work. */
-export function fitFrames() {
-    const length = Math.max(...state.frames.map(frame => Math.max(frame.end - frame.start, frame.measured)));
-    setView(-0.1 * length, 1.9 * length);
-}
-
-const framesByNumber = sides.map(side => new Map(side.frames.map(frame => [frame.number, frame])));
-
-/** @param {Side} side @param {number} number */
-export function frameNumbered(side, number) {
-    return framesByNumber[side.index].get(number);
-}
-
-/** False if the page does not hold them all. @param {(Frame | undefined)[]} frames */
-function setFrames(frames) {
-    if (!frames.every(frame => frame !== undefined)) return false;
-    Object.assign(state, { frames, selected: null });
+/** False if the page does not hold that run. @param {Pane} pane @param {number} run */
+export function setRun(pane, run) {
+    if (!sides[pane.index].runs[run]?.heldFrames) return false;
+    if (run === pane.run) return true;
+    const other = panes[1 - pane.index].timeline,
+        { filter } = pane.timeline.state;
+    Object.assign(pane, { run, timeline: makeTimeline(pane.index, run, pane.caption) });
+    pane.timeline.state.filter = filter;
+    other.linked = [];
+    widget.linkViews(other, pane.timeline);
     return true;
 }
 
-/** @param {number[]} numbers of each side's frame */
-export function showFrames(numbers) {
-    const found = setFrames(sides.map(side => frameNumbered(side, numbers[side.index])));
-    if (found) fitFrames();
-    return found;
+/** @param {Pane} pane @param {number} id */
+export function setFrame(pane, id) {
+    pane.frame = id;
+    widget.setOrigin(pane.timeline, pane.timeline.trace.spans.start[id]);
 }
 
-/** Each side's next frame on the page in that direction; paired ones stay twins. @param {number} step */
-export function neighbours(step) {
-    const onward = sides.map(side => {
-        const at = side.frames.indexOf(state.frames[side.index]);
-        return step > 0 ? side.frames.slice(at + 1) : side.frames.slice(0, at).reverse();
-    });
-    if (!isPaired)
-        return onward.some(list => list.length) ? onward.map((list, side) => list[0] ?? state.frames[side]) : null;
-    const twin = onward[0].find(frame => frameNumbered(sides[1], frame.number));
-    return twin ? sides.map(side => frameNumbered(side, twin.number)) : null;
+/** The frame in which the time lies, or else the next or the last. @param {Pane} pane @param {number} time */
+export function frameAt({ timeline: { trace } }, time) {
+    const { first, end } = trace.runs[0].frames;
+    return Math.min(firstAtLeast(trace.spans.end, time + 1, first, end), end - 1);
 }
 
-/** @param {number} step */
-export function stepFrames(step) {
-    const frames = neighbours(step);
-    if (frames && setFrames(frames)) setView(state.view.start, state.view.end);
-}
-
-/** Choosing the chosen cause again clears it. @param {number} row */
-export function chooseCause(row) {
-    state.row = state.row === row ? 0 : row;
-    changed();
-}
-
-/** Whatever the fragment names that this page lacks is skipped. */
-export function readFragment() {
-    const parts = new URLSearchParams(location.hash.slice(1));
-    /** @param {string} key */
-    const numbers = key => parts.get(key)?.split(",").map(Number) ?? [];
-    const [row] = numbers("cause"),
-        [start, end] = numbers("ns");
-    state.row = Number.isInteger(row) && row > 0 && row <= UNEXPLAINED_ROW ? row : 0;
-    if (!showFrames(numbers("frames"))) showFrames(facts.sights[0].numbers);
-    else if (Number.isFinite(end - start) && end > start) setView(start, end);
+/** @param {Pane} pane */
+export function frameOf({ timeline, frame }) {
+    const { spans } = timeline.trace;
+    return { start: spans.start[frame], end: spans.end[frame], number: spans.value[frame] };
 }

@@ -1,26 +1,26 @@
 // The tables below the timelines.
 import { byId, make, makeButton, makeTable } from "../common/dom.js";
-import { formatCount, formatLength } from "../common/format.js";
+import { counted, formatCount, formatLength } from "../common/format.js";
+import { hitches, isHeld, showSight } from "./actions.js";
 import { comparison, facts, isBusy, sides } from "./data.js";
 import { makeParagraphs } from "./header.js";
-import { changed, showFrames } from "./state.js";
-import { makeName, margin, signed } from "./words.js";
+import { hitchLength, hitchPlace, makeLink, makeName, margin, signed } from "./words.js";
 
-/** @import {Entry, Figure, Side} from "./data.js" */
+/** @import {Entry, Figure} from "./data.js" */
 
 const ROWS_SHOWN = 10;
 
-/** @param {Side} side */
-function describeLimits(side) {
-    const runs = (side.index ? comparison.b : comparison.a).runs.length,
-        held = side.frames.length;
+/** @param {typeof sides[number]} side */
+function describeLimits({ letter, runs }) {
+    const held = runs.filter(run => run.heldFrames),
+        cut = held.some(run => run.heldFrames < run.frames),
+        leastLength = Math.max(...held.map(run => run.leastLength)),
+        tracksLeftOut = Math.max(...held.map(run => run.tracksLeftOut));
     return [
-        runs > 1 && `${side.letter}'s timeline is of its typical run of ${runs}.`,
-        held < side.frameCount &&
-            `This page holds ${formatCount(held)} of ${side.letter}'s ${formatCount(side.frameCount)} frames, which the strip underlines; dxparity view shows them all.`,
-        side.leastLength && `${side.letter}'s spans under ${formatLength(side.leastLength)} are left out.`,
-        side.tooDeep && `${side.letter}'s most deeply nested or queued spans are left out.`,
-        side.tracksLeftOut && `${formatCount(side.tracksLeftOut)} of ${side.letter}'s quieter tracks are left out.`,
+        held.length < runs.length && `The page holds ${held.length} of ${letter}'s ${runs.length} runs.`,
+        cut && `Of ${letter} it has the spans only around the listed frames; dxparity view shows them all.`,
+        leastLength && `${letter}'s spans under ${formatLength(leastLength)} may be left out.`,
+        tracksLeftOut && `${letter} lacks ${counted(tracksLeftOut, "quieter track")}.`,
     ].filter(Boolean);
 }
 
@@ -63,33 +63,47 @@ function addFigures() {
         [ofBusy ? "CPU in Direct3D's calls" : "CPU busy", comparison.cpu_busy_ms],
         ["GPU busy", comparison.gpu_busy_ms],
     ];
-    addSection(
-        "Figures",
-        makeTable(
-            FIGURE_HEADER,
-            figures.flatMap(([name, figure]) => (figure ? [figureCells(name, figure)] : [])),
-        ),
-    );
+    const rows = figures.flatMap(([name, figure]) => (figure ? [figureCells(name, figure)] : []));
+    addSection("Figures", makeTable(FIGURE_HEADER, rows)).id = "figures";
+}
+
+/**
+ * A section that shows its first rows, and the rest on request; or nothing if it has none.
+ * @template T @param {string} title @param {string[]} header @param {T[]} items
+ * @param {(item: T) => (string | Node)[]} cellsOf
+ */
+function addList(title, header, items, cellsOf) {
+    if (!items.length) return null;
+    const table = makeTable(header, items.slice(0, ROWS_SHOWN).map(cellsOf));
+    const more = makeButton(`Show all ${formatCount(items.length)}`, () => {
+        const whole = makeTable(header, items.map(cellsOf));
+        table.replaceWith(whole);
+        Object.assign(whole.rows[ROWS_SHOWN + 1], { tabIndex: -1 }).focus();
+        more.remove();
+    });
+    return addSection(title, table, items.length > ROWS_SHOWN ? more : "");
 }
 
 /** @param {string} title @param {Entry[]} entries @param {(entry: Entry) => number} rowOf */
 function addEntries(title, entries, rowOf = () => 0) {
-    /** @param {Entry[]} some */
-    const tabulate = some =>
-        makeTable(
-            FIGURE_HEADER,
-            some.flatMap(entry => (entry.own_ms ? [figureCells(makeName(entry, rowOf(entry)), entry.own_ms)] : [])),
-        );
-    if (!entries.length) return;
-    const table = tabulate(entries.slice(0, ROWS_SHOWN));
-    const more = makeButton(`Show all ${formatCount(entries.length)}`, () => {
-        const whole = tabulate(entries);
-        table.replaceWith(whole);
-        Object.assign(whole.rows[ROWS_SHOWN + 1], { tabIndex: -1 }).focus();
-        more.remove();
-        changed();
+    const timed = entries.flatMap(entry => (entry.own_ms ? [{ entry, own: entry.own_ms }] : []));
+    addList(title, FIGURE_HEADER, timed, ({ entry, own }) => figureCells(makeName(entry, rowOf(entry)), own));
+}
+
+function addHitches() {
+    const [a, b] = sides.map(side => formatCount(side.hitches)),
+        isCut = hitches.length < sides[0].hitches + sides[1].hitches,
+        longestFirst = [...hitches].sort((first, second) => hitchLength(second) - hitchLength(first));
+    const title = `Hitches: ${a} in A and ${b} in B${isCut ? ", of which the longest are listed" : ""}`;
+    const section = addList(title, ["Hitch", "Length", "Mostly in"], longestFirst, sight => {
+        const cause = comparison.causes[(sight.frames[sight.side].row ?? 0) - 1];
+        return [
+            isHeld(sight) ? makeLink(hitchPlace(sight), () => showSight(sight)) : hitchPlace(sight),
+            formatLength(hitchLength(sight)),
+            cause ? (cause.label ?? cause.name) : "not shown by the trace",
+        ];
     });
-    addSection(title, table, entries.length > ROWS_SHOWN ? more : "");
+    if (section) section.id = "hitches";
 }
 
 function addFunctions() {
@@ -100,18 +114,18 @@ function addFunctions() {
             signed(change.delta_ms),
         ]),
     );
-    if (rows.length)
-        addSection("Functions that changed, by CPU samples", makeTable(["Function", "Layer", "ms a frame"], rows));
+    addList("Functions that changed, by CPU samples", ["Function", "Layer", "ms a frame"], rows, row => row);
 }
 
 function addPairs() {
-    const rows = comparison.frames.map(pair => {
-        const link = makeButton(`Frame ${formatCount(pair.frame)}`, () => showFrames([pair.frame, pair.frame]));
+    const sights = facts.sights.filter(sight => sight.kind === "pair");
+    const rows = comparison.frames.map((pair, index) => {
+        const link = makeLink(`Frame ${formatCount(pair.frame)}`, () => showSight(sights[index]));
         const mostly = pair.submission
             ? ` on the GPU, mostly in ${pair.submission} (${signed(pair.submission_delta_ms)})`
             : "";
         return [
-            make("span", "", Object.assign(link, { className: "link" }), make("span", "faint", mostly)),
+            make("span", "", link, make("span", "faint", mostly)),
             pair.a_ms.toFixed(3),
             pair.b_ms.toFixed(3),
             signed(pair.b_ms - pair.a_ms),
@@ -132,10 +146,8 @@ export function fillTables() {
         ]),
     );
     byId("limits").append(sides.flatMap(describeLimits).join(" "));
-    byId("tables").addEventListener("click", event => {
-        if (/** @type {Element} */ (event.target).matches(".link")) byId("timelines").scrollIntoView();
-    });
     addFigures();
+    addHitches();
     addFunctions();
     const { ranking } = comparison;
     if (ranking)

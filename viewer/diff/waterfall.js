@@ -2,12 +2,12 @@
 import { byId, make, makeButton } from "../common/dom.js";
 import { formatCount, ticksWithin } from "../common/format.js";
 import { UNEXPLAINED_ROW, comparison, measured } from "./data.js";
-import { changed, chooseCause, state } from "./state.js";
+import { changed, state } from "./state.js";
 import { MEASURE_NAME, fromTo, makeName, margin, signed } from "./words.js";
 
 /**
  * @import {Cause} from "./data.js"
- * @typedef {{name: Node, ms: number, interval: number[], noise: number | null, look?: string, row?: number,
+ * @typedef {{name: HTMLElement, ms: number, interval: number[], noise: number | null, look?: string, row?: number,
  *     layer?: string, own?: string, why?: string | null}} Change
  * @typedef {Change & {from: number}} Fall
  */
@@ -15,15 +15,18 @@ import { MEASURE_NAME, fromTo, makeName, margin, signed } from "./words.js";
 const CAUSES_SHOWN = 10,
     MORE_CAUSES = 50;
 
-/** The causes that have bars, by their rows. */
-const rowsShown = new Set(
-    comparison.causes.flatMap((cause, index) => (cause.minor ? [] : [index + 1])).slice(0, CAUSES_SHOWN),
-);
+/** The causes that have bars, and the others, by their rows. */
+function divideRows() {
+    const rows = comparison.causes.map((_, index) => index + 1),
+        chief = new Set(rows.filter(row => !comparison.causes[row - 1].minor).slice(0, CAUSES_SHOWN)),
+        smaller = rows.filter(row => !chief.has(row)).slice(state.more * MORE_CAUSES);
+    return { shown: rows.filter(row => chief.has(row) || !(row >= smaller[0])), smaller };
+}
 
 /** @param {number[]} rows */
 function makeMoreButton(rows) {
     const button = makeButton(`${formatCount(rows.length)} smaller cause${rows.length > 1 ? "s" : ""}`, () => {
-        for (const row of rows.slice(0, MORE_CAUSES)) rowsShown.add(row);
+        state.more++;
         fillWaterfall();
         /** @type {HTMLElement} */ (byId("waterfall").querySelector(`.link[data-row="${rows[0]}"]`)).focus();
         changed();
@@ -48,9 +51,8 @@ function changeOf(cause, row) {
 }
 
 function listChanges() {
-    const rows = comparison.causes.map((_, index) => index + 1),
-        smaller = rows.filter(row => !rowsShown.has(row)),
-        changes = rows.filter(row => rowsShown.has(row)).map(row => changeOf(comparison.causes[row - 1], row));
+    const { shown, smaller } = divideRows(),
+        changes = shown.map(row => changeOf(comparison.causes[row - 1], row));
     if (smaller.length)
         changes.push({
             name: makeMoreButton(smaller),
@@ -150,7 +152,7 @@ export function fillWaterfall() {
         );
         element.addEventListener("click", event => {
             if (row && !(/** @type {Element} */ (event.target).closest("button")) && getSelection()?.isCollapsed)
-                chooseCause(row);
+                name.querySelector("button")?.click();
         });
         return element;
     };
@@ -173,7 +175,7 @@ export function fillWaterfall() {
 export function drawChoice() {
     for (const link of document.querySelectorAll(".link[data-row]")) {
         const isChosen = link.getAttribute("data-row") === String(state.row);
-        link.ariaPressed = String(isChosen);
+        link.setAttribute("aria-current", String(isChosen));
         link.closest(".fall, tr")?.classList.toggle("chosen", isChosen);
     }
 }

@@ -1,34 +1,52 @@
 // Text for people about a comparison, and the element that names a cause.
 import { make, makeButton } from "../common/dom.js";
-import { formatCount, formatLength, formatMoment } from "../common/format.js";
-import { KIND_NAMES, Kind, flagWords } from "../common/kinds.js";
-import { UNEXPLAINED_ROW, comparison, isBusy, isPaired } from "./data.js";
-import { chooseCause, state } from "./state.js";
+import { formatCount, formatLength } from "../common/format.js";
+import { goToTimelines, showCause } from "./actions.js";
+import { UNEXPLAINED_ROW, comparison, facts, isBusy, isPaired, sides } from "./data.js";
 
-/** @import {Box, Entry, Figure, Frame, Side} from "./data.js" @import {Lane} from "./layout.js" */
+/** @import {Entry, Figure, Sight} from "./data.js" */
 
 /** A number or a hash, which nobody should have to type. */
 const IDENTIFIER = /\b\d|[\da-f]{8}/;
 
 export const MEASURE_NAME = isBusy ? "Busy time" : "Frame time";
 
-/** @type {Record<string, string>} */
+/** Titles for both sides' frames, and for one side's. @type {Record<string, string[]>} */
 const SIGHT_TITLES = {
-    typical: isPaired ? "A typical frame" : "Typical frames",
-    p99: "99th percentile",
-    worst: isBusy ? "Busiest frames" : "Worst frames",
-    next_worst: "Next worst",
-    longest: "Longest frames",
-    p99_a: "A's 99th percentile",
-    p99_b: "B's 99th percentile",
-    worst_a: "A's worst",
-    worst_b: "B's worst",
-    pair: "Differs the most",
+    typical: [isPaired ? "A typical frame" : "Typical frames"],
+    p99: ["99th percentiles", "99th percentile"],
+    worst: isBusy ? ["Busiest frames", "busiest"] : ["Worst frames", "worst"],
+    longest: ["Longest frames", "longest"],
+    pair: ["Differs the most"],
 };
 
-/** @param {{kind: string, numbers: number[]}} sight */
-export function sightTitle({ kind, numbers }) {
-    return `${SIGHT_TITLES[kind]}${isPaired ? `: frame ${formatCount(numbers[0])}` : ""}`;
+/** The time that makes it a hitch. @param {Sight} hitch */
+export function hitchLength({ frames, side }) {
+    return facts.replay ? frames[side].measured : frames[side].end - frames[side].start;
+}
+
+/** @param {Sight} hitch */
+export function hitchPlace({ frames, side }) {
+    const { letter, runs } = sides[side],
+        { run, start } = frames[side];
+    return `${letter}${runs.length > 1 ? `, ${runs[run].file}` : ""}, at ${(start / 1e9).toFixed(3)} s`;
+}
+
+/** @param {Sight} sight */
+export function sightTitle(sight) {
+    const { kind, side, frames } = sight;
+    if (kind === "hitch") return `Hitch of ${formatLength(hitchLength(sight))}: ${hitchPlace(sight)}`;
+    const title = sides[side] ? `${sides[side].letter}'s ${SIGHT_TITLES[kind][1]}` : SIGHT_TITLES[kind][0];
+    return isPaired ? `${title}: frame ${formatCount(frames[0].number)}` : title;
+}
+
+/** A link to something in the timelines. @param {string} label @param {() => void} show */
+export function makeLink(label, show) {
+    const link = makeButton(label, () => {
+        show();
+        goToTimelines();
+    });
+    return Object.assign(link, { className: "link" });
 }
 
 /** @param {number} value */
@@ -54,45 +72,6 @@ export function causeSummary(row) {
     return `${cause.label ?? cause.name}: ${signed(cause.delta_ms)} ms of the difference`;
 }
 
-/** @param {Side} side @param {Frame} frame */
-export function frameSummary(side, frame) {
-    return [
-        `${side.sampled ? "Sample" : "Frame"} ${formatCount(frame.number)}: ${formatLength(frame.end - frame.start)}`,
-        frame.place < 0 ? "not compared" : isBusy && `busy ${formatLength(frame.measured)}`,
-        !isBusy && frame.gpuBusy >= 0 && `GPU busy ${formatLength(frame.gpuBusy)}`,
-    ]
-        .filter(Boolean)
-        .join(", ");
-}
-
-/** @param {Lane} lane @param {Box} box */
-export function boxTitle(lane, { look }) {
-    if (lane.holds !== "spans") return look.name;
-    const name = look.name || KIND_NAMES[look.kind];
-    if (look.owner) return look.owner;
-    if (!look.object || look.kind === Kind.MARKER) return name;
-    return look.kind === Kind.PACKET || look.kind === Kind.WORK ? look.object : `${name}: ${look.object}`;
-}
-
-/** Lines that tell all about a box. @param {Lane} lane @param {Box} box */
-export function boxFacts(lane, box) {
-    const { look } = box,
-        from = box.start - state.frames[lane.side.index].start;
-    const what =
-        lane.holds === "spans"
-            ? `${KIND_NAMES[look.kind]}${look.owner && ` of ${look.owner}`}, on `
-            : lane.holds === "steps"
-              ? "The path, on "
-              : "";
-    return [
-        `${lane.side.letter}: ${what}${lane.title}`,
-        `${formatLength(box.end - box.start)} from ${formatMoment(from)} ms (${formatMoment(box.start)} ms in the trace)`,
-        look.detail,
-        flagWords(look.flags),
-        look.row ? `Counts in ${causeSummary(look.row)}` : "",
-    ].filter(Boolean);
-}
-
 /** @param {string} text @param {HTMLElement} holder is selected instead where the browser allows no copying */
 function makeCopyButton(text, holder) {
     const SHOWN_MS = 1500;
@@ -116,8 +95,8 @@ export function makeName(entry, row) {
     const title = entry.label ?? entry.name,
         detail = [entry.within && `in ${entry.within}`, code, thread, entry.detail].filter(Boolean).join("; ");
     const whole = detail ? `${title} (${detail})` : title;
-    const name = row ? makeButton(title, () => chooseCause(row)) : make("span", "", title);
-    if (row) Object.assign(name, { className: "link" }).dataset.row = String(row);
+    const name = row ? makeLink(title, () => showCause(row)) : make("span", "", title);
+    if (row) name.dataset.row = String(row);
     const text = Object.assign(make("div", "", name, make("span", "faint", detail)), { title: whole });
     return make("div", "name", text, IDENTIFIER.test(whole) ? makeCopyButton(whole, text) : "");
 }

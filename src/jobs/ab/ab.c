@@ -234,7 +234,7 @@ static void annotate(struct ab *ab)
 bool ab_run(struct ab *ab, struct ab_options *options, struct error *err)
 {
     *ab = (struct ab){options, .start_ns = clock_now_ns(), .diff_options = options->diff};
-    ab->diff_options.keeps_typical_runs = true;
+    ab->diff_options.is_for_page = true;
     if (!ab_folder_open(&ab->folder, options->folder, take_fingerprint(options), options->most_rounds, err))
         return false;
     for (size_t side = 0; side < SIDES; side++)
