@@ -28,7 +28,7 @@ export function showInterval(timeline, interval, margin) {
 }
 
 /** Unfolds what hides the spans. The next picture scrolls to them. @param {Timeline} timeline @param {number[]} ids */
-function revealRows(timeline, ids) {
+export function revealRows(timeline, ids) {
     const { state } = timeline;
     for (const id of ids) {
         if (state.filter && !placeOf(timeline, id).row.track) state.filter = "";
@@ -199,22 +199,24 @@ export function isHighlighted(timeline, id) {
     return timeline.highlighted.has(causes[spans.value[id]].tag);
 }
 
-/** The longest in view, or else the nearest; those on the path first. @param {Timeline} timeline */
-export function revealHighlight(timeline) {
+/**
+ * The longest in the interval, or else the nearest; those on the path first. 0 if there is none.
+ * @param {Timeline} timeline @param {Interval} interval
+ */
+export function findHighlight(timeline, interval) {
     const { trace, state } = timeline,
         { allLanes, runs } = trace;
-    const middle = (state.view.start + state.view.end) / 2;
+    const middle = (interval.start + interval.end) / 2;
     /** @param {number} id */
-    const merit = id => overlapOf(trace, id, state.view) || -distanceTo(trace, id, middle);
+    const merit = id => overlapOf(trace, id, interval) || -distanceTo(trace, id, middle);
     let best = 0;
     for (const lane of allLanes.filter(each => each === runs[state.summary]?.path || each.layer === Layer.TAGGED)) {
-        if (best && laneOf(trace, best).layer === Layer.PATH && touches(trace, best, state.view)) break;
+        if (best && laneOf(trace, best).layer === Layer.PATH && touches(trace, best, interval)) break;
         for (let id = lane.first; id < lane.end; id++) {
             if (isHighlighted(timeline, id) && (!best || merit(id) > merit(best))) best = id;
         }
     }
-    if (best) revealSpan(timeline, best);
-    return best > 0;
+    return best;
 }
 
 /** @param {Timeline} timeline @param {number} id */

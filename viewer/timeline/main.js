@@ -15,7 +15,8 @@
 //     showFrame(timeline, id)            selects it and shows it among its neighbours
 //     select, goTo                       select any span; goTo also brings it into view
 //     highlight(timeline, tags)          outlines the causes that page_choice.tag_cause gave these numbers
-//     revealHighlight(timeline)          brings the nearest of them into view. False if there is none
+//     findHighlight(timeline, interval)  the longest of them there, or else the nearest; or 0
+//     revealRows(timeline, ids)          scrolls to the spans' rows, and leaves the view as it is
 //     tagOf(timeline, id)                the tag of a step, or of the cause that has most of another span; or 0
 //     handleKey(timeline, event)         for keys that are pressed outside the element
 //     save(timeline), restore(timeline, saved)    for common/address.js. restore() is false if `saved` has no view
@@ -33,11 +34,12 @@ import { attachStrip } from "./strip.js";
 /** @import {Trace} from "./trace.js" */
 
 export {
+    findHighlight,
     frameNumbered,
     goTo,
     highlight,
     pan,
-    revealHighlight,
+    revealRows,
     select,
     showFrame,
     showInterval,
@@ -52,6 +54,7 @@ export { readTrace } from "./trace.js";
  * @typedef {object} Options
  * @property {string} [label] names it for a screen reader
  * @property {HTMLElement} [details] where the details go, if not at the widget's foot
+ * @property {HTMLElement} [caption] stands beside the strip, in place of the buttons that go to frames
  * @property {string} [pathTitle] in place of "Critical path"
  * @property {(id: number) => void} [onFrame] in place of showFrame(), when the strip or a key asks for a frame
  * @property {Record<string, () => unknown>} [keys] further commands, or others, by `event.key` in lower case
@@ -129,7 +132,7 @@ export function createTimeline(container, trace, options = {}) {
     container.classList.add("timeline");
     container.style.setProperty("--label-width", `${LABEL_WIDTH}px`);
     container.append(
-        make("div", "overview", parts.strip, parts.jumps),
+        make("div", "overview", parts.strip, options.caption ?? parts.jumps),
         parts.scroller,
         ...(options.details ? [] : [parts.details]),
     );
