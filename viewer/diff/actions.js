@@ -113,13 +113,13 @@ export function showCause(row) {
     fitFrames();
     for (const pane of isPaired ? [leader] : panes) {
         const { trace, state: own } = pane.timeline,
-            step = widget.findHighlight(pane.timeline);
+            step = widget.findHighlight(pane.timeline, frameOf(pane));
         if (step && !touches(trace, step, own.view)) moveTo(pane, frameAt(pane, trace.spans.start[step]));
     }
     fitFrames();
     for (const pane of panes) {
         const { timeline } = pane,
-            step = widget.findHighlight(timeline),
+            step = widget.findHighlight(timeline, frameOf(pane)),
             isInView = step > 0 && touches(timeline.trace, step, timeline.state.view);
         widget.select(timeline, isInView && pane === leader ? step : 0);
         if (isInView) widget.revealRows(timeline, [causeOf(timeline.trace, step) || step]);
