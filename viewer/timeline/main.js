@@ -55,6 +55,7 @@ export { readTrace } from "./trace.js";
  * @property {string} [label] names it for a screen reader
  * @property {HTMLElement} [details] where the details go, if not at the widget's foot
  * @property {HTMLElement} [caption] stands beside the strip, in place of the buttons that go to frames
+ * @property {number} [stripCeiling] the frame time that fills the strip, so that several share a scale
  * @property {string} [pathTitle] in place of "Critical path"
  * @property {(id: number) => void} [onFrame] in place of showFrame(), when the strip or a key asks for a frame
  * @property {Record<string, () => unknown>} [keys] further commands, or others, by `event.key` in lower case

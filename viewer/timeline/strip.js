@@ -63,7 +63,7 @@ function drawStrip(timeline, columns) {
     const { pen, width, height } = beginPainting(parts.strip),
         summary = facts.summaries[state.summary];
     const longest = lengthOf(trace, worstFrame(timeline)),
-        ceiling = summary ? Math.min(longest, summary.median * 4) : 0,
+        ceiling = timeline.options.stripCeiling ?? (summary ? Math.min(longest, summary.median * 4) : 0),
         left = stripX(timeline, state.view.start);
 
     for (let x = LABEL_WIDTH, end = x; x < columns.length; x = end) {

@@ -68,6 +68,12 @@ function phaseOf(trace, id) {
     return facts.summaries[ranks.get(spans.process[id]) ?? 0].phases[spans.value[id]];
 }
 
+/** An inferred pass is known to its author by its pipeline's name. @param {string} name @param {string} detail */
+function withPipeline(name, detail) {
+    const pipeline = /; by "(.*?)" \(/.exec(detail);
+    return pipeline ? `${pipeline[1]}: ${name}` : name;
+}
+
 /** @param {Trace} trace @param {number} id */
 export function spanTitle(trace, id) {
     const { spans, sites, text } = trace;
@@ -78,6 +84,7 @@ export function spanTitle(trace, id) {
     if (kind === Kind.FRAME) return `${spans.flags[id] & Flag.HITCH ? "Hitch" : "Frame"} ${spans.value[id]}`;
     if (kind === Kind.PHASE)
         return `${phaseOf(trace, id).kind}, median ${formatLength(phaseOf(trace, id).median_ms * 1e6)}`;
+    if (kind === Kind.PASS || kind === Kind.STEP) return withPipeline(name, text(spans.detail[id]));
     if (kind === Kind.RUNNING) return `CPU ${spans.value[id]}`;
     if ((kind === Kind.PACKET || kind === Kind.WORK) && object) return object;
     return isWait(trace, id) && object ? `${name}: ${object}` : name;
