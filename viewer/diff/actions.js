@@ -3,7 +3,7 @@ import { byId } from "../common/dom.js";
 import * as widget from "../timeline/main.js";
 import { causeOf, touches } from "../timeline/search.js";
 import { comparison, facts, isPaired, sides } from "./data.js";
-import { changed, frameAt, frameOf, panes, setFrame, setRun, state } from "./state.js";
+import { changed, frameAt, frameOf, idOf, panes, setFrame, setRun, state } from "./state.js";
 
 /** @import {Sight} from "./data.js" @import {Pane} from "./state.js" */
 
@@ -31,17 +31,17 @@ export function isHeld(sight) {
 
 /** @param {Sight} sight */
 export function isShown(sight) {
-    return sight.frames.every(({ run, start }, side) => panes[side].run === run && frameOf(panes[side]).start === start);
+    return panes.every(pane => idOf(pane, sight.frames[pane.index]) === pane.frame);
 }
 
 /** A hitch is selected, which explains it. @param {Sight | undefined} sight */
 export function showSight(sight) {
     if (!sight || !isHeld(sight)) return;
     for (const pane of panes) {
-        const { run, start } = sight.frames[pane.index],
+        const frame = sight.frames[pane.index],
             isHitch = sight.kind === "hitch" && sight.side === pane.index;
-        setRun(pane, run);
-        setFrame(pane, frameAt(pane, start));
+        setRun(pane, frame.run);
+        setFrame(pane, idOf(pane, frame));
         widget.select(pane.timeline, isHitch ? pane.frame : 0);
         widget.highlight(pane.timeline, state.row ? [state.row] : []);
     }
@@ -51,7 +51,8 @@ export function showSight(sight) {
 
 /** Of paired replays B's, and A's if that is shown already. @param {string} kind */
 export function showKind(kind) {
-    showSight(facts.sights.findLast(sight => sight.kind === kind && !isShown(sight)));
+    const alike = facts.sights.filter(sight => sight.kind === kind);
+    showSight(alike.findLast(sight => !isShown(sight)) ?? alike[0]);
 }
 
 export const hitches = facts.sights.filter(sight => sight.kind === "hitch");
@@ -117,12 +118,18 @@ export function showCause(row) {
         if (step && !touches(trace, step, own.view)) moveTo(pane, frameAt(pane, trace.spans.start[step]));
     }
     fitFrames();
-    for (const pane of panes) {
+    const steps = panes.map(pane => {
         const { timeline } = pane,
-            step = widget.findHighlight(timeline, frameOf(pane)),
-            isInView = step > 0 && touches(timeline.trace, step, timeline.state.view);
-        widget.select(timeline, isInView && pane === leader ? step : 0);
-        if (isInView) widget.revealRows(timeline, [causeOf(timeline.trace, step) || step]);
-    }
+            step = widget.findHighlight(timeline, frameOf(pane));
+        return step && touches(timeline.trace, step, timeline.state.view) ? step : 0;
+    });
+    for (const pane of panes) widget.select(pane.timeline, pane === leader ? steps[pane.index] : 0);
     state.side = leader.index;
+
+    // The details take their height from both timelines.
+    widget.drawNow(leader.timeline);
+    for (const { timeline, index } of panes.filter(pane => steps[pane.index])) {
+        widget.revealRows(timeline, [causeOf(timeline.trace, steps[index]) || steps[index]]);
+        widget.changed(timeline);
+    }
 }

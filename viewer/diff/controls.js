@@ -19,7 +19,7 @@ import {
     stepHitch,
 } from "./actions.js";
 import { UNEXPLAINED_ROW, comparison, facts, isBusy, sides } from "./data.js";
-import { changed, frameOf, hooks, panes, state } from "./state.js";
+import { changed, frameOf, hooks, idOf, panes, state } from "./state.js";
 import { causeSummary, sightTitle } from "./words.js";
 
 /** @import {Pane} from "./state.js" */
@@ -110,7 +110,7 @@ export function attachControls() {
 /** @param {Pane} pane */
 function drawCaption(pane) {
     const { number, start, end } = frameOf(pane),
-        known = facts.sights.map(sight => sight.frames[pane.index]).find(at => at.run === pane.run && at.start === start);
+        known = facts.sights.map(sight => sight.frames[pane.index]).find(at => idOf(pane, at) === pane.frame);
     const name = pane.timeline.trace.facts.summaries[0].sampled ? "Sample" : "Frame",
         title = `${pane.letter}: ${sides[pane.index].runs[pane.run].file}`,
         figures = `${name} ${formatCount(number)}: ${formatLength(end - start)}`,
@@ -119,13 +119,19 @@ function drawCaption(pane) {
         pane.caption.replaceChildren(Object.assign(make("b", "", title), { title }), make("span", "", figures + busy));
 }
 
+function describeAbsence() {
+    const lacking = panes.filter(pane => !pane.timeline.trace.causes.some(cause => cause.tag === state.row));
+    if (!state.row || !lacking.length) return "";
+    return `The outlined cause has no place in ${lacking.map(pane => `${pane.letter}'s`).join(" or ")} timeline.`;
+}
+
 function drawCounts() {
     const row = selectedRow(),
-        why = comparison.causes[row - 1]?.overlap_text,
-        text = row ? `${panes[state.side].letter}: counts in ${causeSummary(row)}. ${why ?? ""}` : "";
+        counts = row && `${panes[state.side].letter}: counts in ${causeSummary(row)}.`,
+        text = [counts, comparison.causes[row - 1]?.overlap_text, describeAbsence()].filter(Boolean).join(" ");
     const button = row && row !== state.row ? makeButton("Outline it", () => markCause(row)) : null;
     if (byId("counts").textContent !== text + (button?.textContent ?? ""))
-        replaceKeepingFocus(byId("counts"), [text, button ?? ""], causeBox);
+        replaceKeepingFocus(byId("counts"), [text || [], button ?? []].flat(), causeBox);
 }
 
 export function drawControls() {

@@ -21,7 +21,7 @@ const prefixOf = pane => `${pane.letter.toLowerCase()}.`;
 
 function isAtTimelines() {
     const { top, bottom } = byId("timelines").getBoundingClientRect();
-    return top < innerHeight / 2 && bottom > innerHeight / 2;
+    return scrollY > 0 && top < innerHeight / 2 && bottom > innerHeight / 4;
 }
 
 /** @returns {Saved} */
@@ -89,6 +89,7 @@ Object.assign(window, {
     dxparity: {
         facts,
         panes,
+        isSaved: () => Object.entries(save()).every(([key, value]) => (new URLSearchParams(location.hash.slice(1)).get(key) ?? "") === value),
         get state() {
             const sides = panes.map(pane => ({ run: pane.run, frame: frameOf(pane), ...pane.timeline.state }));
             return { ...state, sides };

@@ -2,11 +2,12 @@
 import { byId, make } from "../common/dom.js";
 import { firstAtLeast } from "../common/sorted.js";
 import * as widget from "../timeline/main.js";
-import { facts, isBusy, sides } from "./data.js";
+import { comparison, facts, isBusy, sides } from "./data.js";
 
 /**
  * @import {Options, Timeline} from "../timeline/main.js"
  * @import {Trace} from "../timeline/trace.js"
+ * @import {Frame} from "./data.js"
  * @typedef {{index: number, letter: string, caption: HTMLElement, run: number, frame: number, timeline: Timeline}} Pane
  *     `frame` is a span of its timeline, whose start is the ruler's 0
  */
@@ -31,6 +32,7 @@ export const hooks = { keys: {}, onFrame() {} };
 const traces = new Map();
 
 const PATH_TITLE = facts.coarse ? "Parts, in no order" : isBusy ? "The GPU's path" : undefined;
+const STRIP_CEILING = 2.5e6 * Math.max(comparison.frame_ms.a, comparison.frame_ms.b);
 
 /** @param {number} index @param {number} run @param {HTMLElement} caption */
 function makeTimeline(index, run, caption) {
@@ -45,6 +47,7 @@ function makeTimeline(index, run, caption) {
         caption,
         details,
         pathTitle: PATH_TITLE,
+        stripCeiling: STRIP_CEILING,
         keys: hooks.keys,
         onFrame: frame => hooks.onFrame(panes[index], frame),
     });
@@ -65,6 +68,8 @@ export function makePanes() {
             { letter } = sides[index];
         panes.push({ index, letter, caption, run, frame: 0, timeline: makeTimeline(index, run, caption) });
     }
+    // Frames alone need no window's height.
+    byId("timelines").classList.toggle("bare", !panes.some(pane => pane.timeline.trace.facts.spans));
     widget.linkViews(panes[0].timeline, panes[1].timeline);
 }
 
@@ -95,6 +100,11 @@ export function setFrame(pane, id) {
 export function frameAt({ timeline: { trace } }, time) {
     const { first, end } = trace.runs[0].frames;
     return Math.min(firstAtLeast(trace.spans.end, time + 1, first, end), end - 1);
+}
+
+/** @param {Pane} pane @param {Frame} frame of a sight */
+export function idOf(pane, frame) {
+    return frame.run === pane.run ? pane.timeline.trace.runs[0].frames.first + frame.index : 0;
 }
 
 /** @param {Pane} pane */

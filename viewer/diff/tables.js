@@ -13,15 +13,23 @@ const ROWS_SHOWN = 10;
 /** @param {typeof sides[number]} side */
 function describeLimits({ letter, runs }) {
     const held = runs.filter(run => run.heldFrames),
-        cut = held.some(run => run.heldFrames < run.frames),
         leastLength = Math.max(...held.map(run => run.leastLength)),
         tracksLeftOut = Math.max(...held.map(run => run.tracksLeftOut));
     return [
         held.length < runs.length && `The page holds ${held.length} of ${letter}'s ${runs.length} runs.`,
-        cut && `Of ${letter} it has the spans only around the listed frames; dxparity view shows them all.`,
         leastLength && `${letter}'s spans under ${formatLength(leastLength)} may be left out.`,
         tracksLeftOut && `${letter} lacks ${counted(tracksLeftOut, "quieter track")}.`,
     ].filter(Boolean);
+}
+
+function fillLimits() {
+    const isCut = sides.some(side => side.runs.some(run => run.heldFrames && run.heldFrames < run.frames));
+    const sentences = [
+        isCut && "The page has spans only around the listed frames; dxparity view shows them all.",
+        facts.replay && isBusy && "Red frames are long, which may be the replayer's doing. Listed hitches are in busy time.",
+        ...sides.flatMap(describeLimits),
+    ];
+    byId("limits").append(sentences.filter(Boolean).join(" "));
 }
 
 /** @param {string} title @param {...(Node | string)} children */
@@ -95,14 +103,11 @@ function addHitches() {
         isCut = hitches.length < sides[0].hitches + sides[1].hitches,
         longestFirst = [...hitches].sort((first, second) => hitchLength(second) - hitchLength(first));
     const title = `Hitches: ${a} in A and ${b} in B${isCut ? ", of which the longest are listed" : ""}`;
-    const section = addList(title, ["Hitch", "Length", "Mostly in"], longestFirst, sight => {
-        const cause = comparison.causes[(sight.frames[sight.side].row ?? 0) - 1];
-        return [
-            isHeld(sight) ? makeLink(hitchPlace(sight), () => showSight(sight)) : hitchPlace(sight),
-            formatLength(hitchLength(sight)),
-            cause ? (cause.label ?? cause.name) : "not shown by the trace",
-        ];
-    });
+    const section = addList(title, ["Hitch", facts.replay && isBusy ? "Busy" : "Length", "Mostly in"], longestFirst, sight => [
+        isHeld(sight) ? makeLink(hitchPlace(sight), () => showSight(sight)) : hitchPlace(sight),
+        formatLength(hitchLength(sight)),
+        sight.frames[sight.side].cause ?? "not shown by the trace",
+    ]);
     if (section) section.id = "hitches";
 }
 
@@ -145,7 +150,7 @@ export function fillTables() {
             comparison.commands_text,
         ]),
     );
-    byId("limits").append(sides.flatMap(describeLimits).join(" "));
+    fillLimits();
     addFigures();
     addHitches();
     addFunctions();

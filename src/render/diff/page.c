@@ -6,6 +6,7 @@
 #include "render/diff/images.h"
 #include "render/diff/json.h"
 #include "render/diff/page_excerpt.h"
+#include "render/diff/sentences.h"
 #include "render/page/data.h"
 
 /* Made from viewer/diff by viewer/embed.py. The data goes between them. */
@@ -60,6 +61,7 @@ static void want_frames(struct diff_page *page, size_t index)
 
 static void write_timeline(FILE *out, struct diff_page *page, struct excerpt *excerpt, const char *id)
 {
+    const struct run_frame *frames = excerpt->run->frames.items;
     struct page_data data;
 
     excerpt_choose(excerpt);
@@ -73,6 +75,7 @@ static void write_timeline(FILE *out, struct diff_page *page, struct excerpt *ex
                                           .path = &excerpt->path,
                                           .tag_cause = row_of_cause,
                                           .context = page});
+    data.range = (struct interval){frames[0].time.start, frames[excerpt->run->frames.count - 1].time.end};
     page_data_write(out, &data, id, path_name(excerpt->run->paths.items[0]));
     page_data_free(&data);
     array_free(&page->mapping.ids);
@@ -113,6 +116,18 @@ static void put_runs(struct json *json, const struct diff_page *page, size_t sid
     json_close_object(json);
 }
 
+static void put_hitch_cause(struct json *json, const struct comparison *comparison, const struct run *run, size_t place)
+{
+    uint32_t cause = run_frame_chief_cause(run, comparison->is_replay ? comparison->measure : MEASURE_FRAME, place);
+    struct buffer title = {0};
+
+    if (!cause || cause == FIXED_UNEXPLAINED)
+        return;
+    cause_describe_title(&comparison->causes, cause, TITLE_LIMIT, &title);
+    json_text(json, "cause", buffer_text(&title));
+    array_free(&title);
+}
+
 static void put_sight(struct json *json, const struct diff_page *page, const struct sight *sight)
 {
     static const char *const kinds[] = {
@@ -130,13 +145,13 @@ static void put_sight(struct json *json, const struct diff_page *page, const str
         const struct run_frame *frame = run_kept_frame(run, place);
         json_open_object(json, NULL);
         json_uint(json, "run", sight->frames[side].run);
+        json_uint(json, "index", run->kept.items[place]);
         json_uint(json, "number", frame->number);
         json_number(json, "start", (double)(frame->time.start - run->origin));
         json_number(json, "end", (double)(frame->time.end - run->origin));
         json_number(json, "measured", run->measured[place]);
         if (sight->kind == SIGHT_HITCH && sight->side == side)
-            json_uint(json, "row",
-                      map_get(&page->rows, run_frame_chief_cause(run, page->comparison->measure, place), 0));
+            put_hitch_cause(json, page->comparison, run, place);
         json_close_object(json);
     }
     json_close_array(json);

@@ -26,6 +26,7 @@ static void choose_tracks(struct excerpt *excerpt)
     for (uint32_t id = 1; id <= timeline->tracks.count; id++) {
         const struct track *track = timeline_track(timeline, id);
         weights[id] += track->process == process ? track->cpu_samples.count : 0;
+        weights[id] += track->kind == TRACK_DISPLAY;
         if (weights[id])
             array_add(&order, (struct keyed){~weights[id], id});
     }

@@ -20,8 +20,6 @@
 #define OVERLAPPED_SHARE 0.5
 #define LEAST_OVERLAP 0.02
 
-#define LABEL_LIMIT 200
-
 /* The innermost so many. Thousands of rows may repeat them. */
 #define PARENTS_NAMED 16
 
@@ -49,7 +47,7 @@ void cause_describe_label(const struct causes *causes, uint32_t id, struct buffe
     const char *end = start ? strstr(start + strlen(before), "\" (") : NULL;
 
     if (end)
-        buffer_add(out, start + strlen(before), min_u64(end - start - strlen(before), LABEL_LIMIT));
+        buffer_add(out, start + strlen(before), min_u64(end - start - strlen(before), TITLE_LIMIT));
 }
 
 void cause_describe_title(const struct causes *causes, uint32_t id, int limit, struct buffer *out)
@@ -111,7 +109,7 @@ static void describe_main_row(const struct comparison *comparison, struct buffer
     const struct cause *cause = causes_get(&comparison->causes, row->cause);
     buffer_format(out, " %s ms is %s: %s", difference_text(row->effect.value).text, places[cause->owner],
                   cause->kind == CAUSE_THREAD ? "thread " : "");
-    cause_describe_title(&comparison->causes, row->cause, LABEL_LIMIT, out);
+    cause_describe_title(&comparison->causes, row->cause, TITLE_LIMIT, out);
     row_describe_place(comparison, row, out);
     buffer_add_text(out, ".");
 }
@@ -151,7 +149,7 @@ static void describe_clear_rows(const struct comparison *comparison, struct buff
             fabs(row->own.delta.value) * 100 < comparison->options.threshold * comparison->measured.a.value)
             continue;
         buffer_add_text(out, named++ ? "; " : " Clearly different all the same: ");
-        cause_describe_title(&comparison->causes, row->cause, LABEL_LIMIT, out);
+        cause_describe_title(&comparison->causes, row->cause, TITLE_LIMIT, out);
         row_describe_place(comparison, row, out);
         buffer_format(out, ", %.1f ms %s", fabs(row->own.delta.value) / NS_PER_MS, outcome_name(row->own.verdict));
     }
@@ -293,7 +291,7 @@ void comparison_describe_common(const struct comparison *comparison, struct buff
         if (!row->stands_out || !row_matters(comparison, row) || named == 5)
             continue;
         buffer_add_text(out, named++ ? ", " : " These stand out from it: ");
-        cause_describe_title(&comparison->causes, row->cause, LABEL_LIMIT, out);
+        cause_describe_title(&comparison->causes, row->cause, TITLE_LIMIT, out);
         buffer_format(out, " (%+.2f ms)", row->excess.value / NS_PER_MS);
     }
     buffer_add_text(out, named ? "." : " No pass stands out.");
