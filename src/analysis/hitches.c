@@ -51,8 +51,21 @@ static uint32_t add_path(const struct process_summary *summary, const struct fra
     return largest;
 }
 
-static uint32_t find_cause(const struct frame_summary *hitch, const struct frame_summary *usual,
-                           const struct process_summary *summary)
+static int64_t gpu_time_on_path(const struct graph *graph, const path_steps *steps, const struct frame *frame)
+{
+    struct interval time = {frame->start, frame->end};
+    int64_t sum = 0;
+
+    for (size_t i = array_search(steps, time.end, time.start + 1);
+         i < steps->count && steps->items[i].time.start < time.end; i++) {
+        if (cause_where(&graph->causes, steps->items[i].cause) == WHERE_GPU)
+            sum += interval_length(interval_clip(steps->items[i].time, time));
+    }
+    return sum;
+}
+
+static uint32_t find_cause(const struct graph *graph, const struct frame_summary *hitch,
+                           const struct frame_summary *usual, const struct process_summary *summary)
 {
     double least = MAIN_SHARE * (double)(frame_length(hitch->frame) - frame_length(usual->frame));
     struct map sums = {0};
@@ -69,7 +82,13 @@ static uint32_t find_cause(const struct frame_summary *hitch, const struct frame
     uint32_t cause = add_path(summary, hitch->frame, 1, &sums);
     bool is_main = cause != FIXED_UNEXPLAINED && (double)(int64_t)map_get(&sums, cause, 0) >= least;
     map_free(&sums);
-    return is_main ? cause : 0;
+    if (is_main)
+        return cause;
+
+    /* Many passes may each have a little of it. */
+    int64_t on_gpu = gpu_time_on_path(graph, &summary->critical_path, hitch->frame) -
+                     gpu_time_on_path(graph, &summary->critical_path, usual->frame);
+    return (double)on_gpu >= 2 * least ? FIXED_GPU : 0;
 }
 
 static void add_votes(struct site_votes *votes, const struct graph *graph, const path_steps *steps,
@@ -112,7 +131,7 @@ void hitches_find(struct analyser *analyser, struct process_summary *summary)
             frames[i].is_hitch = is_hitch[i];
             if (is_hitch[i])
                 array_add(&summary->hitches,
-                          (struct hitch){i, find_cause(&frames[i], &frames[usual], summary),
+                          (struct hitch){i, find_cause(analyser->graph, &frames[i], &frames[usual], summary),
                                          find_site(analyser->graph, &frames[i], &frames[usual], summary)});
             else
                 usual = i;

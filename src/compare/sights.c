@@ -231,22 +231,3 @@ void sights_choose(struct sights *sights, const struct comparison *comparison)
         add_hitches(sights, comparison, side);
     sights->opening = find_opening(sights, comparison);
 }
-
-uint32_t run_frame_chief_cause(const struct run *run, enum measure measure, size_t place)
-{
-    const share_list *shares = &run->shares[measure];
-    struct map sums = {0};
-    uint64_t most = 0;
-    uint32_t chief = 0;
-
-    ARRAY_EACH (share, shares) {
-        if (share->frame != run->kept.items[place] || share->critical <= 0)
-            continue;
-        uint64_t sum = map_get(&sums, share->cause, 0) + time_from_double(share->critical);
-        map_put(&sums, share->cause, 0, sum);
-        chief = sum > most ? share->cause : chief;
-        most = max_u64(sum, most);
-    }
-    map_free(&sums);
-    return chief;
-}

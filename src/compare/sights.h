@@ -36,6 +36,3 @@ static inline const struct run_frame *run_kept_frame(const struct run *run, size
 {
     return &run->frames.items[run->kept.items[place]];
 }
-
-/* The cause that has the most of the frame's path, or 0. */
-uint32_t run_frame_chief_cause(const struct run *run, enum measure measure, size_t place);

@@ -54,6 +54,7 @@ def pages(tmp_path_factory):
     slower = game.but({"Lighting": 7, "Post": 1}, simulate=3, settings={"d3d12": "vkd3d-proton"})
     make_page(folder / "live.html", game.save(folder / "a.dxp", 1), slower.save(folder / "b.dxp", 2), "--run-noise", 0)
     make_page(folder / "runs.html", *uneven_runs(folder))
+    make_page(folder / "hidden.html", folder / "a/run-0.dxp", folder / "b/run-0.dxp", "--run-noise", 0)
     make_page(folder / "capped.html", game.but(vsync=60).save(folder / "g.dxp", 1),
               slower.but(vsync=60).save(folder / "h.dxp", 2))
 
@@ -101,7 +102,8 @@ def test_frames_are_chosen_among_all_runs(pages):
     assert worst["run"] == 2 and abs(worst["number"] - 90) <= 2 and worst["measured"] > 1e6 * comparison["p99_ms"]["b"]
     for side, frame in zip("ab", sight_of(facts, "typical")):
         assert frame["measured"] / 1e6 == pytest.approx(comparison["frame_ms"][side], rel=0.01)
-    assert [sight["frames"][1]["run"] for sight in facts["sights"] if sight["kind"] == "hitch"] == [1, 2]
+    hitches = [(sight["frames"][1]["run"], sight["cause"]) for sight in facts["sights"] if sight["kind"] == "hitch"]
+    assert hitches == [(1, "GPU work"), (2, "GPU work")]  # of which no one pass has much
     assert facts["sights"][facts["opening"]]["kind"] == "typical"
 
 

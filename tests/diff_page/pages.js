@@ -72,7 +72,7 @@ export function placeOnScreen(page, side, id) {
     );
 }
 
-/** The longest span of that name on a thread or the GPU that lies wholly in view, or 0. */
+/** The longest span of that name on a thread or the GPU that lies wholly in view. */
 export function findSpan(page, side, name) {
     return page.evaluate(
         ([index, wanted]) => {
@@ -84,6 +84,7 @@ export function findSpan(page, side, name) {
                 if (isInView && trace.text(trace.spans.name[id]) === wanted && end[id] - start[id] > end[best] - start[best])
                     best = id;
             }
+            if (!best) throw new Error(`no ${wanted} is in view`);
             return best;
         },
         [side, name],

@@ -28,10 +28,10 @@ test("a wait that grew says why it counts for little, and what it waited for", a
     await press(page, "2");
     await page.click('.fall .link[data-row="1"]');
     await settled(page);
-    const wait = await placeOnScreen(page, 1, await findSpan(page, 1, "Wait for fence"));
+    const wait = await placeOnScreen(page, 1, await findSpan(page, 1, "Wait for swap chain"));
     await page.mouse.click(wait.x, wait.y);
     assert.equal((await settled(page)).row, 1);
-    assert.match(await page.locator("#details-b").innerText(), /Wait for fence.*Waited for /s);
+    assert.match(await page.locator("#details-b").innerText(), /Wait for swap chain.*Waited for /s);
 });
 
 test("other programs and systems are said beside the verdict, and other processes' GPU work is shown", async () => {

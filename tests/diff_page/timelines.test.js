@@ -90,7 +90,7 @@ test("the worst frame and the hitches are those of all runs", async () => {
     const first = await press(page, "2", "h");
     assert.deepEqual([first.sides[1].run, (await press(page, "h")).sides[1].run], [1, 2]);
     assertAligned(first);
-    assert.match(await page.locator("#hitches").innerText(), /0 in A and 2 in B.*run-2\.dxp.*Pass \d+/s);
+    assert.match(await page.locator("#hitches").innerText(), /0 in A and 2 in B.*run-2\.dxp.*GPU work/s);
 });
 
 test("each hitch of a long log is a click away, in the table and in the strip", async () => {
@@ -148,7 +148,8 @@ test("the address brings back any view", async () => {
         const state = await settled(tab),
             views = state.sides.flatMap(({ view }) => [view.start, view.end]),
             sides = state.sides.map(side => ({ ...side, view: null, scroll: Math.round(side.scroll) }));
-        return { views, rest: { ...state, sides }, text: await tab.locator("#timelines").innerText() };
+        const text = await tab.locator(".caption, #counts, .details:visible, .fall.chosen").allTextContents();
+        return { views, rest: { ...state, sides }, text };
     };
 
     await page.click("#more");

@@ -57,7 +57,7 @@ function figuresOf(json) {
     ].flat(Infinity);
 }
 
-for (const name of ["runs", "paired", "capped"])
+for (const name of ["runs", "hidden", "paired", "capped"])
     test(`every figure and sentence is that of diff --json, and every margin the text's: ${name}`, async () => {
         const page = await visit(name),
             json = printed(name, "json");
@@ -82,7 +82,7 @@ for (const name of ["runs", "paired", "capped"])
     });
 
 test("a button that goes away leaves the focus on what it showed", async () => {
-    const page = await visit("runs");
+    const page = await visit("hidden");
     const bars = await page.locator(".fall").count();
     await page.press("#more", "Enter");
     assert.ok((await page.locator(".fall").count()) > bars + 3);

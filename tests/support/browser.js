@@ -8,7 +8,7 @@ import axe from "axe-core";
 import { chromium, firefox } from "playwright-core";
 
 /** Long enough for a loaded machine. */
-const TIMEOUT_MS = 120_000;
+const TIMEOUT_MS = 60_000;
 
 export const isFirefox = process.env.DXPARITY_BROWSER === "firefox";
 

@@ -23,9 +23,10 @@ import { embedded } from "../common/dom.js";
  *     ranking: {pass: string, text: string, pipelines: (Entry & {stands_out: boolean})[]} | null,
  *     pipelines: Entry[], submissions: Entry[], notes: string[], frames: {frame: number, a_ms: number, b_ms: number,
  *     submission: string | null, submission_delta_ms: number}[]}} Comparison
- * @typedef {{run: number, index: number, number: number, start: number, end: number, measured: number,
- *     cause?: string}} Frame `index` is among its timeline's frames. `cause` has the most of a hitch
- * @typedef {{kind: string, side: number, frames: Frame[]}} Sight `side` is whose frame made it one, or 2 for both
+ * @typedef {{run: number, index: number, number: number, start: number, end: number, measured: number}} Frame
+ *     `index` is among its timeline's frames
+ * @typedef {{kind: string, side: number, cause: string, frames: Frame[]}} Sight
+ *     `side` is whose frame made it one, or 2 for both. Only a hitch has a `cause`
  * @typedef {{file: string, frames: number, heldFrames: number, tracksLeftOut: number, leastLength: number}} Run
  *     The page has a timeline of each run that has `heldFrames`
  */

@@ -103,10 +103,10 @@ function addHitches() {
         isCut = hitches.length < sides[0].hitches + sides[1].hitches,
         longestFirst = [...hitches].sort((first, second) => hitchLength(second) - hitchLength(first));
     const title = `Hitches: ${a} in A and ${b} in B${isCut ? ", of which the longest are listed" : ""}`;
-    const section = addList(title, ["Hitch", facts.replay && isBusy ? "Busy" : "Length", "Mostly in"], longestFirst, sight => [
+    const section = addList(title, ["Hitch", facts.replay && isBusy ? "Busy" : "Length", "What took the time"], longestFirst, sight => [
         isHeld(sight) ? makeLink(hitchPlace(sight), () => showSight(sight)) : hitchPlace(sight),
         formatLength(hitchLength(sight)),
-        sight.frames[sight.side].cause ?? "not shown by the trace",
+        sight.cause,
     ]);
     if (section) section.id = "hitches";
 }

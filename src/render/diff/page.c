@@ -6,8 +6,8 @@
 #include "render/diff/images.h"
 #include "render/diff/json.h"
 #include "render/diff/page_excerpt.h"
-#include "render/diff/sentences.h"
 #include "render/page/data.h"
+#include "render/sentences.h"
 
 /* Made from viewer/diff by viewer/embed.py. The data goes between them. */
 extern const char diff_viewer_start[], diff_viewer_end[];
@@ -16,6 +16,7 @@ struct diff_page {
     struct comparison *comparison;
     struct sights sights;
     struct excerpt *excerpts[SIDES]; /* by run. One that wants no frame is not in the page */
+    struct buffer *hitch_causes;     /* by sight */
     struct map rows;                 /* by cause: its row, from 1. After the last is what is unexplained */
     struct cause_mapping mapping;    /* from the trace that is being written */
 };
@@ -81,6 +82,21 @@ static void write_timeline(FILE *out, struct diff_page *page, struct excerpt *ex
     array_free(&page->mapping.ids);
 }
 
+static void describe_hitches(struct diff_page *page, size_t side, size_t run)
+{
+    const struct excerpt *excerpt = &page->excerpts[side][run];
+
+    ARRAY_EACH (sight, &page->sights.all) {
+        struct buffer *text = &page->hitch_causes[sight - page->sights.all.items];
+        if (sight->kind != SIGHT_HITCH || sight->side != side || sight->frames[side].run != run)
+            continue;
+        ARRAY_EACH (hitch, &excerpt->trace.summary->hitches) {
+            if (hitch->frame == excerpt->run->kept.items[sight->frames[side].place])
+                hitch_describe(excerpt->trace.analysis, hitch, text);
+        }
+    }
+}
+
 /* The last run comes first, since it may still be loaded. */
 static bool write_timelines(FILE *out, struct diff_page *page, size_t side, struct run_source source, struct error *err)
 {
@@ -93,6 +109,7 @@ static bool write_timelines(FILE *out, struct diff_page *page, size_t side, stru
             return false;
         snprintf(id, sizeof(id), "%c%zu", (int)('a' + side), i);
         write_timeline(out, page, excerpt, id);
+        describe_hitches(page, side, i);
     }
     return true;
 }
@@ -116,18 +133,6 @@ static void put_runs(struct json *json, const struct diff_page *page, size_t sid
     json_close_object(json);
 }
 
-static void put_hitch_cause(struct json *json, const struct comparison *comparison, const struct run *run, size_t place)
-{
-    uint32_t cause = run_frame_chief_cause(run, comparison->is_replay ? comparison->measure : MEASURE_FRAME, place);
-    struct buffer title = {0};
-
-    if (!cause || cause == FIXED_UNEXPLAINED)
-        return;
-    cause_describe_title(&comparison->causes, cause, TITLE_LIMIT, &title);
-    json_text(json, "cause", buffer_text(&title));
-    array_free(&title);
-}
-
 static void put_sight(struct json *json, const struct diff_page *page, const struct sight *sight)
 {
     static const char *const kinds[] = {
@@ -138,6 +143,7 @@ static void put_sight(struct json *json, const struct diff_page *page, const str
     json_open_object(json, NULL);
     json_text(json, "kind", kinds[sight->kind]);
     json_uint(json, "side", sight->side);
+    json_text(json, "cause", buffer_text(&page->hitch_causes[sight - page->sights.all.items]));
     json_open_array(json, "frames");
     for (size_t side = 0; side < SIDES; side++) {
         size_t place = sight->frames[side].place;
@@ -150,8 +156,6 @@ static void put_sight(struct json *json, const struct diff_page *page, const str
         json_number(json, "start", (double)(frame->time.start - run->origin));
         json_number(json, "end", (double)(frame->time.end - run->origin));
         json_number(json, "measured", run->measured[place]);
-        if (sight->kind == SIGHT_HITCH && sight->side == side)
-            put_hitch_cause(json, page->comparison, run, place);
         json_close_object(json);
     }
     json_close_array(json);
@@ -187,6 +191,7 @@ bool diff_page_write(FILE *out, struct comparison *comparison, struct run_source
     bool ok = true;
 
     sights_choose(&page.sights, comparison);
+    page.hitch_causes = xcalloc(page.sights.all.count, sizeof(*page.hitch_causes));
     number_rows(&page);
     fputs(diff_viewer_start, out);
     for (size_t side = 0; side < SIDES; side++) {
@@ -203,6 +208,9 @@ bool diff_page_write(FILE *out, struct comparison *comparison, struct run_source
             excerpt_free(&page.excerpts[side][i]);
         free(page.excerpts[side]);
     }
+    for (size_t i = 0; i < page.sights.all.count; i++)
+        array_free(&page.hitch_causes[i]);
+    free(page.hitch_causes);
     array_free(&page.sights.all);
     map_free(&page.rows);
     return ok;

@@ -20,6 +20,8 @@
 #define OVERLAPPED_SHARE 0.5
 #define LEAST_OVERLAP 0.02
 
+#define TITLE_LIMIT 200 /* bytes of a name in a sentence */
+
 /* The innermost so many. Thousands of rows may repeat them. */
 #define PARENTS_NAMED 16
 

@@ -4,8 +4,6 @@
 #include "compare/comparison.h"
 #include "render/redact.h"
 
-#define TITLE_LIMIT 200 /* bytes of a name in a sentence */
-
 const char *outcome_name(enum outcome verdict);
 
 /* Each appends sentences, or nothing if it has nothing to say. */
