@@ -254,10 +254,10 @@ struct process {
     ARRAY(struct frame) frames; /* timeline_finish() derives them from spans, unless the importer gave some */
     ARRAY(struct tally) tallies;
     ARRAY(struct tally) pipelines; /* GPU time by pipeline: `time` is the submission's, and `track` an engine */
-    ARRAY(struct frame_work) work; /* between each two Presents, of any swap chain */
-    struct failures failures;
     ARRAY(struct pass_path) pass_paths;
     ARRAY(struct pass_use) pass_uses;
+    ARRAY(struct frame_work) work; /* between each two Presents, of any swap chain */
+    struct failures failures;
 };
 
 /* What a trace's times are counted by. Traces on one clock of one machine need no aligning. */
