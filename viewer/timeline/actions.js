@@ -87,9 +87,8 @@ export function showStall(timeline, index) {
     if (bottom > parts.scroller.clientHeight) {
         for (const row of currentLayout(timeline).rows.filter(
             heading => !heading.track && !heading.folded && !involved.has(heading.key),
-        )) {
-            if (!state.toggled.delete(row.key)) state.toggled.add(row.key);
-        }
+        ))
+            toggle(timeline, state.toggled, row.key);
     }
     state.scroll = 0;
     revealRows(timeline, stall.chain);

@@ -1,4 +1,5 @@
 // The keyboard.
+import { TrackKind } from "../common/kinds.js";
 import { firstAtLeast } from "../common/sorted.js";
 import {
     askForFrame,
@@ -36,7 +37,11 @@ function selectionTime(timeline) {
  */
 function stepBand(timeline, step) {
     const { trace, state } = timeline;
-    const bands = currentLayout(timeline).rows.flatMap(row => row.bands),
+    // Selecting another process's frame would choose that process, and so move the rows.
+    const chosen = trace.runs[state.summary]?.frames.track;
+    const bands = currentLayout(timeline)
+            .rows.flatMap(row => row.bands)
+            .filter(({ lanes }) => lanes[0].track.kind !== TrackKind.FRAMES || lanes[0].track === chosen),
         from = state.selected ? bands.findIndex(band => band.lanes.includes(laneOf(trace, state.selected))) : -1;
     const time = selectionTime(timeline);
     for (const band of from >= 0 && step < 0 ? bands.slice(0, from).reverse() : bands.slice(from + 1)) {

@@ -28,6 +28,7 @@ const HEADING_HEIGHT = 19,
     SCHEDULE_HEIGHT = 6,
     SAMPLES_HEIGHT = 8,
     PHASES_HEIGHT = 14,
+    ENGINE_LEVELS = 4,
     FEW_PROCESSES = 3,
     LANES_SHOWN = 16;
 
@@ -132,12 +133,9 @@ function makeBands(trace, track, folded) {
     for (const lane of inLayer(Layer.PHASES)) add([lane], PHASES_HEIGHT, false);
     for (const lane of inLayer(Layer.FRAMES)) add([lane], LANE_HEIGHT, false);
     if (isQueue) {
-        const levels =
-            track.kind === TrackKind.ENGINE
-                ? track.process && !isQueued(trace, activity[0])
-                    ? 1
-                    : 4
-                : Math.min(activity.length, LEVEL_LIMIT);
+        // An engine shows what is queued for it, if the trace has packets.
+        const ofEngine = isQueued(trace, activity[0]) ? ENGINE_LEVELS : 1,
+            levels = track.kind === TrackKind.ENGINE ? ofEngine : Math.min(activity.length, LEVEL_LIMIT);
         add(activity, LANE_HEIGHT + (levels - 1) * LEVEL_HEIGHT, true);
     }
     for (const layer of [Layer.MARKS, Layer.INSTANTS, Layer.ACTIVITY, Layer.SCHEDULE]) {
@@ -202,7 +200,7 @@ function passesFilter(trace, track, words) {
  */
 function rowsOfGroup(timeline, group, words) {
     const { trace, state } = timeline;
-    const isChosen = group.process === timeline.trace.facts.summaries[state.summary]?.process;
+    const isChosen = group.process === trace.facts.summaries[state.summary]?.process;
     const folded = (group.startsFolded && !isChosen && !words.length) !== state.toggled.has(group.key);
     const heading = {
         ...group,
@@ -227,7 +225,7 @@ function rowsOfGroup(timeline, group, words) {
     );
     // A folded process still shows its frames.
     const frames = found.find(track => folded && track.kind === TrackKind.FRAMES);
-    if (frames) heading.bands = makeBands(timeline.trace, frames, true);
+    if (frames) heading.bands = makeBands(trace, frames, true);
     return found.length ? [heading, ...rows] : rows;
 }
 
@@ -298,9 +296,10 @@ const NOWHERE = {
 };
 
 /** The row that shows a track, or else its group's heading. @param {Timeline} timeline @param {Track} track */
-export function rowOfTrack(timeline, track) {
+function rowOfTrack(timeline, track) {
     const { rows, rowOf } = currentLayout(timeline);
-    if (rowOf.has(track)) return rowOf.get(track) ?? NOWHERE;
+    const own = rowOf.get(track);
+    if (own) return own;
     const group = timeline.groups.find(candidate => candidate.tracks.includes(track));
     return rows.find(row => row.key === group?.key) ?? NOWHERE;
 }

@@ -16,13 +16,23 @@ static bool require_at_most(const char *what, uint64_t count, uint64_t limit, st
                      text_count(count).text, what, text_count(limit).text);
 }
 
+/* The page holds CPU samples, frames and the steps of paths as spans too. */
+static uint64_t count_spans(const struct page_data *data)
+{
+    uint64_t count = data->span_count + data->cpu_sample_count;
+
+    ARRAY_EACH (summary, &data->analysis->processes)
+        count += summary->frames.count + summary->critical_path.count;
+    return count;
+}
+
 bool page_write(FILE *out, const struct analysis *analysis, const char *title, struct error *err)
 {
     struct page_data data;
 
     page_data_select(&data, analysis, (struct page_choice){0});
     bool fits =
-        require_at_most("spans", data.span_count + data.cpu_sample_count, PAGE_SPAN_LIMIT, err) &&
+        require_at_most("spans, frames and samples", count_spans(&data), PAGE_SPAN_LIMIT, err) &&
         require_at_most("tracks and processes", data.tracks.count + analysis->processes.count, PAGE_ROW_LIMIT, err);
     if (fits) {
         fputs(viewer_start, out);
