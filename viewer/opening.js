@@ -9,16 +9,12 @@ import { timeline, trace } from "./instance.js";
 /** A kind of stall is the finding if it takes this share of the frames' time. */
 const MAIN_SHARE = 0.1;
 
-/** @param {Stall} stall */
+/** It comes some frames into a phase that is neither the start nor a pause. @param {Stall} stall */
 function isSteady(stall) {
     const { phases } = trace.facts.summaries[timeline.state.summary],
-        ms = (stall.start + stall.end) / 2e6;
-    return (
-        !stall.loading &&
-        phases.some(
-            phase => phase.from_ms <= ms && ms <= phase.to_ms && phase.kind !== "start-up" && phase.kind !== "pause",
-        )
-    );
+        ms = stall.start / 1e6;
+    const phase = phases.find(each => each.from_ms + 2 * each.median_ms <= ms && ms <= each.to_ms);
+    return phase && phase.kind !== "start-up" && phase.kind !== "pause" && !stall.loading;
 }
 
 /** The stall that costs the most, if it costs much; else the worst hitch, with its stall; else a typical frame. */

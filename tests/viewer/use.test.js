@@ -122,7 +122,7 @@ test("the strip goes to a frame, and help, themes and arrow keys work", async ()
     const strip = await page.locator(".strip").boundingBox();
     await page.mouse.click(strip.x + strip.width * 0.9, strip.y + 30);
     await settled(page);
-    assert.match(await page.textContent("#details b"), /^(Frame|Hitch) \d+$/);
+    assert.match(await page.textContent("#details b"), /^(Frame|Hitch in frame) \d+$/);
 
     const light = await picture();
     await press("t");

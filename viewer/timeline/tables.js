@@ -9,7 +9,7 @@ import { processTitle, threadTag } from "./words.js";
 /**
  * @import {Timeline} from "./main.js"
  * @import {Sum} from "./sums.js"
- * @import {Interval} from "./trace.js"
+ * @import {Interval, Track} from "./trace.js"
  */
 
 /** @typedef {{title: string, tag?: string, colour?: string, depth: number, weight: number, cells: string[]}} Line */
@@ -85,12 +85,16 @@ function makeThreadTable(timeline, range) {
         ["waiting", "In waits"],
     ];
     const columns = states.filter(([key]) => threads.some(times => times[key]));
+    /** Another process is named, unless this is its main thread. @param {Track} track */
+    const titleOf = track => {
+        const isOther =
+            track.process && track.process !== process && track.tid !== facts.processes[track.process - 1].pid;
+        return (
+            track.title.replace(/^thread "(.*)"$/, "$1") + (isOther ? `, ${processTitle(trace, track.process)}` : "")
+        );
+    };
     const lines = threads.map(times => ({
-        title:
-            times.track.title.replace(/^thread "(.*)"$/, "$1") +
-            (times.track.process && times.track.process !== process
-                ? `, ${processTitle(trace, times.track.process)}`
-                : ""),
+        title: titleOf(times.track),
         tag: threadTag(times.track),
         colour: facts.summaries.length > 1 ? processColour(trace, times.track.process) : "",
         depth: 0,

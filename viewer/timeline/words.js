@@ -82,7 +82,7 @@ export function spanTitle(trace, id) {
         name = text(spans.name[id]) || KIND_NAMES[kind],
         object = objectOf(trace, id);
     if (kind === Kind.CPU_SAMPLE) return siteTitle(trace, spans.object[id], sites[spans.value[id]].name);
-    if (kind === Kind.FRAME) return `${spans.flags[id] & Flag.HITCH ? "Hitch" : "Frame"} ${spans.value[id]}`;
+    if (kind === Kind.FRAME) return `${spans.flags[id] & Flag.HITCH ? "Hitch in frame" : "Frame"} ${spans.value[id]}`;
     if (kind === Kind.PHASE)
         return `${phaseOf(trace, id).kind}, median ${formatLength(phaseOf(trace, id).median_ms * 1e6)}`;
     if (kind === Kind.PASS || kind === Kind.STEP) return withPipeline(name, text(spans.detail[id]));
