@@ -88,7 +88,7 @@ static uint32_t find_cause(const struct graph *graph, const struct frame_summary
     /* Many passes may each have a little of it. */
     int64_t on_gpu = gpu_time_on_path(graph, &summary->critical_path, hitch->frame) -
                      gpu_time_on_path(graph, &summary->critical_path, usual->frame);
-    return (double)on_gpu >= 2 * least ? FIXED_GPU : 0;
+    return (double)on_gpu >= least ? FIXED_GPU : 0;
 }
 
 static void add_votes(struct site_votes *votes, const struct graph *graph, const path_steps *steps,

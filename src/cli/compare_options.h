@@ -4,7 +4,8 @@
 #include "cli/command.h"
 #include "jobs/diff.h"
 
-extern const struct option markdown_option, all_option, threshold_option, fail_option, run_noise_option, phases_option, method_option, measure_option, warm_up_option;
+extern const struct option markdown_option, all_option, threshold_option, fail_option, run_noise_option, phases_option,
+    method_option, measure_option, warm_up_option;
 
 enum diff_form {
     FORM_TEXT,

@@ -180,7 +180,8 @@ static void add_hitches(struct sights *sights, const struct comparison *comparis
         for (uint32_t place = 0; place < run->kept.count; place++) {
             if (!is_hitch[place])
                 continue;
-            array_add(&order, (struct keyed){time_key(-time_from_double(tail_score(comparison)(run, place))), all.count});
+            array_add(&order,
+                      (struct keyed){time_key(-time_from_double(tail_score(comparison)(run, place))), all.count});
             array_add(&all, (struct run_place){i, place});
         }
         free(is_hitch);

@@ -269,7 +269,8 @@ bool diff_run(struct diff *diff, const struct diff_options *options, struct erro
     /* A mistake in A's name is not kept waiting for B. */
     if (import_recognises(options->sides[0].path))
         start_reading_ahead(&diff->loaders[1], options->sides[1].path);
-    return load_side(diff, options, 0, err) && load_side(diff, options, 1, err) && comparison_make(&diff->comparison, err);
+    return load_side(diff, options, 0, err) && load_side(diff, options, 1, err) &&
+           comparison_make(&diff->comparison, err);
 }
 
 void diff_free(struct diff *diff)

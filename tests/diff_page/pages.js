@@ -81,7 +81,11 @@ export function findSpan(page, side, name) {
             let best = 0;
             for (let id = 1; id <= trace.facts.spans; id++) {
                 const isInView = start[id] >= state.view.start && end[id] <= state.view.end;
-                if (isInView && trace.text(trace.spans.name[id]) === wanted && end[id] - start[id] > end[best] - start[best])
+                if (
+                    isInView &&
+                    trace.text(trace.spans.name[id]) === wanted &&
+                    end[id] - start[id] > end[best] - start[best]
+                )
                     best = id;
             }
             if (!best) throw new Error(`no ${wanted} is in view`);

@@ -36,7 +36,10 @@ test("a wait that grew says why it counts for little, and what it waited for", a
 
 test("other programs and systems are said beside the verdict, and other processes' GPU work is shown", async () => {
     const page = await visit("systems");
-    assert.match(await page.textContent("#doubts"), /different programs: .* on Windows, and B is vrcompositor on Linux/);
+    assert.match(
+        await page.textContent("#doubts"),
+        /different programs: .* on Windows, and B is vrcompositor on Linux/,
+    );
     assert.match(await page.locator("#setup").innerText(), /os\s+Windows\s+Linux/);
     const owners = await page.evaluate(() => new Set(dxparity.panes[0].timeline.trace.spans.process).size);
     assert.ok(owners > 2);

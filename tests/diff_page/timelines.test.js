@@ -29,7 +29,8 @@ test("a cause is one click from its place on both sides, and an address opens th
     const state = await settled(page);
     assert.deepEqual(await outlined(page), [true, true]);
     assertAligned(state);
-    for (const side of [0, 1]) assert.ok((await placeOnScreen(page, side, await findSpan(page, side, "Simulate"))).isSeen);
+    for (const side of [0, 1])
+        assert.ok((await placeOnScreen(page, side, await findSpan(page, side, "Simulate"))).isSeen);
     assert.match(await page.textContent("#counts"), /^B: counts in Simulate/);
 
     for (const fragment of [await page.evaluate(() => location.hash), `#cause=${state.row}`]) {
@@ -118,7 +119,8 @@ test("paired replays always show one frame on both sides", async () => {
     await page.click("#pane-a .strip", { position: { x: 400, y: 20 } });
     const early = await settled(page);
     assert.ok(early.sides[0].frame.number < 40);
-    for (const state of [early, await press(page, "."), await press(page, "1"), await press(page, "h")]) assertTwins(state);
+    for (const state of [early, await press(page, "."), await press(page, "1"), await press(page, "h")])
+        assertTwins(state);
     await page.selectOption("#cause", { index: 1 });
     assertTwins(await settled(page));
     assert.deepEqual(await outlined(page), [true, true]);

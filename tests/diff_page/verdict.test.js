@@ -11,7 +11,10 @@ test("it reads from the verdict down to the causes, within the first screen", as
         tops = [];
     for (const part of ["#verdict", "#doubts", "#setup", "#layers", ".fall.choosable"])
         tops.push((await page.locator(part).first().boundingBox()).y);
-    assert.ok(tops.every((top, index) => top < 400 && (!index || top > tops[index - 1])), `${tops}`);
+    assert.ok(
+        tops.every((top, index) => top < 400 && (!index || top > tops[index - 1])),
+        `${tops}`,
+    );
     assert.match(await page.textContent("#verdict"), /^B is [\d.]+ ms slower\./);
     assert.match(await page.textContent("#doubts"), /With one run a side/);
     assert.match(await page.textContent("#setup"), /Microsoft.*vkd3d-proton/);
@@ -39,7 +42,8 @@ test("the bars lead from A's time to B's, on the scale of the axis", async () =>
 /** The figures that the page should show once it shows all, in their order. */
 function figuresOf(json) {
     const measured = json.busy_ms ?? json.frame_ms,
-        row = figure => (figure ? [figure.a, figure.a_noise, figure.b, figure.b_noise, figure.delta, figure.noise] : []);
+        row = figure =>
+            figure ? [figure.a, figure.a_noise, figure.b, figure.b_noise, figure.delta, figure.noise] : [];
     const layers = Object.values(json.layers_ms).filter(ms => Math.abs(ms) >= 0.005);
     return [
         layers.sort((a, b) => Math.abs(b) - Math.abs(a)),
@@ -62,7 +66,7 @@ for (const name of ["runs", "hidden", "paired", "capped"])
         const page = await visit(name),
             json = printed(name, "json");
         const { text, figures } = await page.evaluate(() => {
-            for (let more; (more = document.querySelector("#more, #tables section > button")); ) more.click();
+            for (let more; (more = document.querySelector("#more, #tables section > button"));) more.click();
             const parts = document.querySelectorAll("#layers, .fall:not(.head), #tables section:not(#hitches) td");
             return { text: document.body.textContent, figures: [...parts].map(part => part.innerText).join(" ") };
         });
@@ -73,10 +77,19 @@ for (const name of ["runs", "hidden", "paired", "capped"])
 
         const margins = new Set(printed(name, "txt").match(/±[\d.]+/g));
         const inFigures = await page.locator("#figures").innerText();
-        assert.deepEqual(inFigures.match(/±[\d.]+/g).filter(margin => !margins.has(margin)), []);
+        assert.deepEqual(
+            inFigures.match(/±[\d.]+/g).filter(margin => !margins.has(margin)),
+            [],
+        );
 
         const visible = await page.locator("header").textContent();
-        for (const sentence of [json.headline, json.findings_text, json.advice_text, json.method_text, ...json.warnings])
+        for (const sentence of [
+            json.headline,
+            json.findings_text,
+            json.advice_text,
+            json.method_text,
+            ...json.warnings,
+        ])
             assert.ok(!sentence || visible.includes(sentence), sentence);
         assert.ok(!text.includes("NaN ms"));
     });
@@ -87,7 +100,10 @@ test("a button that goes away leaves the focus on what it showed", async () => {
     await page.press("#more", "Enter");
     assert.ok((await page.locator(".fall").count()) > bars + 3);
     assert.ok(await page.evaluate(() => document.activeElement.matches(".fall .link")));
-    await page.getByRole("button", { name: /^Show all/ }).first().press("Enter");
+    await page
+        .getByRole("button", { name: /^Show all/ })
+        .first()
+        .press("Enter");
     assert.match(await focused(page), /^TR /);
 });
 

@@ -60,7 +60,7 @@ export const hitches = facts.sights.filter(sight => sight.kind === "hitch");
 /** Through those of all runs, B's first. @param {number} step */
 export function stepHitch(step) {
     const held = hitches.filter(isHeld).sort((a, b) => b.side - a.side),
-        at = held.findIndex(sight => isShown(sight) && sight.side === state.side);
+        at = step > 0 ? held.findLastIndex(isShown) : held.findIndex(isShown);
     showSight(held.at(at < 0 ? Math.min(step, 0) : (at + step) % held.length));
 }
 

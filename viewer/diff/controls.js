@@ -75,12 +75,13 @@ export function attachControls() {
         if (!event.key.startsWith("Arrow")) widget.handleKey(panes[state.side].timeline, event);
         if (event.defaultPrevented && !["t", "escape"].includes(event.key.toLowerCase())) scrollToTimelines();
     });
+    // Not when the button goes down: other details would move the rows under the pointer.
     for (const [index, id] of ["pane-a", "pane-b"].entries()) {
-        for (const type of ["pointerdown", "focusin"])
-            byId(id).addEventListener(type, () => {
-                state.side = index;
-                changed();
-            });
+        const activate = () => {
+            state.side = index;
+            changed();
+        };
+        for (const type of ["pointerup", "keydown"]) byId(id).addEventListener(type, activate, { capture: true });
     }
 
     const buttons = {

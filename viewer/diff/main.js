@@ -89,7 +89,10 @@ Object.assign(window, {
     dxparity: {
         facts,
         panes,
-        isSaved: () => Object.entries(save()).every(([key, value]) => (new URLSearchParams(location.hash.slice(1)).get(key) ?? "") === value),
+        isSaved: () =>
+            Object.entries(save()).every(
+                ([key, value]) => (new URLSearchParams(location.hash.slice(1)).get(key) ?? "") === value,
+            ),
         get state() {
             const sides = panes.map(pane => ({ run: pane.run, frame: frameOf(pane), ...pane.timeline.state }));
             return { ...state, sides };

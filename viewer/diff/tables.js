@@ -26,7 +26,9 @@ function fillLimits() {
     const isCut = sides.some(side => side.runs.some(run => run.heldFrames && run.heldFrames < run.frames));
     const sentences = [
         isCut && "The page has spans only around the listed frames; dxparity view shows them all.",
-        facts.replay && isBusy && "Red frames are long, which may be the replayer's doing. Listed hitches are in busy time.",
+        facts.replay &&
+            isBusy &&
+            "Red frames are long, which may be the replayer's doing. Listed hitches are in busy time.",
         ...sides.flatMap(describeLimits),
     ];
     byId("limits").append(sentences.filter(Boolean).join(" "));
@@ -103,11 +105,16 @@ function addHitches() {
         isCut = hitches.length < sides[0].hitches + sides[1].hitches,
         longestFirst = [...hitches].sort((first, second) => hitchLength(second) - hitchLength(first));
     const title = `Hitches: ${a} in A and ${b} in B${isCut ? ", of which the longest are listed" : ""}`;
-    const section = addList(title, ["Hitch", facts.replay && isBusy ? "Busy" : "Length", "What took the time"], longestFirst, sight => [
-        isHeld(sight) ? makeLink(hitchPlace(sight), () => showSight(sight)) : hitchPlace(sight),
-        formatLength(hitchLength(sight)),
-        sight.cause,
-    ]);
+    const section = addList(
+        title,
+        ["Hitch", facts.replay && isBusy ? "Busy" : "Length", "What took the time"],
+        longestFirst,
+        sight => [
+            isHeld(sight) ? makeLink(hitchPlace(sight), () => showSight(sight)) : hitchPlace(sight),
+            formatLength(hitchLength(sight)),
+            sight.cause,
+        ],
+    );
     if (section) section.id = "hitches";
 }
 
@@ -168,6 +175,8 @@ export function fillTables() {
     addEntries("GPU time by pipeline", comparison.pipelines);
     addEntries("GPU time by submission", comparison.submissions);
     addPairs();
-    const notes = comparison.notes.filter(note => !comparison.warnings.includes(note)).map(note => make("li", "", note));
+    const notes = comparison.notes
+        .filter(note => !comparison.warnings.includes(note))
+        .map(note => make("li", "", note));
     if (notes.length) Object.assign(addSection("Notes", make("ul", "", ...notes)), { id: "notes", tabIndex: -1 });
 }

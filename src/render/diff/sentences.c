@@ -16,7 +16,8 @@
 #define LEAST_MAIN_SHARE 0.3
 #define MOST_MAIN_SHARE 1.5
 
-/* A row's effect needs a word where it is under such a share of its own change, and that is such a share of A's time. */
+/* A row's effect needs a word where it is under such a share of its own change, and that is such a share of A's time.
+ */
 #define OVERLAPPED_SHARE 0.5
 #define LEAST_OVERLAP 0.02
 
@@ -57,7 +58,8 @@ void cause_describe_title(const struct causes *causes, uint32_t id, int limit, s
     size_t before = out->count;
 
     cause_describe_label(causes, id, out);
-    buffer_format(out, "%s%.*s", out->count > before ? ": " : "", limit, causes_text(causes, causes_get(causes, id)->name));
+    buffer_format(out, "%s%.*s", out->count > before ? ": " : "", limit,
+                  causes_text(causes, causes_get(causes, id)->name));
 }
 
 void row_describe_overlap(const struct comparison *comparison, const struct row *row, struct buffer *out)
