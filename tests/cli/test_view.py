@@ -117,7 +117,7 @@ def test_names_stay_text(tmp_path):
         scene.present(0, 10 * index + 9, 10 * index + 9.1)
     seen = inspect(make_page(tmp_path, scene.save(tmp_path / "<img src=z>.dxp")))
     assert seen["images"] == 0 and seen["events"] == [name.decode(errors="replace") for name in names]
-    assert f'in marker "{names[1].decode()}"' in seen["text"]
+    assert f'"{names[1].decode()}" slept 7.0 ms in marker' in seen["text"]
 
 
 def test_a_cut_page_holds_nothing_else(tmp_path):

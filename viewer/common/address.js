@@ -24,7 +24,7 @@ export function fragmentOf(saved) {
  * @param {() => Saved} save @param {(saved: Saved) => void} restore must skip whatever makes no sense
  */
 export function keepInAddress(save, restore) {
-    // Browsers refuse a page that keeps changing its address. A burst is written at once, so that a reload loses nothing.
+    // Browsers refuse a page that keeps changing its address. A burst is written at once, for a reload to find.
     const BURST = 30,
         PACE_MS = 200;
     let paidUntil = 0,

@@ -1,4 +1,5 @@
-// The timeline widget: a strip of frame times, rows of spans, and the details of what is selected. A page may have several.
+// The timeline widget: a strip of frame times, rows of spans, and the details of what is selected.
+// A page may have several.
 //
 //     const trace = readTrace("a");                        what page_data_write() wrote under that id
 //     const timeline = createTimeline(element, trace, {}); fills the element, which needs a height

@@ -41,7 +41,7 @@ function emptyTrace(facts, bytes) {
             end,
             /** The latest end in the lane so far, to search by. It is `end` itself unless some lane's spans overlap. */
             reach: end,
-            /** Of a sample, its place in `sites`; of a step, in `causes`; of a phase, in its summary's; a frame's number. */
+            /** A sample's place in `sites`, a step's in `causes`, a phase's in its summary, or a frame's number. */
             value: new Float64Array(count),
             name: new Uint32Array(count),
             detail: new Uint32Array(count),
