@@ -13,10 +13,10 @@ engine_usages engine_usages_find(const struct analysis *analysis)
             (options->process && span->process != options->process))
             continue;
         uint64_t id = map_get(&ids, span->track, span->process);
-        if (!id) {
+        if (!id)
+            map_put(&ids, span->track, span->process, id = usages.count + 1);
+        if (id > usages.count)
             array_add(&usages, (struct engine_usage){span->track, span->process});
-            map_put(&ids, span->track, span->process, id = usages.count);
-        }
         usages.items[id - 1].count++;
         usages.items[id - 1].total = time_sum(usages.items[id - 1].total, span->end - span->start);
     }
