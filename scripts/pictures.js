@@ -29,9 +29,11 @@ await take("triangle9", "markers", { viewport: { width: 1400, height: 580 }, col
 
 // Down to the end of the timelines, with the first cause chosen.
 await take("diff", "diff", { viewport: { width: 1400, height: 900 } }, async page => {
+    await page.addStyleTag({ content: "#timelines { height: 680px }" });
     await page.click('.link[data-row="1"]');
+    await page.evaluate(() => scrollTo(0, 0));
     await settled(page);
-    const { y, height } = await page.locator("#tracks").boundingBox();
+    const { y, height } = await page.locator("#timelines").boundingBox();
     await page.setViewportSize({ width: 1400, height: Math.ceil(y + height) });
 });
 await browser.close();

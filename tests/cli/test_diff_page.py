@@ -90,7 +90,8 @@ def test_real_traces_in_a_browser(browser, shared, tmp_path):
 
 
 def test_it_has_the_figures_of_the_json_and_names_no_folder(pages):
-    comparison, printed = embedded(pages / "runs.html", "facts")["comparison"], json.loads((pages / "runs.json").read_text())
+    comparison = embedded(pages / "runs.html", "facts")["comparison"]
+    printed = json.loads((pages / "runs.json").read_text())
     assert comparison.keys() == printed.keys()
     assert {key for key in printed if comparison[key] != printed[key]} == {"a", "b"}  # which hold paths
     assert pages.name not in (pages / "runs.html").read_text()

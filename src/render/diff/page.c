@@ -56,7 +56,7 @@ static void want_frames(struct diff_page *page, size_t index)
     for (size_t i = 0; i < side->runs.count; i++) {
         excerpts[i].comparison = page->comparison;
         excerpts[i].run = &side->runs.items[i];
-        excerpts[i].span_budget = EXCERPT_SPAN_BUDGET / held;
+        excerpts[i].span_budget = EXCERPT_SPAN_BUDGET / max_u64(held, 1);
     }
 }
 
