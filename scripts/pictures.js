@@ -15,11 +15,17 @@ async function take(name, picture, options, prepare) {
 
 await take("frames", "stall", { viewport: { width: 1400, height: 690 } }, page => page.keyboard.press("n"));
 
-// From just before one frame's End Scene to just after the next one's After Draw.
+// From just before one frame's End Scene to just after the next one's After Draw, where they are closest.
 await take("triangle9", "markers", { viewport: { width: 1400, height: 580 }, colorScheme: "dark" }, async page => {
     await page.evaluate(() => {
-        const { end } = dxparity.facts.stalls[dxparity.state.stall];
-        dxparity.setView(end - 1e5, end + 1.6e6);
+        const { spans, text } = dxparity.timeline.trace,
+            timesOf = name => [...spans.start].filter((_, id) => text(spans.name[id]) === name).sort((a, b) => a - b);
+        const draws = timesOf("After Draw"),
+            [{ start, length }] = timesOf("End Scene")
+                .slice(0, -1)
+                .map((time, frame) => ({ start: time, length: draws[frame + 1] - time }))
+                .sort((a, b) => a.length - b.length);
+        dxparity.setView(start - length / 8, start + 1.25 * length);
     });
     await page.keyboard.press("Escape");
     await page.click("#tab-events");
@@ -29,7 +35,7 @@ await take("triangle9", "markers", { viewport: { width: 1400, height: 580 }, col
 
 // Down to the end of the timelines, with the first cause chosen.
 await take("diff", "diff", { viewport: { width: 1400, height: 900 } }, async page => {
-    await page.addStyleTag({ content: "#timelines { height: 680px }" });
+    await page.addStyleTag({ content: "#timelines { height: 860px }" });
     await page.click('.link[data-row="1"]');
     await page.evaluate(() => scrollTo(0, 0));
     await settled(page);

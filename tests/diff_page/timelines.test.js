@@ -162,7 +162,7 @@ test("the address brings back any view", async () => {
         await press(page, ...Array.from({ length: 8 }, () => KEYS[random(KEYS.length)]));
         const shown = await describe(page);
         // A page that changes much is slow to write its address.
-        await page.waitForFunction(() => dxparity.isSaved());
+        await page.waitForFunction(() => location.hash === dxparity.address());
         const fragment = await page.evaluate(() => location.hash);
 
         await other.bringToFront();

@@ -1,5 +1,5 @@
 // Starts the page of a comparison, and keeps what is chosen on it in the address.
-import { keepInAddress, underPrefix, withPrefix } from "../common/address.js";
+import { fragmentOf, keepInAddress, underPrefix, withPrefix } from "../common/address.js";
 import { applyTheme } from "../common/canvas.js";
 import { byId } from "../common/dom.js";
 import { boxesOf } from "../timeline/draw_overlays.js";
@@ -89,10 +89,7 @@ Object.assign(window, {
     dxparity: {
         facts,
         panes,
-        isSaved: () =>
-            Object.entries(save()).every(
-                ([key, value]) => (new URLSearchParams(location.hash.slice(1)).get(key) ?? "") === value,
-            ),
+        address: () => fragmentOf(save()),
         get state() {
             const sides = panes.map(pane => ({ run: pane.run, frame: frameOf(pane), ...pane.timeline.state }));
             return { ...state, sides };
