@@ -4,7 +4,7 @@
 const NAME_COLOURS = ["#77aadd", "#ee8866", "#eedd88", "#ffaabb", "#99ddff", "#44bb99", "#bbcc33", "#c9b3e6"];
 export const CALL_COLOUR = "#b9c6d6",
     INK = "#101215";
-export const FONT = "11px system-ui, sans-serif";
+const FONT = "11px system-ui, sans-serif";
 export const LETTER_WIDTH = 6;
 
 export const theme = {
