@@ -198,12 +198,17 @@ struct process_summary {
     ARRAY(struct frame_summary) frames; /* those of them that have a length */
     ARRAY(struct frame_summary) firsts; /* the others, of which nothing is measured */
     struct distribution frame_time;
-    uint32_t thread; /* that presents, or 0 */
+    size_t worst_frame, typical_frame; /* in `frames`, if it has any */
+    uint32_t thread;                   /* that presents, or 0 */
     bool has_other_presenters;
     int64_t frames_from; /* before this it loads. -TIME_LIMIT without frames */
     int64_t silent_for;  /* from its last frame to the end of a recording */
     ARRAY(struct phase) phases;
     ARRAY(struct hitch) hitches;
+
+    /* If the range has too few frames to tell a cap or a saturated GPU by: the same with their neighbours. Only its
+     * frames, their GPU times and its pacing are filled in. */
+    struct process_summary *context;
 
     enum pacing pacing;
     const char *limiter; /* its name, or NULL */
@@ -259,6 +264,11 @@ struct analysis {
     ARRAY(struct stall_group) groups; /* by total time, with those of loading last */
 };
 
+static inline const struct process_summary *summary_in_context(const struct process_summary *summary)
+{
+    return summary->context ? summary->context : summary;
+}
+
 /* False for a trace beyond the limits in docs/limits.md. Either way it must stay where it is, and is for
  * analysis_free(). */
 bool analysis_run(struct analysis *analysis, const struct timeline *timeline, const struct analysis_options *options,
@@ -267,6 +277,10 @@ void analysis_free(struct analysis *analysis);
 
 /* Fails if the budget is spent, as building further lanes of the graph can do. */
 bool analysis_require_budget(const struct analysis *analysis, struct error *err);
+
+/* Whose time one frame is. They add up to its length. */
+void frame_layers(const struct analysis *analysis, const struct process_summary *summary,
+                  const struct frame_summary *entry, int64_t layers[OWNERS]);
 
 /* Marks the times that are over twice the median of their 60 neighbours, and 4 ms more. */
 void hitches_mark(const int64_t *times, size_t count, bool *is_hitch);

@@ -4,7 +4,8 @@
 #include "cli/command.h"
 #include "jobs/diff.h"
 
-extern const struct option markdown_option, all_option, threshold_option, fail_option, run_noise_option, phases_option, method_option, measure_option, warm_up_option;
+extern const struct option markdown_option, all_option, threshold_option, fail_option, run_noise_option, phases_option,
+    method_option, measure_option, warm_up_option;
 
 enum diff_form {
     FORM_TEXT,
@@ -23,7 +24,8 @@ bool arguments_side(const struct arguments *arguments, struct side_options *opti
 /* The form that standard output is to have. */
 enum diff_form arguments_form(const struct arguments *arguments);
 
-void diff_write(FILE *out, struct diff *diff, enum diff_form form, const struct arguments *arguments);
+bool diff_write(FILE *out, struct diff *diff, enum diff_form form, const struct arguments *arguments,
+                struct error *err);
 
 /* The exit status, whose reason it tells. `limit` may be NAN. */
 int diff_gate_status(const struct comparison *comparison, double limit);

@@ -1,74 +1,37 @@
-// The text above the waterfall, and the tables below the timelines.
+// The tables below the timelines.
 import { byId, make, makeButton, makeTable } from "../common/dom.js";
-import { formatCount, formatLength } from "../common/format.js";
+import { counted, formatCount, formatLength } from "../common/format.js";
+import { hitches, isHeld, showSight } from "./actions.js";
 import { comparison, facts, isBusy, sides } from "./data.js";
-import { changed, showFrames } from "./state.js";
-import { makeName, margin, signed } from "./words.js";
+import { makeParagraphs } from "./header.js";
+import { hitchLength, hitchPlace, makeLink, makeName, margin, signed } from "./words.js";
 
-/** @import {Entry, Figure, Side} from "./data.js" */
+/** @import {Entry, Figure} from "./data.js" */
 
 const ROWS_SHOWN = 10;
 
-/** @param {string} title @param {boolean} minor */
-function makeSetup(title, minor) {
-    const rows = comparison.setup.filter(row => row.minor === minor).map(row => [row.key, row.a ?? "-", row.b ?? "-"]);
-    return rows.length ? makeTable([title, "A", "B"], rows) : null;
-}
-
-function fillHeader() {
-    const { a, b, summary, work } = comparison,
-        headline = comparison.headline.slice(work.text ? work.text.length + 1 : 0),
-        minor = makeSetup("", true),
-        lead = headline.search(/[:.] /) + 1;
-    document.title = `${b.path} against ${a.path} - dxparity ${facts.version}`;
-    byId("choices").append(
-        ...[a, b].map((side, index) =>
-            make("p", "", make("b", "", `${sides[index].letter} is ${side.path}`), `: ${side.choice}.`),
-        ),
-    );
-    byId("setup").append(
-        makeSetup("Differs in the set-up", false) ??
-            make("p", "faint", `The traces show no ${minor ? "major " : ""}difference in the set-up.`),
-        minor ? make("details", "", make("summary", "", "Minor differences, and what only one side tells"), minor) : "",
-    );
-    byId("verdict").append(make("b", "", headline.slice(0, lead)), headline.slice(lead));
-    byId("verdict").after(
-        ...[summary.slice(comparison.headline.length), comparison.layers_text, comparison.sensors_text].flatMap(text =>
-            text ? make("p", "qualifier", text) : [],
-        ),
-    );
-    if (work.text) byId("verdict").before(make("p", "other-work", work.text));
-    byId("verdict").className = work.text ? "" : comparison.verdict;
-    byId("method").append(comparison.method_text, " ", work.coverage_text ?? "");
-    if (comparison.notes.length) {
-        const count = comparison.notes.length,
-            link = makeButton(`${count} note${count > 1 ? "s" : ""} on what limits this comparison`, () =>
-                byId("notes").scrollIntoView(),
-            );
-        byId("method").append(" ", Object.assign(link, { className: "link" }));
-    }
-    byId("findings").append(
-        ...[
-            comparison.ranking?.text,
-            comparison.common_text,
-            comparison.memory_pressure,
-            comparison.commands_text,
-        ].flatMap(text => (text ? make("p", "", text) : [])),
-    );
-}
-
-/** @param {Side} side */
-function describeLimits(side) {
-    const runs = (side.index ? comparison.b : comparison.a).runs.length,
-        held = side.frames.length;
+/** @param {typeof sides[number]} side */
+function describeLimits({ letter, runs }) {
+    const held = runs.filter(run => run.heldFrames),
+        leastLength = Math.max(...held.map(run => run.leastLength)),
+        tracksLeftOut = Math.max(...held.map(run => run.tracksLeftOut));
     return [
-        runs > 1 && `${side.letter}'s timeline is of its typical run of ${runs}.`,
-        held < side.frameCount &&
-            `This page holds ${formatCount(held)} of ${side.letter}'s ${formatCount(side.frameCount)} frames, which the strip underlines; dxparity view shows them all.`,
-        side.leastLength && `${side.letter}'s spans under ${formatLength(side.leastLength)} are left out.`,
-        side.tooDeep && `${side.letter}'s most deeply nested or queued spans are left out.`,
-        side.tracksLeftOut && `${formatCount(side.tracksLeftOut)} of ${side.letter}'s quieter tracks are left out.`,
+        held.length < runs.length && `The page holds ${held.length} of ${letter}'s ${runs.length} runs.`,
+        leastLength && `${letter}'s spans under ${formatLength(leastLength)} may be left out.`,
+        tracksLeftOut && `${letter} lacks ${counted(tracksLeftOut, "quieter track")}.`,
     ].filter(Boolean);
+}
+
+function fillLimits() {
+    const isCut = sides.some(side => side.runs.some(run => run.heldFrames && run.heldFrames < run.frames));
+    const sentences = [
+        isCut && "The page has spans only around the listed frames; dxparity view shows them all.",
+        facts.replay &&
+            isBusy &&
+            "Red frames are long, which may be the replayer's doing. Listed hitches are in busy time.",
+        ...sides.flatMap(describeLimits),
+    ];
+    byId("limits").append(sentences.filter(Boolean).join(" "));
 }
 
 /** @param {string} title @param {...(Node | string)} children */
@@ -85,13 +48,13 @@ function verdictWord(figure) {
 
 /** @param {string | Node} name @param {Figure} figure */
 function figureCells(name, figure) {
-    /** @param {string} value @param {number[]} interval */
-    const cell = (value, interval) => make("span", "", value, make("span", "faint", ` ${margin(interval)}`));
+    /** @param {string} value @param {number | null} noise */
+    const cell = (value, noise) => make("span", "", value, make("span", "faint", ` ${margin(noise)}`));
     return [
         name,
-        cell(figure.a.toFixed(3), figure.a_interval),
-        cell(figure.b.toFixed(3), figure.b_interval),
-        cell(signed(figure.delta), figure.interval),
+        cell(figure.a.toFixed(3), figure.a_noise),
+        cell(figure.b.toFixed(3), figure.b_noise),
+        cell(signed(figure.delta), figure.noise),
         make("span", figure.verdict, verdictWord(figure)),
     ];
 }
@@ -110,41 +73,71 @@ function addFigures() {
         [ofBusy ? "CPU in Direct3D's calls" : "CPU busy", comparison.cpu_busy_ms],
         ["GPU busy", comparison.gpu_busy_ms],
     ];
-    addSection(
-        "Figures",
-        makeTable(
-            FIGURE_HEADER,
-            figures.flatMap(([name, figure]) => (figure ? [figureCells(name, figure)] : [])),
-        ),
-    );
+    const rows = figures.flatMap(([name, figure]) => (figure ? [figureCells(name, figure)] : []));
+    addSection("Figures", makeTable(FIGURE_HEADER, rows)).id = "figures";
+}
+
+/**
+ * A section that shows its first rows, and the rest on request; or nothing if it has none.
+ * @template T @param {string} title @param {string[]} header @param {T[]} items
+ * @param {(item: T) => (string | Node)[]} cellsOf
+ */
+function addList(title, header, items, cellsOf) {
+    if (!items.length) return null;
+    const table = makeTable(header, items.slice(0, ROWS_SHOWN).map(cellsOf));
+    const more = makeButton(`Show all ${formatCount(items.length)}`, () => {
+        const whole = makeTable(header, items.map(cellsOf));
+        table.replaceWith(whole);
+        Object.assign(whole.rows[ROWS_SHOWN + 1], { tabIndex: -1 }).focus();
+        more.remove();
+    });
+    return addSection(title, table, items.length > ROWS_SHOWN ? more : "");
 }
 
 /** @param {string} title @param {Entry[]} entries @param {(entry: Entry) => number} rowOf */
 function addEntries(title, entries, rowOf = () => 0) {
-    /** @param {Entry[]} some */
-    const tabulate = some =>
-        makeTable(
-            FIGURE_HEADER,
-            some.flatMap(entry => (entry.own_ms ? [figureCells(makeName(entry, rowOf(entry)), entry.own_ms)] : [])),
-        );
-    if (!entries.length) return;
-    const table = tabulate(entries.slice(0, ROWS_SHOWN));
-    const more = makeButton(`Show all ${formatCount(entries.length)}`, () => {
-        table.replaceWith(tabulate(entries));
-        more.remove();
-        changed();
-    });
-    addSection(title, table, entries.length > ROWS_SHOWN ? more : "");
+    const timed = entries.flatMap(entry => (entry.own_ms ? [{ entry, own: entry.own_ms }] : []));
+    addList(title, FIGURE_HEADER, timed, ({ entry, own }) => figureCells(makeName(entry, rowOf(entry)), own));
+}
+
+function addHitches() {
+    const [a, b] = sides.map(side => formatCount(side.hitches)),
+        isCut = hitches.length < sides[0].hitches + sides[1].hitches,
+        longestFirst = [...hitches].sort((first, second) => hitchLength(second) - hitchLength(first));
+    const title = `Hitches: ${a} in A and ${b} in B${isCut ? ", of which the longest are listed" : ""}`;
+    const section = addList(
+        title,
+        ["Hitch", facts.replay && isBusy ? "Busy" : "Length", "What took the time"],
+        longestFirst,
+        sight => [
+            isHeld(sight) ? makeLink(hitchPlace(sight), () => showSight(sight)) : hitchPlace(sight),
+            formatLength(hitchLength(sight)),
+            sight.cause,
+        ],
+    );
+    if (section) section.id = "hitches";
+}
+
+function addFunctions() {
+    const rows = comparison.causes.flatMap(({ layer, functions = [] }) =>
+        functions.map(change => [
+            [change.function, change.module].filter(Boolean).join(" of "),
+            layer,
+            signed(change.delta_ms),
+        ]),
+    );
+    addList("Functions that changed, by CPU samples", ["Function", "Layer", "ms a frame"], rows, row => row);
 }
 
 function addPairs() {
-    const rows = comparison.frames.map(pair => {
-        const link = makeButton(`Frame ${formatCount(pair.frame)}`, () => showFrames([pair.frame, pair.frame]));
+    const sights = facts.sights.filter(sight => sight.kind === "pair");
+    const rows = comparison.frames.map((pair, index) => {
+        const link = makeLink(`Frame ${formatCount(pair.frame)}`, () => showSight(sights[index]));
         const mostly = pair.submission
             ? ` on the GPU, mostly in ${pair.submission} (${signed(pair.submission_delta_ms)})`
             : "";
         return [
-            make("span", "", Object.assign(link, { className: "link" }), make("span", "faint", mostly)),
+            make("span", "", link, make("span", "faint", mostly)),
             pair.a_ms.toFixed(3),
             pair.b_ms.toFixed(3),
             signed(pair.b_ms - pair.a_ms),
@@ -156,12 +149,18 @@ function addPairs() {
 export function fillTables() {
     /** @type {Entry[]} */
     const causes = comparison.causes;
-    fillHeader();
-    byId("limits").append(sides.flatMap(describeLimits).join(" "));
-    byId("tables").addEventListener("click", event => {
-        if (/** @type {Element} */ (event.target).matches(".link")) byId("timelines").scrollIntoView();
-    });
+    byId("findings").append(
+        ...makeParagraphs("", [
+            comparison.ranking?.text,
+            comparison.common_text,
+            comparison.memory_pressure,
+            comparison.commands_text,
+        ]),
+    );
+    fillLimits();
     addFigures();
+    addHitches();
+    addFunctions();
     const { ranking } = comparison;
     if (ranking)
         addEntries(
@@ -176,6 +175,8 @@ export function fillTables() {
     addEntries("GPU time by pipeline", comparison.pipelines);
     addEntries("GPU time by submission", comparison.submissions);
     addPairs();
-    if (comparison.notes.length)
-        addSection("Notes", make("ul", "", ...comparison.notes.map(note => make("li", "", note)))).id = "notes";
+    const notes = comparison.notes
+        .filter(note => !comparison.warnings.includes(note))
+        .map(note => make("li", "", note));
+    if (notes.length) Object.assign(addSection("Notes", make("ul", "", ...notes)), { id: "notes", tabIndex: -1 });
 }
