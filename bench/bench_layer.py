@@ -16,7 +16,8 @@ EXAMPLES = STAGE / "lib/dxparity/examples"
 SCENES = {
     "a frame that the CPU limits": ["frames.exe", "--scene", "cpu-bound", "--cpu-ms", "12", "--frames", "150"],
     "a frame that the GPU limits": ["frames.exe", "--scene", "gpu-bound", "--frames", "60"],
-    "a frame of 2,000 draws": ["frames.exe", "--scene", "cpu-bound", "--cpu-ms", "5", "--draws", "2000", "--frames", "40"],
+    "a frame of 2,000 draws": ["frames.exe", "--scene", "cpu-bound", "--cpu-ms", "5", "--draws", "2000",
+                               "--frames", "40"],
 }
 
 

@@ -6,8 +6,6 @@
 #define LEAST_COUNT_CHANGE 0.5
 #define COUNT_CHANGE_SHARE 0.05
 
-const struct figure unknown_figure = {{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}};
-
 void comparison_init(struct comparison *comparison)
 {
     *comparison =

@@ -12,6 +12,8 @@
 #define MOST_WAVES 8
 #define USUAL_RISK 0.05
 
+const struct figure unknown_figure = {{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}};
+
 static double *new_vector(struct comparer *comparer, const double *copied)
 {
     double *vector = xcalloc(comparer->slots, sizeof(*vector));

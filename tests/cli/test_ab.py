@@ -70,7 +70,8 @@ def test_each_side_has_its_variables_arguments_and_caches(tmp_path, wine, game, 
     assert [line[0] for line in lines] == ["a", "b", "a", "b"] and runs(out) == [1, 1]
     assert [line[1] for line in lines[:2]] == [str(out / "caches/a"), str(out / "caches/b")]
     assert lines[1][2].startswith("Z:") and lines[0][3:] == [] and lines[1][3:] == ["--draws", "72"]
-    assert "not conclusive" in " ".join(text.split()) and json.loads((out / "diff.json").read_text())["same_work"] is False
+    assert "not conclusive" in " ".join(text.split())
+    assert json.loads((out / "diff.json").read_text())["same_work"] is False
 
 
 def test_a_run_that_fails_once_is_reported_and_made_again(tmp_path, wine, game, journalled):

@@ -40,7 +40,8 @@ def test_calls_are_on_the_recorders_clock_and_threads(usual):
     submits = calls(recording, "QueueSubmit", "QueueSubmit2")
     assert len(recording.of("submit")) >= 32 and recording.finished and not recording.lost
     for outer in recording.of("submit"):
-        assert [inner for inner in submits if inner.tid == outer.tid and outer.ticks < inner.ticks < inner.end < outer.end]
+        assert [inner for inner in submits
+                if inner.tid == outer.tid and outer.ticks < inner.ticks < inner.end < outer.end]
     assert len(calls(recording, "QueuePresentKHR")) == pytest.approx(16, abs=3)
 
 
@@ -181,7 +182,8 @@ def test_direct3d_11_is_recorded_by_the_layer_alone(tmp_path, wine, d3d11, usual
     assert (tmp_path / "run.dxp").read_text() == "an earlier one"
     report = dxparity_json("report", tmp_path / "run-2.dxp")
     process = report["processes"][0]
-    assert process["name"] == "d3d11_frames.exe" and 30 <= process["frames"] <= 40 and process["layers_ms"]["driver"] > 0
+    assert process["name"] == "d3d11_frames.exe" and 30 <= process["frames"] <= 40
+    assert process["layers_ms"]["driver"] > 0
     assert report["counts"]["gpu_work"] >= 30 and dxp.read(tmp_path / "run-2.dxp").finished
 
     record(tmp_path / "slow.dxp", on_vulkan(slow_in(wine, "vkQueuePresentKHR", 80000)), program=d3d11)
