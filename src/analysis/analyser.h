@@ -16,6 +16,7 @@ struct analyser {
     uint32_t *summary_ids;  /* by process id: in `analysis->processes`, from 1 */
     span_ids displays;      /* track ids */
     struct map slow_firsts; /* the spans that are in some summary's `compiles` */
+    bool has_log;
     struct budget *budget;
     path_steps steps;     /* these four are for short-lived use */
     time_list cause_sums; /* by cause: zeros */
@@ -78,6 +79,10 @@ double usual_cap_near(double period, double tolerance);
 /* phases.c and hitches.c */
 void phases_find(struct process_summary *summary);
 void hitches_find(struct analyser *analyser, struct process_summary *summary);
+
+/* log.c and counters.c, after hitches.c */
+void log_count_warnings(const struct analyser *analyser, struct process_summary *summary);
+void counters_find(const struct analyser *analyser);
 
 /* bottleneck.c, and then layers.c */
 void bottleneck_find(struct analyser *analyser, struct process_summary *summary);

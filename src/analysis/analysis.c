@@ -41,7 +41,8 @@ static void survey_spans(struct analyser *analyser)
         counts->untimed_work += span->kind == SPAN_PACKET && span->flags & SPAN_UNTIMED && span->process &&
                                 timeline_process(analyser->timeline, span->process)->times_calls;
         counts->vsyncs += span->kind == SPAN_VSYNC;
-        counts->markers += span->kind == SPAN_MARKER;
+        counts->markers +=
+            span->kind == SPAN_MARKER && timeline_track(analyser->timeline, span->track)->kind != TRACK_LOG;
     }
 }
 
@@ -62,6 +63,7 @@ static void survey(struct analyser *analyser)
     for (uint32_t id = 1; id <= timeline->tracks.count; id++) {
         enum track_kind kind = timeline_track(timeline, id)->kind;
         coverage_finish(&analyser->waits[id]);
+        analyser->has_log |= kind == TRACK_LOG;
         if (kind == TRACK_DISPLAY)
             array_add(&analyser->displays, id);
     }
@@ -86,7 +88,13 @@ static void summary_free(struct process_summary *summary)
     array_free(&summary->groups);
     array_free(&summary->compiles);
     array_free(&summary->phases);
+    ARRAY_EACH (hitch, &summary->hitches) {
+        array_free(&hitch->log);
+        array_free(&hitch->counters);
+    }
     array_free(&summary->hitches);
+    array_free(&summary->log);
+    array_free(&summary->counters);
     array_free(&summary->critical_path);
     array_free(&summary->modules);
     array_free(&summary->functions);
@@ -164,9 +172,11 @@ static bool analyse(struct analyser *analyser, struct error *err)
         bottleneck_find(analyser, summary);
         layers_find(analyser, summary);
         hitches_find(analyser, summary);
+        log_count_warnings(analyser, summary);
         functions_find(analyser, summary);
         translation_count(analyser, summary);
     }
+    counters_find(analyser);
     warnings_find(analyser);
     stalls_find(analyser);
     if (!analysis_require_budget(analyser->analysis, err))

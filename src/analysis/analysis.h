@@ -140,10 +140,36 @@ struct phase {
     bool is_capped; /* at one of the usual rates */
 };
 
+/* A log's warnings from one function. */
+struct log_count {
+    uint32_t first; /* a span */
+    uint64_t count;
+    bool stands_out; /* in a hitch: they are far more than the other frames have in that time */
+};
+
+typedef ARRAY(struct log_count) log_counts;
+
+/* The values that a program gave a counter; or, if `count` is 0, the one that it had kept from before. */
+struct counter_summary {
+    uint32_t track;
+    uint64_t count;
+    double mean, least, most, last;
+};
+
+struct hitch_counter {
+    uint32_t name;
+    double value, usual; /* the latter is NAN if there are too few frames around */
+    bool stands_out;
+};
+
 struct hitch {
     size_t frame;   /* in `frames` */
     uint32_t cause; /* in the graph's causes: what took longer than usual. 0 if the trace does not show it */
     uint32_t site;  /* the function that did, or 0 */
+
+    /* Those that stand out come first. */
+    log_counts log;
+    ARRAY(struct hitch_counter) counters;
 };
 
 /* The CPU samples in one module or function. */
@@ -241,6 +267,9 @@ struct process_summary {
     uint64_t cpu_samples;          /* in those */
     struct translation translation;
 
+    log_counts log;                         /* the most frequent first */
+    ARRAY(struct counter_summary) counters; /* the program's own, likewise */
+
     int64_t over_budget;             /* for how long video memory was */
     double peak_memory, peak_budget; /* when it was furthest over, or else highest */
 };
@@ -281,6 +310,9 @@ bool analysis_require_budget(const struct analysis *analysis, struct error *err)
 /* Whose time one frame is. They add up to its length. */
 void frame_layers(const struct analysis *analysis, const struct process_summary *summary,
                   const struct frame_summary *entry, int64_t layers[OWNERS]);
+
+/* Fills all but `track`. False if the counter has no value by the range's end. */
+bool counter_summarise(struct counter_summary *total, const sample_list *samples, struct interval range);
 
 /* Marks the times that are over twice the median of their 60 neighbours, and 4 ms more. */
 void hitches_mark(const int64_t *times, size_t count, bool *is_hitch);

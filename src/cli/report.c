@@ -12,6 +12,7 @@ static const struct option frame_option = {
     .value = "N",
     .help = "the frame to list: a number, typical (the default in text), worst or all"};
 static const struct option all_option = {.name = "--all", .help = "show every row of each table, and the set-up"};
+static const struct option markdown_option = {.name = "--markdown", .help = "print Markdown, for a bug report"};
 
 static bool parse_marker_choice(const struct arguments *arguments, struct marker_choice *choice, struct error *err)
 {
@@ -40,28 +41,41 @@ static bool require_frame(const struct analysis *analysis, struct marker_choice 
            error_set(err, "there is no frame %" PRIu64 ": the trace has %" PRIu64, choice.number, most);
 }
 
+static bool report(const struct arguments *arguments, struct loaded_traces *traces, struct error *err)
+{
+    bool is_json = arguments_get(arguments, &json_option), is_markdown = arguments_get(arguments, &markdown_option);
+    unsigned flags =
+        (is_markdown ? REPORT_MARKDOWN : 0) | (arguments_get(arguments, &all_option) ? REPORT_ALL_ROWS : 0);
+    struct marker_choice markers = {0};
+
+    if (is_json && is_markdown)
+        return error_set(err, "give --json or --markdown, not both");
+    if (!parse_marker_choice(arguments, &markers, err) ||
+        !traces_load_operands(traces, arguments, is_markdown ? PATHS_SHAREABLE : PATHS_WHOLE, err) ||
+        !require_frame(&traces->analysis, markers, err))
+        return false;
+    if (is_json)
+        report_print_json(&traces->analysis, markers);
+    else
+        report_print_text(&traces->analysis, markers, flags);
+    return true;
+}
+
 static int run(const struct arguments *arguments, struct error *err)
 {
-    struct marker_choice markers = {0};
     struct loaded_traces traces = {0};
+    bool ok = report(arguments, &traces, err);
 
-    if (parse_marker_choice(arguments, &markers, err) && traces_load_operands(&traces, arguments, PATHS_WHOLE, err) &&
-        require_frame(&traces.analysis, markers, err)) {
-        if (arguments_get(arguments, &json_option))
-            report_print_json(&traces.analysis, markers);
-        else
-            report_print_text(&traces.analysis, markers, arguments_get(arguments, &all_option));
-    }
     traces_free(&traces);
-    return STATUS_FINE;
+    return ok ? STATUS_FINE : STATUS_UNABLE;
 }
 
 const struct command report_command = {
     .name = "report",
     .usage = "TRACE... [--json]",
     .summary = "Show frames, passes, and every stall with its cause.",
-    .options =
-        (const struct option *const[]){&json_option, &markers_option, &frame_option, &all_option, TRACE_OPTIONS, NULL},
+    .options = (const struct option *const[]){&json_option, &markdown_option, &markers_option, &frame_option,
+                                              &all_option, TRACE_OPTIONS, &event_text_option, NULL},
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .run = run,

@@ -23,7 +23,7 @@ const struct option provider_option = {.name = "--provider",
 
 const struct option event_text_option = {
     .name = "--event-text",
-    .help = "keep the text and bytes of ETW events in what is made to be shared: they may be private"};
+    .help = "keep the text of ETW events and of a log in what is made to be shared: it may be private"};
 
 const struct option offset_option = {
     .name = "--offset",

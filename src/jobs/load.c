@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "import/import.h"
+#include "import/wine_log/wine_log.h"
 #include "merge/merge.h"
 
 static const struct note_kind unknown_provider = {
@@ -52,24 +53,23 @@ static bool choose_process(const struct timeline *timeline, const struct load_op
 static bool has_markers(const struct timeline *timeline)
 {
     ARRAY_EACH (span, &timeline->spans) {
-        if (span->kind == SPAN_MARKER)
+        if (span->kind == SPAN_MARKER && timeline_track(timeline, span->track)->kind != TRACK_LOG)
             return true;
     }
     return false;
 }
 
-static bool require_new(const char *const *paths, const struct trace_identity *identities, size_t last,
+static bool require_new(const struct source *sources, const struct trace_identity *identities, size_t last,
                         struct error *err)
 {
     for (size_t i = 0; i < last; i++) {
         if (identities[i].size == identities[last].size && identities[i].digest == identities[last].digest)
-            return error_set(err, "%s and %s are the same trace: name it once", paths[i], paths[last]);
+            return error_set(err, "%s and %s are the same trace: name it once", sources[i].path, sources[last].path);
     }
     return true;
 }
 
-static bool read_sources(struct source *sources, const char *const *paths, size_t count,
-                         const struct load_options *options, struct error *err)
+static bool read_sources(struct source *sources, size_t count, const struct load_options *options, struct error *err)
 {
     struct trace_identity *identities = xcalloc(count, sizeof(*identities));
     struct etw_schemas schemas = {0};
@@ -84,8 +84,8 @@ static bool read_sources(struct source *sources, const char *const *paths, size_
     ARRAY_EACH (path, &options->manifests)
         ok = ok && etw_schemas_load_manifest(&schemas, *path, err);
     for (size_t i = 0; ok && i < count; i++) {
-        ok = import_trace(&sources[i].timeline, paths[i], &import, &identities[i], err) &&
-             require_new(paths, identities, i, err);
+        ok = import_trace(&sources[i].timeline, sources[i].path, &import, &identities[i], err) &&
+             require_new(sources, identities, i, err);
         sources[i].is_recording = identities[i].is_recording;
     }
     etw_schemas_free(&schemas);
@@ -106,19 +106,67 @@ static bool combine(struct timeline *timeline, struct source *sources, size_t co
     return true;
 }
 
+/* A log is of all the processes of a Wine prefix, so it may serve several recordings. One is enough. */
+static bool attach_log(struct source *sources, size_t count, const char *path, const struct load_options *options,
+                       struct error *err)
+{
+    struct error mismatch = {0};
+    bool is_attached = false;
+
+    for (struct source *source = sources; source < sources + count; source++) {
+        struct wine_log_job job = {.path = path, .recording_path = source->path, .is_shared = options->hidden_texts};
+        struct error reason = {0};
+
+        if (!source->is_recording)
+            continue;
+        if (wine_log_attach(&source->timeline, &job, &reason))
+            is_attached = true;
+        else if (job.is_other_run)
+            mismatch = reason;
+        else
+            return error_set(err, "%s", reason.text);
+    }
+    if (!is_attached && error_is_set(&mismatch))
+        return error_set(err, "%s", mismatch.text);
+    return is_attached ||
+           error_set(err, "%s is a log of Wine or Proton, which has no frames: name a recording of that run too", path);
+}
+
+/* `*log` is set to the path that is no trace, if there is one. */
+static bool list_sources(struct source *sources, size_t *listed, const char **log, const char *const *paths,
+                         size_t count, const struct load_options *options, struct error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        int64_t offset = i && i <= options->offsets.count ? options->offsets.items[i - 1] : TIME_UNKNOWN;
+
+        if (!wine_log_recognises(paths[i])) {
+            if (offset != TIME_UNKNOWN && *log == paths[0])
+                return error_set(err, "--offset counts from the first trace, so name the log %s after it", *log);
+            sources[*listed] = (struct source){.path = paths[i], .offset = offset};
+            timeline_init(&sources[(*listed)++].timeline);
+        } else if (*log) {
+            return error_set(err, "%s and %s are both logs, and a run has one", *log, paths[i]);
+        } else if (offset != TIME_UNKNOWN) {
+            return error_set(err, "%s is on the recording's clock, so its --offset must be auto", paths[i]);
+        } else {
+            *log = paths[i];
+        }
+    }
+    return true;
+}
+
 bool traces_read(struct timeline *timeline, const char *const *paths, size_t count, const struct load_options *options,
                  struct error *err)
 {
     struct source *sources = xcalloc(count, sizeof(*sources));
+    const char *log = NULL;
+    size_t listed = 0;
 
     timeline_init(timeline);
-    for (size_t i = 0; i < count; i++) {
-        sources[i].path = paths[i];
-        sources[i].offset = i && i <= options->offsets.count ? options->offsets.items[i - 1] : TIME_UNKNOWN;
-        timeline_init(&sources[i].timeline);
-    }
-    bool ok = read_sources(sources, paths, count, options, err) && combine(timeline, sources, count, err);
-    for (size_t i = 0; i < count; i++)
+    bool ok = list_sources(sources, &listed, &log, paths, count, options, err) &&
+              read_sources(sources, listed, options, err) && (!log || attach_log(sources, listed, log, options, err)) &&
+              combine(timeline, sources, listed, err);
+    for (size_t i = 0; i < listed; i++)
         timeline_free(&sources[i].timeline);
     free(sources);
     if (!ok)

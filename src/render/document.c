@@ -1,5 +1,6 @@
 #include "render/document.h"
 
+#include "base/text.h"
 #include "render/console.h"
 
 #include <string.h>
@@ -40,6 +41,7 @@ static void begin_block(struct document *document)
     if (document->has_begun)
         fputc('\n', document->out);
     document->has_begun = true;
+    document->is_indented = false;
 }
 
 static void write_wrapped(const struct document *document, const char *first, const char *indent, const char *text)
@@ -50,7 +52,7 @@ static void write_wrapped(const struct document *document, const char *first, co
     fputs(first, document->out);
     for (const char *word = escaped; *word;) {
         size_t size = 1 + strcspn(word + 1, " "), width = width_of(word, size);
-        bool breaks = !document->is_markdown && *word == ' ' && column + width > LINE_WIDTH;
+        bool breaks = !document->is_markdown && !document->keeps_lines && *word == ' ' && column + width > LINE_WIDTH;
         if (breaks)
             fprintf(document->out, "\n%s", indent);
         fwrite(word + breaks, 1, size - breaks, document->out);
@@ -61,13 +63,24 @@ static void write_wrapped(const struct document *document, const char *first, co
     free(escaped);
 }
 
-void document_heading(struct document *document, const char *text)
+static void write_heading(struct document *document, const char *mark, const char *text)
 {
     begin_block(document);
-    write_wrapped(document, document->is_markdown ? "### " : "", "", text);
+    write_wrapped(document, mark, "", text);
     if (document->is_markdown)
         fputc('\n', document->out);
     document->has_begun = false;
+}
+
+void document_heading(struct document *document, const char *text)
+{
+    write_heading(document, document->is_markdown ? "### " : "", text);
+}
+
+void document_subheading(struct document *document, const char *text)
+{
+    write_heading(document, document->is_markdown ? "#### " : "  ", text);
+    document->is_indented = true;
 }
 
 void document_paragraph(struct document *document, const char *text)
@@ -78,8 +91,15 @@ void document_paragraph(struct document *document, const char *text)
 
 void document_item(struct document *document, const char *text)
 {
-    write_wrapped(document, document->is_markdown ? "- " : "  ", "    ", text);
+    const char *indent = document->is_indented ? "    " : "  ";
+
+    write_wrapped(document, document->is_markdown ? "- " : indent, "    ", text);
     document->has_begun = true;
+}
+
+void document_continue_item(struct document *document, const char *text)
+{
+    write_wrapped(document, document->is_markdown ? "  " : "      ", "      ", text);
 }
 
 void document_open_table(struct document *document, const char *alignments)
@@ -98,6 +118,12 @@ void document_cell(struct document *document, const char *format, ...)
     va_end(args);
     strings_take(&document->cells, escape(document, buffer_text(&text)));
     array_free(&text);
+}
+
+void document_cells(struct document *document, const char *const *texts)
+{
+    for (; *texts; texts++)
+        document_cell(document, "%s", *texts);
 }
 
 static void write_markdown_table(const struct document *document, size_t columns)
@@ -135,4 +161,13 @@ void document_close_table(struct document *document)
 {
     (document->is_markdown ? write_markdown_table : write_plain_table)(document, strlen(document->alignments));
     strings_free(&document->cells);
+}
+
+void document_close_cut_table(struct document *document, size_t shown, size_t count)
+{
+    for (size_t column = 1; count > shown && document->alignments[column]; column++)
+        document_cell(document, "%s", "");
+    if (count > shown)
+        document_cell(document, "... and %s more; --all shows them", text_count(count - shown).text);
+    document_close_table(document);
 }

@@ -1,5 +1,7 @@
 /* What `report` and `diff` both say of frames: whose time they are, and their phases. */
 #include "analysis/graph/graph.h"
+#include "render/counters.h"
+#include "render/log.h"
 #include "render/sentences.h"
 
 #include <math.h>
@@ -43,6 +45,19 @@ void hitch_describe(const struct analysis *analysis, const struct hitch *hitch, 
         buffer_add_text(out, ", mostly in ");
         site_describe(analysis->timeline, hitch->site, out);
     }
+}
+
+void hitch_describe_in_full(const struct analysis *analysis, const struct hitch *hitch, struct buffer *out)
+{
+    struct buffer counters = {0}, log = {0};
+
+    hitch_describe(analysis, hitch, out);
+    hitch_describe_counters(analysis->timeline, hitch, &counters);
+    hitch_describe_log(analysis->timeline, hitch, &log);
+    buffer_format(out, "%s%s%s%s", counters.count || log.count ? ". " : "", buffer_text(&counters),
+                  counters.count && log.count ? " " : "", buffer_text(&log));
+    array_free(&counters);
+    array_free(&log);
 }
 
 const char *phase_kind_name(const struct phase *phase)

@@ -7,8 +7,8 @@ render_sources = files(
   'page/data.c', 'page/encode.c', 'page/facts.c', 'page/page.c',
   'perfetto/packets.c', 'perfetto/perfetto.c', 'perfetto/protobuf.c', 'perfetto/rows.c', 'perfetto/samples.c', 'perfetto/spans.c',
   'perfetto/tracks.c',
-  'report/json.c', 'report/marker_choice.c', 'report/text.c',
-  'self_test.c',
+  'report/json.c', 'report/marker_choice.c', 'report/tables.c', 'report/text.c',
+  'counters.c', 'log.c', 'machine.c', 'self_test.c',
 )
 render_deps = [jobs_dep]
 render_dep = declare_dependency(link_with: static_library('render', render_sources, viewer_source, dependencies: render_deps),

@@ -24,6 +24,9 @@ void phase_write_json(struct json *json, const struct phase *phase, int64_t orig
 /* Appends what took the time. */
 void hitch_describe(const struct analysis *analysis, const struct hitch *hitch, struct buffer *out);
 
+/* Also what the counters and the log say of it. */
+void hitch_describe_in_full(const struct analysis *analysis, const struct hitch *hitch, struct buffer *out);
+
 /* Append "decode of physics.dll", "physics.dll+0x1a2b0" or "physics.dll". */
 void code_describe(const char *module, const char *function, struct buffer *out);
 void site_describe(const struct timeline *timeline, uint32_t id, struct buffer *out);

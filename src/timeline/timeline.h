@@ -14,12 +14,18 @@
 #define TIME_LIMIT (INT64_MAX / 4)
 #define TIME_UNKNOWN INT64_MIN
 
+/* How often wineserver renews the tick count that Wine's log prints. */
+#define LOG_TIME_ERROR (16 * NS_PER_MS)
+
 enum track_kind {
     TRACK_THREAD,
     TRACK_QUEUE,   /* a queue or context, in which packets wait their turn */
     TRACK_ENGINE,  /* where they execute: a hardware ring, or a queue's own timestamps */
     TRACK_DISPLAY, /* one source of vsync */
     TRACK_COUNTER,
+    /* A log's warnings, as SPAN_MARKER instants. value: how often it came then. With SPAN_INFERRED its time is up to
+     * LOG_TIME_ERROR early. */
+    TRACK_LOG,
 };
 
 /* `origin` is the span that issued this one. `cause` is the span that it had to wait for. */
@@ -159,6 +165,12 @@ static inline bool track_is_native(const struct track *track)
 static inline uint64_t track_thread_id(const struct track *track)
 {
     return track_is_native(track) ? track->linux_tid : track->number;
+}
+
+/* One that the program reports itself. Only those have no unit. */
+static inline bool track_is_programs_counter(const struct track *track)
+{
+    return track->kind == TRACK_COUNTER && !track->label && track->samples.count;
 }
 
 /* Counters that analysis reads, in bytes. */

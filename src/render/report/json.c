@@ -2,6 +2,9 @@
 #include "analysis/pipelines.h"
 #include "analysis/usage.h"
 #include "base/json.h"
+#include "render/counters.h"
+#include "render/log.h"
+#include "render/machine.h"
 #include "render/note.h"
 #include "render/pipelines.h"
 #include "render/report/report.h"
@@ -247,6 +250,8 @@ static void put_phases_and_hitches(struct printer *printer, const struct process
         json_text(json, "cause", cause ? causes_text(causes, cause->name) : NULL);
         json_text(json, "layer", owner_name(cause ? cause->owner : OWNER_UNKNOWN));
         put_site(printer, hitch->site);
+        hitch_write_counters_json(json, printer->timeline, hitch);
+        log_write_json(json, printer->timeline, &hitch->log, true);
         json_close_object(json);
     }
     json_close_array(json);
@@ -288,6 +293,9 @@ static void put_process(struct printer *printer, const struct process_summary *s
         put_ms(printer, "over_budget_ms", (double)summary->over_budget);
         json_close_object(json);
     }
+    counters_write_json(json, printer->timeline, summary);
+    log_write_json(json, printer->timeline, &summary->log, false);
+    machine_write_json(json, machine_of_process(printer->timeline, summary->process));
     json_open_object(json, "setup");
     ARRAY_EACH (setting, &process->settings) {
         const char *key = timeline_text(printer->timeline, setting->key);

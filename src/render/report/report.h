@@ -19,5 +19,10 @@ struct marker_choice {
 size_t marker_choice_apply(struct marker_choice choice, const struct process_summary *summary,
                            const frame_windows *windows, size_t *end);
 
-void report_print_text(const struct analysis *analysis, struct marker_choice markers, bool everything);
+enum report_flag {
+    REPORT_ALL_ROWS = 0x1,
+    REPORT_MARKDOWN = 0x2,
+};
+
+void report_print_text(const struct analysis *analysis, struct marker_choice markers, unsigned flags);
 void report_print_json(const struct analysis *analysis, struct marker_choice markers);
