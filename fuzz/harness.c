@@ -34,7 +34,7 @@ FILE *harness_sink(void)
     return sink;
 }
 
-static void explain(const struct timeline *timeline, size_t form)
+void harness_explain(const struct timeline *timeline, size_t form)
 {
     const struct analysis_options options = {.min_stall = DEFAULT_MIN_STALL, .range = ALL_TIME};
     struct analysis analysis = {0};
@@ -68,7 +68,7 @@ void harness_trace(const uint8_t *data, size_t size)
 
     /* Most inputs are not exported, which would take longer than reading them. */
     if (traces_read(&timeline, &path, 1, &(struct load_options){.hidden_texts = size % 2 ? &hidden_texts : NULL}, &err))
-        explain(&timeline, size % 11);
+        harness_explain(&timeline, size % 11);
     else if (!error_is_set(&err))
         abort();
     timeline_free(&timeline);

@@ -13,3 +13,7 @@ FILE *harness_sink(void);
 
 /* Imports the bytes as a trace, explains it, and exports it in one of the forms. */
 void harness_trace(const uint8_t *data, size_t size);
+
+/* The same for a finished timeline. Forms from 3 on are not exported. */
+struct timeline;
+void harness_explain(const struct timeline *timeline, size_t form);

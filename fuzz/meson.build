@@ -3,7 +3,7 @@ harness_lib = static_library('harness', 'harness.c', dependencies: harness_deps)
 
 # Only clang has libFuzzer. Other builds compile the targets without linking them, so that they cannot rot.
 foreach name : ['capture', 'csv', 'dxp', 'etl', 'ftrace', 'manifest', 'pe', 'pix', 'profile', 'queue_profile', 'steam',
-                'symbols', 'tracelogging', 'xpress']
+                'symbols', 'tracelogging', 'wine_log', 'xpress']
   source = 'fuzz_' + name + '.c'
   if not import('fs').exists(source)
     continue

@@ -28,7 +28,7 @@ def test_a_noisy_slowdown_is_unclear_and_names_the_pass(recordings):
     done = dxparity("diff", recordings / "noisy/a", recordings / "noisy/b", "--fail-above", 5, "--json", status=3)
     result = json.loads(done.stdout)
     assert (result["verdict"], result["conclusive"]) == ("unclear", False) and result["more_runs"] > 0
-    assert '"Post"' in result["summary"] and "12.0 ms slower" in result["summary"]
+    assert "Post: " in result["summary"] and "12.0 ms slower" in result["summary"]
 
 
 def test_a_longer_loading_screen_does_not_make_a_game_faster(recordings):

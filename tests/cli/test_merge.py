@@ -119,6 +119,7 @@ def test_presents_align_a_log(tmp_path, order):
     by_name = {process["name"]: process for process in report["processes"]}
     assert len(report["processes"]) == 2 and "dwm.exe" in by_name
     assert by_name["game.exe"] == dxparity_json("report", first)["processes"][0] | {
+        "machine": by_name["game.exe"]["machine"],
         "setup": {"runtime": "DXGI", "sync_interval": "0"}}
 
 

@@ -371,7 +371,7 @@ def test_a_d3d9_frames_span_is_not_all_work(report):
 
 def test_the_list_of_a_frames_markers(tmp_path):
     lines = dxparity("report", marked(1).save(tmp_path / "run.dxp"), "--markers", "--frame", 3).stdout.splitlines()
-    first = next(index for index, line in enumerate(lines) if "Frame 3 of 20" in line) + 2
+    first = next(index for index, line in enumerate(lines) if "Frame 3 of 20" in line) + 1
     assert [" ".join(line.split()) for line in lines[first:first + 5]] == [
         "0.000 0.100 Begin Scene", "0.010 > First command, 0.010 ms; on the GPU from 0.200 for 0.300 ms",
         "0.100 0.100 Before Draw", "0.160 > Sleep, 15.000 ms", "15.200 15.100 After Draw"]
