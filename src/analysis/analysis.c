@@ -37,7 +37,7 @@ static void survey_spans(struct analyser *analyser)
         if (!analyser_in_range(analyser, span->start) || (span->process && !is_wanted(analysis, span->process)))
             continue;
         counts->presents += span->kind == SPAN_PRESENT;
-        counts->gpu_work += span->kind == SPAN_WORK;
+        counts->gpu_work += span->kind == SPAN_WORK && !(span->flags & SPAN_OF_RUNTIME);
         counts->untimed_work += span->kind == SPAN_PACKET && span->flags & SPAN_UNTIMED && span->process &&
                                 timeline_process(analyser->timeline, span->process)->times_calls;
         counts->vsyncs += span->kind == SPAN_VSYNC;

@@ -206,7 +206,7 @@ struct frame_summary {
     const struct frame *frame;
     int64_t end;      /* the frame's, to search by */
     int64_t gpu_busy; /* or TIME_UNKNOWN */
-    int64_t idle;     /* of USE_CPU: the thread slept, or waited for a core */
+    int64_t idle;     /* of USE_CPU: the thread slept, waited for a core, or was blocked in the system */
     int64_t use[USE_COUNT];
     uint64_t number;   /* from 1, among those that `frame_count` counts */
     bool is_gpu_bound; /* the GPU is saturated around it */

@@ -72,7 +72,9 @@ static void divide_frame(struct analyser *analyser, struct frame_summary *entry)
     for (size_t i = array_search(pieces, time.end, frame.start + 1);
          i < pieces->count && pieces->items[i].time.start < frame.end && budget_spend(analyser->budget, 1); i++) {
         const struct piece *piece = &pieces->items[i];
-        if (!piece->cause || is_held_in_call(analyser, thread, piece))
+        if (piece->cause == FIXED_PREEMPTED || piece->cause == FIXED_IN_SYSTEM)
+            entry->idle += interval_length(interval_clip(piece->time, frame));
+        else if (!piece->cause || is_held_in_call(analyser, thread, piece))
             add_wait(analyser, entry, timeline_span(timeline, piece->span), interval_clip(piece->time, frame));
     }
 }

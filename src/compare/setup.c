@@ -25,7 +25,8 @@ static const char *const main_keys[] = {"gpu",
                                         SETTING_LIMITER,
                                         SETTING_LIMITER_FPS};
 
-static const char *const minor_keys[] = {"dxparity", "system", "replay_capture", "env.WINEDLLOVERRIDES"};
+static const char *const minor_keys[] = {"dxparity", "system", "replay_capture", SETTING_VULKAN_ALONE,
+                                         "env.WINEDLLOVERRIDES"};
 
 /* These have notes of their own. */
 static const char *const unlisted_keys[] = {SETTING_MEASURED_AT, SETTING_REPLAY};
@@ -50,6 +51,12 @@ static bool tells_all(const struct run *run)
     return run_setting(run, "dxparity");
 }
 
+/* The Vulkan layer alone knows little of what the recorder in a program finds out. It does see every variable. */
+static bool cannot_know(const struct run *run, const char *key)
+{
+    return run_setting(run, SETTING_VULKAN_ALONE) && !run_setting(run, key) && !text_starts_with(key, "env.");
+}
+
 static void add_difference(struct comparison *comparison, struct setup_difference difference)
 {
     if (!are_equal(difference.values[0], difference.values[1]))
@@ -70,7 +77,8 @@ static void compare_key(struct comparison *comparison, const char *key)
             }
         }
     }
-    difference.is_minor = is_among(key, minor_keys, COUNT_OF(minor_keys)) ||
+    difference.is_minor = is_among(key, minor_keys, COUNT_OF(minor_keys)) || cannot_know(a, key) ||
+                          cannot_know(b, key) ||
                           (!(difference.values[0] && difference.values[1]) && !(tells_all(a) && tells_all(b)) &&
                            !is_among(key, main_keys, COUNT_OF(main_keys)));
     add_difference(comparison, difference);

@@ -188,6 +188,7 @@ struct setting {
 #define SETTING_LIMITER_FPS "limiter_fps"
 #define SETTING_GPU_TIMES "gpu_times"
 #define SETTING_PER_PIPELINE "per_pipeline"
+#define SETTING_VULKAN_ALONE "vulkan_alone" /* set if there was no recorder in the program */
 #define SETTING_CALLS "calls"             /* set if every call that can be slow is timed, and the recorder's own work */
 #define SETTING_MEASURED_AT "measured_at" /* where a log takes a frame's time */
 #define SETTING_REPLAY "replay"           /* tells one capture from another; a repair does not change it */

@@ -48,3 +48,10 @@ def test_a_name_breaks_no_table_of_the_markdown(tmp_path):
 
 def test_report_has_one_form_at_a_time(runs):
     assert "not both" in refusal("report", runs[0], "--json", "--markdown")
+
+
+def test_what_the_vulkan_layer_alone_cannot_know_is_no_difference(tmp_path):
+    alone = Game(settings={"dxparity": "1", "vulkan_alone": "1", "gpu": "Other", "env.DXVK_HUD": "fps"})
+    full = Game(settings=MACHINE | {"dxparity": "1", "env.VKD3D_CONFIG": "dxr"})
+    setup = dxparity_json("diff", alone.save(tmp_path / "a.dxp"), full.save(tmp_path / "b.dxp"))["setup"]
+    assert {entry["key"] for entry in setup if not entry["minor"]} == {"gpu", "env.DXVK_HUD", "env.VKD3D_CONFIG"}

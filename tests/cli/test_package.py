@@ -48,7 +48,7 @@ def test_it_fixes_runs_views_and_compares(kind, wine, tmp_path):
     for name in ("甲.dxp", "乙.dxp"):
         dxparity("run", "--pad", "any", "--record", name, "--", "frames.exe", "--frames", 12, **options)
     dxparity("view", "甲.dxp", "-o", "页.html", **options)
-    assert "<canvas" in (work / "页.html").read_text()
+    assert "-spans" in (work / "页.html").read_text()
     assert "Lighting" in dxparity("diff", "甲.dxp", "乙.dxp", "--all", **options).stdout
 
 

@@ -144,8 +144,8 @@ def test_thread_names_from_the_system(program):
     program.run("names")
     recording = dxp.read(program.record)
     assert len(recording.of("mark")) == 2
-    assert {item.arg: item.text for item in recording.of("thread_name")} == {
-        item.tid: item.text for item in recording.of("mark")}
+    of_windows = {item.arg: item.text for item in recording.of("thread_name") if item.arg < 1 << 31}
+    assert of_windows == {item.tid: item.text for item in recording.of("mark")}
 
 
 def test_sixteen_threads(program):

@@ -416,3 +416,13 @@ def test_markers_that_begin_together_nest_by_their_length(tmp_path):
     (tmp_path / "trace").write_text("".join(f"game-1 [000] 1.00{ms}000: print: {name} (duration=-{ms})\n"
                                             for ms, name in enumerate(("Inner", "Middle", "Outer"), 1)))
     assert {span.name: span.lane for span in spans_of(tmp_path / "trace")} == {"Outer": 0, "Middle": 1, "Inner": 2}
+
+
+@pytest.mark.parametrize("refreshes, is_paced", [(2, True), (7, False)])
+def test_a_slow_present_that_happens_to_take_many_refreshes_is_not_vsync(tmp_path, refreshes, is_paced):
+    scene, period = Scene(length=8000, refresh_hz=60), refreshes * 1000 / 60
+    queue = scene.queue()
+    for number in range(60):
+        scene.present(queue, number * period, (number + 0.8) * period, sync_interval=1)
+    [process] = dxparity_json("report", scene.save(tmp_path / "run.dxp"))["processes"]
+    assert (process["bottleneck"] == "display") == is_paced

@@ -70,3 +70,17 @@ def test_methods_of_a_later_version_are_skipped(tmp_path):
     result = dxparity_json("report", scene.save(tmp_path / "run.dxp"))
     assert result["processes"][0]["layers_ms"]["runtime"] == approx(2.41, abs=0.005)
     assert any(" 2 " in note for note in result["notes"])
+
+
+def test_what_only_slows_the_loading_is_named_although_its_row_is_cut(tmp_path):
+    scene = Scene(length=3000)
+    queue = scene.queue()
+    scene.call("create_heap", 10, 1210)
+    for number in range(50):
+        at = 1500 + 10 * number
+        for index in range(9):
+            scene.add("slow_call", at + index, dxp.METHOD["reset_allocator"] + index,
+                      end=scene.ticks(at + index + 0.5))
+        scene.present(queue, at + 9.6, at + 9.7)
+    text = dxparity("report", scene.save(tmp_path / "run.dxp")).stdout
+    assert "Create heap took 1200.0 ms in all while loading" in text

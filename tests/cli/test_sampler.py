@@ -55,7 +55,7 @@ def test_functions_of_a_program_and_a_library(tmp_path, program):
     samples, = sample(tmp_path, "work - load ./one.so call heavy call via_hidden compile -", program)
     assert samples.hot == {("program", "own_work"), ("one.so", "heavy"), ("one.so", "hidden"), ("[anonymous]", "")}
     assert samples.origins.items() >= {"program": LINUX, "one.so": LINUX, "[anonymous]": UNKNOWN}.items()
-    assert samples.file.settings == {"sample_hz": "997"} and not samples.file.of("thread_name")
+    assert samples.file.settings == {"sample_hz": "499"} and not samples.file.of("thread_name")
     assert all(record.tid & NATIVE_THREAD for record in samples.file.of("cpu_sample", "off_cpu"))
     first, last = samples.file.of("clock")
     assert all(first.ticks < record.ticks < last.ticks for record in samples.file.of("cpu_sample")[ENOUGH:])
@@ -107,7 +107,7 @@ def test_each_file_stands_alone_and_a_pause_has_nothing(tmp_path, program):
                                      "say record work - call heavy compete helper", program)
     work = ("program", "own_work")
     assert (first.hot, second.hot) == ({work}, {work, ("one.so", "heavy")})
-    assert first.numbers[work] == second.numbers[work] and second.file.settings == {"sample_hz": "997"}
+    assert first.numbers[work] == second.numbers[work] and second.file.settings == {"sample_hz": "499"}
     assert [name.text for name in first.file.of("thread_name")] == ["early"]
     assert [name.text for name in second.file.of("thread_name")] == ["helper"]
 

@@ -239,3 +239,9 @@ def test_a_busier_machine_is_the_systems(diff):
     first = diff(GAME.but(starved=0.2), GAME.but(starved=2))["causes"][0]
     assert (first["name"], first["layer"]) == ("Wait for a CPU core", "system")
     assert first["delta_ms"] == pytest.approx(7.2, rel=0.1)
+
+
+def test_a_thread_that_waits_for_a_core_is_not_busy(tmp_path):
+    busy = [dxparity_json("report", GAME.but(starved=starved).save(tmp_path / "run.dxp"))["processes"][0]["cpu_busy_ms"]
+            for starved in (0, 2)]
+    assert busy[1] == pytest.approx(busy[0], rel=0.02)

@@ -114,7 +114,7 @@ def test_inputs_are_never_changed_and_a_failure_leaves_nothing(windows, tmp_path
     (tmp_path / "old.html").unlink()
     for trace in ("markers-1.dxp", "queue-wait-1.dxp"):
         windows("view", DATA / trace, "-o", "old.html")
-    assert snapshot(tmp_path).keys() == before.keys() and "<canvas" in (tmp_path / "old.html").read_text()
+    assert snapshot(tmp_path).keys() == before.keys() and "-spans" in (tmp_path / "old.html").read_text()
 
 
 def test_run_pads_records_and_puts_the_folder_back(windows, tmp_path):

@@ -6,6 +6,7 @@
 #include "render/sentences.h"
 
 #define DEPTH_SHOWN 20
+#define LEAST_LOADING (100 * NS_PER_MS)
 
 static void open_table(struct printer *printer, const char *alignments, const char *const *header)
 {
@@ -21,6 +22,21 @@ static void add_remark(struct printer *printer)
     for (size_t column = 1; printer->document.alignments[column]; column++)
         document_cell(&printer->document, "%s", "");
     document_cell(&printer->document, "%s", printer_take(printer));
+}
+
+/* The rows are ranked by their time in frames, which would hide what only made loading slow. */
+static void add_hidden_loading(struct printer *printer, const named_times *times)
+{
+    const struct named_time *longest = NULL;
+
+    for (size_t i = printer->rows; i < times->count; i++) {
+        if (times->items[i].loading >= (longest ? longest->loading : LEAST_LOADING))
+            longest = &times->items[i];
+    }
+    if (longest)
+        buffer_format(&printer->text, "%s took %.1f ms in all while loading",
+                      timeline_text(printer->timeline, longest->name), time_ms(longest->loading));
+    add_remark(printer);
 }
 
 void print_times(struct printer *printer, uint64_t frame_count, const char *title, const named_times *times)
@@ -47,6 +63,7 @@ void print_times(struct printer *printer, uint64_t frame_count, const char *titl
             buffer_format(&printer->text, "  inferred: %s", timeline_text(printer->timeline, time->detail));
         add_remark(printer);
     }
+    add_hidden_loading(printer, times);
     document_close_cut_table(document, printer->rows, times->count);
 }
 
