@@ -108,6 +108,10 @@ static bool read_run(struct reader *reader, const json_t *run, size_t number)
             .stamp = number_at(stamps, i) + (number > 1 ? reader->reached - start : 0),
             .length = duration_at(columns, "MsBetweenPresents", i),
             .in_present = duration_at(columns, "MsInPresentAPI", i),
+            .cpu_busy = if_positive(duration_at(columns, "CpuActive", i)),
+            .between_displays = if_positive(duration_at(columns, "MsBetweenDisplayChange", i)),
+            .displayed_time = LOG_ABSENT,
+            .stated_fate = json_is_true(dropped) ? FATE_DROPPED : FATE_UNKNOWN,
             .gpu_busy = if_positive(duration_at(columns, "GpuActive", i)),
             .until_gpu_end = if_positive(duration_at(columns, "MsUntilRenderComplete", i)),
             .until_displayed =
@@ -119,6 +123,7 @@ static bool read_run(struct reader *reader, const json_t *run, size_t number)
         if (!(row.length >= 0))
             return error_set(reader->import->err, "%s: in run %zu, value %zu of MsBetweenPresents is no frame time",
                              reader->import->input.path, number, i + 1);
+        reader->log.has_display_changes |= row.between_displays > 0;
         array_add(&reader->log.rows, row);
     }
     read_sensors(reader, run);
@@ -156,6 +161,7 @@ static bool read_session(struct import *import, const json_t *session)
                 error_set(import->err, "%s has no frames in Runs[].CaptureData.MsBetweenPresents", import->input.path));
     if (ok) {
         presentmon_set_times(&reader.log);
+        presentmon_find_screens(&reader.log);
         presentmon_fill_timeline(&reader.log);
         import_note(timeline, IMPORT_PRESENTMON_WAITS);
     }

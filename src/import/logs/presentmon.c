@@ -58,7 +58,8 @@ static const struct {
 
 struct columns {
     int application, pid, swap_chain, runtime, sync_interval, mode, type, dropped;
-    int stamp, length, in_present, cpu_busy, gpu_busy, gpu_latency, gpu_wait, until_gpu_end, until_displayed;
+    int stamp, length, in_present, cpu_busy, gpu_busy, gpu_latency, gpu_wait, until_gpu_end;
+    int until_displayed, display_latency, between_displays, displayed_time;
 };
 
 struct reader {
@@ -105,8 +106,13 @@ static bool find_columns(struct reader *reader)
         .gpu_latency = log_find(header, "GPULatency", "MsGPULatency"),
         .gpu_wait = log_find(header, "GPUWait", "MsGPUWait"),
         .until_gpu_end = log_find(header, "MsRenderPresentLatency", "MsUntilRenderComplete"),
-        .until_displayed = log_find(header, from_start ? "DisplayLatency" : "MsUntilDisplayed"),
+        .until_displayed = from_start ? LOG_NO_COLUMN : log_find(header, "MsUntilDisplayed"),
+        .display_latency = log_find(header, "DisplayLatency", "MsDisplayLatency"),
+        .between_displays = log_find(header, "MsBetweenDisplayChange"),
+        .displayed_time = log_find(header, "DisplayedTime", "MsDisplayedTime"),
     };
+    reader->log.has_display_changes = reader->columns.between_displays != LOG_NO_COLUMN;
+    reader->log.has_displayed_times = reader->columns.displayed_time != LOG_NO_COLUMN;
     reader->table.hex_column = reader->columns.application == 0 ? reader->columns.swap_chain : LOG_NO_COLUMN;
     find_stamp(reader);
     log_table_find_sensors(&reader->table, counters, COUNT_OF(counters));
@@ -159,13 +165,29 @@ static void read_times(struct reader *reader, struct presentmon_row *row)
     else
         row->until_gpu_end = row->until_present - cpu_busy + log_duration(table, columns->gpu_latency, NS_PER_MS) +
                              row->gpu_busy + log_duration(table, columns->gpu_wait, NS_PER_MS);
+    row->cpu_busy = cpu_busy;
+}
 
+static void read_screen(struct reader *reader, struct presentmon_row *row)
+{
+    struct log_table *table = &reader->table;
+    const struct columns *columns = &reader->columns;
     const char *dropped = table_cell(&table->row, columns->dropped);
-    row->until_displayed = log_duration(table, columns->until_displayed, NS_PER_MS);
-    if (!strcmp(dropped, "1") || text_equal_nocase(dropped, "true") || !(row->until_displayed > 0)) {
+
+    row->stated_fate = FATE_UNKNOWN;
+    if (!strcmp(dropped, "1") || text_equal_nocase(dropped, "true"))
+        row->stated_fate = FATE_DROPPED;
+    else if (!strcmp(dropped, "0") || text_equal_nocase(dropped, "false"))
+        row->stated_fate = FATE_SHOWN;
+    if (columns->until_displayed != LOG_NO_COLUMN)
+        row->until_displayed = log_duration(table, columns->until_displayed, NS_PER_MS);
+    else
+        row->until_displayed =
+            log_duration(table, columns->display_latency, NS_PER_MS) - (reader->log.stamps_start ? 0 : row->cpu_busy);
+    if (row->stated_fate == FATE_DROPPED || !(row->until_displayed > 0))
         row->until_displayed = LOG_ABSENT;
-        reader->dropped += columns->until_displayed != LOG_NO_COLUMN;
-    }
+    row->between_displays = log_duration(table, columns->between_displays, NS_PER_MS);
+    row->displayed_time = log_duration(table, columns->displayed_time, NS_PER_MS);
 }
 
 /* Each vendor's generator has a name of its own, so these are the types that are not one. */
@@ -256,6 +278,7 @@ static bool read_rows(struct reader *reader)
             import_note(reader->log.timeline, IMPORT_GENERATED_FRAME_TYPE,
                         field_text(table_cell(&table->row, columns->type)));
         read_times(reader, &row);
+        read_screen(reader, &row);
         vote(reader, row.process, columns->mode, "present_mode");
         vote(reader, row.process, columns->runtime, "runtime");
         vote(reader, row.process, columns->sync_interval, "sync_interval");
@@ -286,6 +309,7 @@ static bool read_log(struct import *import)
     ok = log_table_close(&reader.table, ok);
     if (ok) {
         presentmon_set_times(&reader.log);
+        reader.dropped = presentmon_find_screens(&reader.log);
         presentmon_fill_timeline(&reader.log);
         add_notes(&reader);
     }

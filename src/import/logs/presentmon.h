@@ -9,13 +9,16 @@
 struct presentmon_row {
     double stamp;  /* the time column, in its own unit */
     double length; /* the frame time */
-    double in_present, gpu_busy;
+    double in_present, cpu_busy, gpu_busy;
+    double between_displays, displayed_time;
     double until_present, until_gpu_end, until_displayed; /* from the stamp */
     int64_t time;                                         /* the stamp in nanoseconds, set by presentmon_set_times() */
     uint64_t swap_chain;
     uint32_t process;
-    uint32_t stream;       /* numbers the pairs of process and swap chain, from 0 */
-    uint8_t sync_interval; /* plus 1; 0 if unknown */
+    uint32_t stream;             /* numbers the pairs of process and swap chain, from 0 */
+    enum frame_fate stated_fate; /* by a column Dropped */
+    struct frame_screen screen;  /* set by presentmon_find_screens() */
+    uint8_t sync_interval;       /* plus 1; 0 if unknown */
     bool is_generated;
     bool flips_at_vsync;
 };
@@ -28,8 +31,13 @@ struct presentmon_log {
     size_t streams;
     bool stamps_start; /* a stamp is its frame's start; else its end, where Present is called */
     bool stamps_qpc;   /* stamps count from the performance counter's zero */
-    double stamp_unit; /* ns, by the column's name; 0 for ticks of the counter */
+    bool has_display_changes, has_displayed_times; /* the columns of `between_displays` and `displayed_time` */
+    double stamp_unit;                             /* ns, by the column's name; 0 for ticks of the counter */
 };
 
 void presentmon_set_times(struct presentmon_log *log);
+
+/* After that. Returns how many rows were dropped. */
+uint64_t presentmon_find_screens(struct presentmon_log *log);
+
 void presentmon_fill_timeline(const struct presentmon_log *log);

@@ -143,6 +143,7 @@ static void add_row(struct builder *builder, const struct presentmon_row *row, s
         row->swap_chain,
         row->gpu_busy >= 0 ? log_time(row->gpu_busy) : TIME_UNKNOWN,
         .flags = (row->is_generated ? FRAME_GENERATED : 0) | (row->length >= 0 ? 0 : FRAME_NO_LENGTH),
+        .screen = row->screen,
     };
     bool repeats_work =
         stream->work_count && log_has(row->until_gpu_end) &&
