@@ -115,6 +115,8 @@ static void select_within(const struct analyser *analyser, struct process_summar
         }
     }
     summary->frame_time = times_distribution(&lengths);
+    summary->smoothness.low_1 = summary->sampled ? NAN : times_tail_mean(&lengths, LOW_1);
+    summary->smoothness.low_01 = summary->sampled ? NAN : times_tail_mean(&lengths, LOW_01);
     find_examples(summary);
     summary->has_no_rate = summary->sampled && are_uneven_samples(summary);
     array_free(&lengths);

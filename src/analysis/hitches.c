@@ -8,6 +8,16 @@
 /* A cause is named if it has this share of what the frame took beyond the usual. */
 #define MAIN_SHARE 0.4
 
+/* The median of frames that alternate is the short kind or the long one, by whether their count is odd. */
+static double usual_time(time_list *times)
+{
+    const double reach = 0.05;
+    double median = times_distribution(times).median;
+    double below = times_quantile(times, 0.5 - reach), above = times_quantile(times, 0.5 + reach);
+
+    return times->count >= STRETCH / 3 && above > 1.5 * below ? (below + above) / 2 : median;
+}
+
 void hitches_mark(const int64_t *times, size_t count, bool *is_hitch)
 {
     size_t stretches = max_u64(1, count / STRETCH);
@@ -25,7 +35,7 @@ void hitches_mark(const int64_t *times, size_t count, bool *is_hitch)
         sorted.count = 0;
         for (size_t i = first; i < end; i++)
             array_add(&sorted, times[i]);
-        double usual = times_distribution(&sorted).median;
+        double usual = usual_time(&sorted);
         for (size_t i = first; i < end; i++)
             is_hitch[i] = (double)times[i] > HITCH_FACTOR * usual && (double)times[i] > usual + HITCH_EXCESS;
     }

@@ -2,6 +2,8 @@
 
 #include "timeline/timeline.h"
 
+#include <math.h>
+
 void times_sort(time_list *times)
 {
     struct keyed *order = xrealloc(NULL, times->count, sizeof(*order));
@@ -46,4 +48,29 @@ size_t times_count_until(const time_list *sorted, int64_t time)
     } list = {(const void *)sorted->items, sorted->count};
 
     return array_search(&list, time, time + 1);
+}
+
+struct distribution times_take_distribution(time_list *times)
+{
+    struct distribution distribution =
+        times->count ? times_distribution(times) : (struct distribution){NAN, NAN, NAN, NAN};
+
+    array_free(times);
+    return distribution;
+}
+
+/* It takes those from a quantile on, which its library places by Hyndman and Fan's eighth rule. */
+size_t times_tail_count(size_t count, double share)
+{
+    return (double)count < round(1 / share) ? 0 : (size_t)((double)count * share + (1 + share) / 3);
+}
+
+double times_tail_mean(const time_list *sorted, double share)
+{
+    size_t count = times_tail_count(sorted->count, share);
+    double sum = 0;
+
+    for (size_t i = sorted->count - count; i < sorted->count; i++)
+        sum += (double)sorted->items[i];
+    return count ? sum / (double)count : NAN;
 }

@@ -20,3 +20,12 @@ double times_quantile(const time_list *sorted, double fraction);
 
 /* Sorts the list. */
 struct distribution times_distribution(time_list *times);
+
+/* Frees the list. All is NAN for an empty one. */
+struct distribution times_take_distribution(time_list *times);
+
+/* How many of so many times CapFrameX takes for the longest `share` of them; 0 if that share is less than one. */
+size_t times_tail_count(size_t count, double share);
+
+/* The mean of those, or NAN. */
+double times_tail_mean(const time_list *sorted, double share);

@@ -116,6 +116,11 @@ bool csv_is_own(const char *start, size_t size)
     for (csv.kinds = 1; !is_own && csv.kinds < 1u << RECORD_KINDS; csv.kinds++) {
         make_header(&csv);
         is_own = size >= csv.line.count && !memcmp(start, csv.line.items, csv.line.count);
+
+        /* The first release's header ends before the columns of the screen. */
+        const char *header = buffer_text(&csv.line), *later = strstr(header, ",dropped,");
+        size_t length = later ? (size_t)(later - header) : 0;
+        is_own |= later && size > length && !memcmp(start, header, length) && start[length] == '\n';
     }
     array_free(&csv.line);
     return is_own;

@@ -29,6 +29,10 @@ const struct record_heading record_headings[RECORD_COLUMNS] = {
     [COLUMN_BLOCKER_PID] = {"blocked_by_pid", STALLS},
     [COLUMN_BLOCKER_NAME] = {"blocked_by_name", STALLS},
     [COLUMN_CAUSE] = {"cause", STALLS},
+    [COLUMN_DROPPED] = {"dropped", FRAMES},
+    [COLUMN_DISPLAYED] = {"displayed_ms", FRAMES},
+    [COLUMN_LATENCY] = {"latency_ms", FRAMES},
+    [COLUMN_DISPLAY_LATENCY] = {"display_latency_ms", FRAMES},
 };
 
 struct walk {
@@ -79,6 +83,15 @@ static struct record record_make(const struct timeline *timeline, enum record_ki
     return record;
 }
 
+static void add_screen(struct record *record, const struct frame_screen *screen)
+{
+    if (screen->fate != FATE_UNKNOWN)
+        record->cells[COLUMN_DROPPED] = number_cell(screen->fate == FATE_DROPPED);
+    record->cells[COLUMN_DISPLAYED] = time_cell(screen_time(screen->displayed));
+    record->cells[COLUMN_LATENCY] = time_cell(screen_time(screen->latency));
+    record->cells[COLUMN_DISPLAY_LATENCY] = time_cell(screen_time(screen->display_latency));
+}
+
 static void visit_frame(const struct walk *walk, uint32_t process, const struct frame_summary *entry)
 {
     const struct frame *frame = entry->frame;
@@ -88,6 +101,7 @@ static void visit_frame(const struct walk *walk, uint32_t process, const struct 
 
     record.cells[COLUMN_FRAME] = number_cell(entry->number);
     record.cells[COLUMN_GPU_BUSY] = time_cell(has_length ? entry->gpu_busy : TIME_UNKNOWN);
+    add_screen(&record, &entry->screen);
     if (!has_length) {
         record.cells[COLUMN_LENGTH].type = CELL_EMPTY;
     } else if (timeline_process(walk->timeline, process)->shows_waits) {

@@ -221,7 +221,8 @@ def test_queues_of_one_name_are_told_apart(tmp_path):
 
 
 @pytest.mark.parametrize("table, kind, columns", [
-    ("frames", "frame", "start_ms ms gpu_busy_ms cpu_busy_ms wait_gpu_ms wait_sync_ms wait_display_ms wait_unknown_ms"),
+    ("frames", "frame", "start_ms ms gpu_busy_ms cpu_busy_ms wait_gpu_ms wait_sync_ms wait_display_ms wait_unknown_ms "
+     "dropped displayed_ms latency_ms display_latency_ms"),
     ("passes", "pass", "name start_ms ms track depth"),
     ("stalls", "stall", "start_ms ms track kind reason blocked_by_pid blocked_by_name cause")])
 def test_one_table_has_its_own_columns(scene, tmp_path, table, kind, columns):
