@@ -2,10 +2,10 @@
 
 #include "cli/trace_options.h"
 #include "render/console.h"
+#include "render/diff/gates.h"
 #include "render/diff/json.h"
 #include "render/diff/page.h"
 #include "render/diff/text.h"
-#include "render/diff/work.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,6 +19,12 @@ const struct option fail_option = {
     .name = "--fail-above",
     .value = "PERCENT",
     .help = "exit with 1 if B is slower by more than this, and with 3 if the runs cannot tell"};
+const struct option gate_option = {
+    .name = "--gate",
+    .value = "NAME",
+    .repeats = true,
+    .help = "what --fail-above judges: mean (default), median, p99, low1, low0.1, variation, hitches, dropped, "
+            "displayed, judder, latency, display-latency, cpu, gpu, or a pass, as NAME or pass:NAME; may be repeated"};
 const struct option run_noise_option = {.name = "--run-noise",
                                         .value = "PERCENT",
                                         .help =
@@ -46,6 +52,18 @@ static bool parse_tristate(const struct arguments *arguments, const struct optio
            error_set(err, "%s takes %s or %s, not %s", option->name, yes, no, text);
 }
 
+static bool parse_gates(const struct arguments *arguments, struct gate_request *gates, struct error *err)
+{
+    for (const char *name; (name = arguments_nth(arguments, &gate_option, gates->count));) {
+        if (gates->count == GATE_LIMIT)
+            return error_set(err, "--gate may be given %d times at most", GATE_LIMIT);
+        gates->names[gates->count++] = name;
+    }
+    if (!arguments_percent(arguments, &fail_option, &gates->limit, err))
+        return false;
+    return !gates->count || !isnan(gates->limit) || error_set(err, "--gate needs a limit: give --fail-above PERCENT");
+}
+
 bool arguments_comparison(const struct arguments *arguments, struct comparison_options *options, double *limit,
                           struct error *err)
 {
@@ -56,9 +74,11 @@ bool arguments_comparison(const struct arguments *arguments, struct comparison_o
     if (!parse_tristate(arguments, &phases_option, "all", "game", &all_phases, err))
         return false;
     options->keeps_all_phases = all_phases == TRISTATE_YES;
+    if (!parse_gates(arguments, &options->gates, err))
+        return false;
+    *limit = options->gates.limit;
     return arguments_percent(arguments, &threshold_option, &options->threshold, err) &&
            arguments_percent(arguments, &run_noise_option, &options->run_noise, err) &&
-           arguments_percent(arguments, &fail_option, limit, err) &&
            parse_tristate(arguments, &method_option, "paired", "distribution", &options->pair, err) &&
            parse_tristate(arguments, &measure_option, "busy", "frame", &options->busy, err);
 }
@@ -107,18 +127,19 @@ bool diff_write(FILE *out, struct diff *diff, enum diff_form form, const struct 
 
 int diff_gate_status(const struct comparison *comparison, double limit)
 {
-    enum gate gate = isnan(limit) ? GATE_PASSED : comparison_gate(comparison, limit);
+    static const int statuses[] = {
+        [GATE_PASSED] = STATUS_FINE, [GATE_FAILED] = STATUS_FOUND, [GATE_UNCLEAR] = STATUS_UNCLEAR};
+    enum gate all = isnan(limit) ? GATE_PASSED : comparison_gate(comparison, limit);
+    struct buffer reason = {0};
+    enum gate_doubt doubt;
 
-    if (gate == GATE_FAILED) {
-        console_warn("B is %.1f%% slower, which is above the limit of %g%%", comparison->percent.value, limit);
-        return STATUS_FOUND;
+    ARRAY_EACH (gate, &comparison->gates) {
+        if (all == GATE_PASSED || gate_judge(comparison, gate, limit, &doubt) != all)
+            continue;
+        reason.count = 0;
+        gate_describe(comparison, gate, limit, &reason);
+        console_warn("%s", buffer_text(&reason));
     }
-    if (gate == GATE_UNCLEAR) {
-        if (work_gate_reason(comparison))
-            console_warn("%s", work_gate_reason(comparison));
-        else
-            console_warn("these runs cannot tell whether B is more than %g%% slower", limit);
-        return STATUS_UNCLEAR;
-    }
-    return STATUS_FINE;
+    array_free(&reason);
+    return statuses[all];
 }

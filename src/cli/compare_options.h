@@ -4,8 +4,8 @@
 #include "cli/command.h"
 #include "jobs/diff.h"
 
-extern const struct option markdown_option, all_option, threshold_option, fail_option, run_noise_option, phases_option,
-    method_option, measure_option, warm_up_option;
+extern const struct option markdown_option, all_option, threshold_option, fail_option, gate_option, run_noise_option,
+    phases_option, method_option, measure_option, warm_up_option;
 
 enum diff_form {
     FORM_TEXT,
@@ -14,7 +14,7 @@ enum diff_form {
     FORM_JSON,
 };
 
-/* `*limit` stays as it is without --fail-above. */
+/* `*limit` is NAN without --fail-above. */
 bool arguments_comparison(const struct arguments *arguments, struct comparison_options *options, double *limit,
                           struct error *err);
 

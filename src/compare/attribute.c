@@ -104,7 +104,7 @@ static void charge_waits_for_core(const struct causes *causes, const struct repl
 void attribute_difference(const struct causes *causes, const struct replicate *replicate, double *effects)
 {
     double *along_b = xcalloc(causes->all.count + 1, sizeof(*along_b)), sum_a = 0, sum_b = 0;
-    double difference = replicate->means[1][SLOT_MEASURED] - replicate->means[0][SLOT_MEASURED];
+    double difference = replicate->means[1][FIGURE_MEASURED] - replicate->means[0][FIGURE_MEASURED];
     struct class_totals class_totals[SIDES] = {0};
 
     for (uint32_t id = 1; id <= causes->all.count; id++) {

@@ -52,11 +52,16 @@ static void note_programs(struct comparison *comparison, const struct run *a, co
     }
 }
 
+bool sides_measure_apart(const struct comparison *comparison)
+{
+    return strcmp(place_of(comparison->sides[0].runs.items), place_of(comparison->sides[1].runs.items)) != 0;
+}
+
 static void note_sources(struct comparison *comparison)
 {
     const struct run *a = comparison->sides[0].runs.items, *b = comparison->sides[1].runs.items;
 
-    if (strcmp(place_of(a), place_of(b)) != 0)
+    if (sides_measure_apart(comparison))
         comparison_note(comparison, CAVEAT_OTHER_POINTS, field_text(point_of(a)), field_text(point_of(b)));
     note_programs(comparison, a, b);
     if (!comparison->is_coarse && a->has_gpu != b->has_gpu)

@@ -4,21 +4,10 @@
 #include "compare/comparison.h"
 #include "compare/notes.h"
 
-/* A side's means over its frames are a vector: these slots, and then two for each cause. */
-enum slot {
-    SLOT_MEASURED,
-    SLOT_FRAME,
-    SLOT_MEDIAN,
-    SLOT_P99,
-    SLOT_HITCHES,
-    SLOT_CPU_BUSY,
-    SLOT_GPU_BUSY,
-    SLOT_CAUSES,
-};
-
+/* A side's means over its frames are a vector: a slot for each figure, and then two for each cause. */
 static inline size_t slot_total(uint32_t cause)
 {
-    return SLOT_CAUSES + 2 * (size_t)cause;
+    return FIGURES + 2 * (size_t)cause;
 }
 
 static inline size_t slot_critical(uint32_t cause)
@@ -43,10 +32,11 @@ struct replicates {
     ARRAY(double *) vectors; /* what `all` points to */
 };
 
-/* One number for each frame that a run keeps, by slot. */
+/* One number for each frame that a run keeps, by figure. */
 struct series {
-    double *values[SLOT_CAUSES];
-    double quantiles[2]; /* of SLOT_MEDIAN and SLOT_P99, whose values only show their noise */
+    double *values[FIGURES]; /* NULL for one that the run does not give */
+    double levels[FIGURES];  /* of a figure that is no plain mean, whose values only show its noise; else NAN */
+    double median_gap[2];    /* the times on both sides of the median, if hardly any frame lies between; else zeros */
     size_t count;
     ARRAY(size_t) phase_ends; /* in those frames */
     share_list shares;        /* `frame` counts the kept ones */
@@ -87,11 +77,25 @@ void fold_to_common_detail(struct comparer *comparer);
 void series_build(struct series *series, const struct comparer *comparer, const struct run *run);
 void series_free(struct series *series);
 
-/* hitches.c: fills SLOT_MEDIAN, SLOT_P99 and SLOT_HITCHES. */
+/* Sets the run's `figures`. */
+void series_summarise(const struct series *series, struct run *run);
+
+/* hitches.c: the median, the 99th percentile, the lows and hitches. */
 void hitches_measure(struct series *series, const struct run *run, bool is_replay);
 
-/* Gives the figure of hitches at least the noise of counting, and its verdict. */
-void hitches_judge(const struct comparer *comparer, struct figure *figure);
+/* pacing_series.c: the variation, and the figures of the screen. */
+void pacing_measure(struct series *series, const struct run *run, bool is_replay);
+
+/* figures.c: all of them, for the comparison and for each run; and one, with intervals that miss with that chance. */
+void figures_find(const struct comparer *comparer);
+struct figure figure_measure(const struct comparer *comparer, enum figure_id id, double risk);
+
+/* pacing.c, after that. */
+void pacing_compare(const struct comparer *comparer);
+
+/* gates.c: fills `gates`, which fails for a name that nothing has; and later their figures. */
+bool gates_find(struct comparison *comparison, struct error *err);
+void gates_measure(const struct comparer *comparer);
 
 /* wild.c: takes a run that is far from all others out of its side. */
 void wild_runs_leave_out(struct comparer *comparer);
@@ -119,6 +123,9 @@ struct estimate replicates_estimate(const struct replicates *replicates, const d
 
 /* `values` has A's for each replicate, and then B's. */
 struct figure replicates_figure(const struct replicates *replicates, const double *values, double threshold);
+
+/* Sets its verdict by its `delta`. */
+void figure_judge(struct figure *figure, double threshold);
 
 /* attribute.c: sets each cause's part of the difference in `effects`, by id. */
 void attribute_difference(const struct causes *causes, const struct replicate *replicate, double *effects);
@@ -155,3 +162,6 @@ void setup_compare(struct comparison *comparison);
 
 /* caveats.c: notes on what limits the comparison. */
 void caveats_add(struct comparison *comparison);
+
+/* Whether they take a frame's time at different points. */
+bool sides_measure_apart(const struct comparison *comparison);

@@ -13,39 +13,6 @@ void comparison_init(struct comparison *comparison)
     causes_init(&comparison->causes);
 }
 
-/* Unknown where a side has none of it. */
-static struct figure figure_of(const struct comparer *comparer, enum slot slot)
-{
-    size_t count = comparer->replicates.all.count;
-    double *values = xcalloc(SIDES * count, sizeof(*values));
-
-    for (size_t i = 0; i < SIDES * count; i++)
-        values[i] = comparer->replicates.all.items[i % count].means[i / count][slot];
-    struct figure figure = replicates_figure(&comparer->replicates, values, comparer->comparison->options.threshold);
-    free(values);
-    return (slot == SLOT_CPU_BUSY || slot == SLOT_GPU_BUSY) && (!figure.a.value || !figure.b.value) ? unknown_figure
-                                                                                                    : figure;
-}
-
-static void find_figures(struct comparer *comparer)
-{
-    struct comparison *comparison = comparer->comparison;
-
-    comparison->measured = figure_of(comparer, SLOT_MEASURED);
-    comparison->frame = figure_of(comparer, SLOT_FRAME);
-    comparison->median = figure_of(comparer, SLOT_MEDIAN);
-    comparison->p99 = comparison->is_sampled ? unknown_figure : figure_of(comparer, SLOT_P99);
-    comparison->hitches = comparison->is_sampled ? unknown_figure : figure_of(comparer, SLOT_HITCHES);
-    if (!comparison->is_sampled)
-        hitches_judge(comparer, &comparison->hitches);
-    comparison->cpu_busy = figure_of(comparer, SLOT_CPU_BUSY);
-    comparison->gpu_busy = figure_of(comparer, SLOT_GPU_BUSY);
-
-    struct estimate delta = comparison->measured.delta;
-    double unit = 100 / fmax(comparison->measured.a.value, 1);
-    comparison->percent = (struct estimate){unit * delta.value, fmax(unit * delta.low, -100), unit * delta.high};
-}
-
 static void average_translations(struct comparison *comparison)
 {
     for (struct side *side = comparison->sides; side < comparison->sides + SIDES; side++) {
@@ -75,7 +42,7 @@ bool comparison_make(struct comparison *comparison, struct error *err)
     struct comparer comparer = {comparison};
 
     verdict_check_runs(comparison);
-    if (!measure_choose(comparison, err) || !pairing_choose_frames(comparison, err))
+    if (!gates_find(comparison, err) || !measure_choose(comparison, err) || !pairing_choose_frames(comparison, err))
         return false;
     if (comparison->is_coarse)
         coarse_divide(comparison);
@@ -88,7 +55,9 @@ bool comparison_make(struct comparison *comparison, struct error *err)
     }
     wild_runs_leave_out(&comparer);
     replicates_build(&comparer);
-    find_figures(&comparer);
+    figures_find(&comparer);
+    pacing_compare(&comparer);
+    gates_measure(&comparer);
     rank_causes(&comparer);
     pipelines_give_rows(&comparer);
     ranking_make(&comparer);
@@ -105,8 +74,8 @@ bool comparison_make(struct comparison *comparison, struct error *err)
     for (size_t side = 0; side < SIDES; side++) {
         for (size_t run = 0; run < comparison->sides[side].runs.count; run++) {
             struct series *series = &comparer.series[side][run];
-            comparison->sides[side].runs.items[run].measured = series->values[SLOT_MEASURED];
-            series->values[SLOT_MEASURED] = NULL;
+            comparison->sides[side].runs.items[run].measured = series->values[FIGURE_MEASURED];
+            series->values[FIGURE_MEASURED] = NULL;
             series_free(series);
         }
         free(comparer.series[side]);
@@ -138,5 +107,6 @@ void comparison_free(struct comparison *comparison)
     array_free(&comparison->pipelines);
     array_free(&comparison->submissions);
     array_free(&comparison->pairs);
+    array_free(&comparison->gates);
     free(comparison->row_causes);
 }

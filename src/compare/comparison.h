@@ -1,8 +1,11 @@
 /* Where the time differs between two sides, each of one run or several. Times are nanoseconds a frame. */
 #pragma once
 
+#include "compare/gates.h"
 #include "compare/images.h"
 #include "compare/run.h"
+
+#include <math.h>
 
 #define DEFAULT_THRESHOLD 2.0
 #define DEFAULT_RUN_NOISE 10.0
@@ -19,8 +22,9 @@ enum tristate {
 struct side {
     const char *path; /* as the user gave it */
     ARRAY(struct run) runs;
-    int64_t warm_up;                /* frames; negative to find out */
-    struct translation translation; /* the mean of its runs' */
+    int64_t warm_up;                        /* frames; negative to find out */
+    struct translation translation;         /* the mean of its runs' */
+    struct pattern patterns[PATTERN_KINDS]; /* those that most of its runs have */
 };
 
 struct comparison_options {
@@ -34,11 +38,12 @@ struct comparison_options {
     const char *ranked_pass;
     double ranked_change;
     enum tristate pair, busy;
+    struct gate_request gates;
 };
 
-#define DEFAULT_COMPARISON_OPTIONS                                     \
-    {                                                                  \
-        .threshold = DEFAULT_THRESHOLD, .run_noise = DEFAULT_RUN_NOISE \
+#define DEFAULT_COMPARISON_OPTIONS                                                         \
+    {                                                                                      \
+        .threshold = DEFAULT_THRESHOLD, .run_noise = DEFAULT_RUN_NOISE, .gates.limit = NAN \
     }
 
 /* With its 95% confidence interval. All three are NAN where it is not known. */
@@ -130,11 +135,14 @@ struct work_difference {
     size_t frames;        /* of one capture: in how many it differs; else 0 */
 };
 
-enum gate {
-    GATE_PASSED,
-    GATE_FAILED,
-    GATE_UNCLEAR,
+/* What one gate judges. Its intervals allow for the other gates. */
+struct gate_finding {
+    enum figure_id figure_id; /* FIGURES for a pass */
+    uint32_t pass;            /* its name: a text of the causes */
+    struct figure figure;
 };
+
+#define FIGURE_BIT(id) (UINT32_C(1) << (id))
 
 struct comparison {
     struct side sides[SIDES];
@@ -173,7 +181,12 @@ struct comparison {
     struct estimate percent; /* its delta, of A's */
     bool is_conclusive;      /* the noise between runs was measured, and nothing weakens the verdict */
     struct figure frame, median, p99, cpu_busy, gpu_busy;
-    struct figure hitches; /* the share of frames */
+    struct figure hitches, dropped; /* shares of frames */
+    struct figure low_1, low_01, variation, displayed, displayed_variation, latency, display_latency;
+
+    /* FIGURE_BIT() of each figure of pacing in which B clearly differs, by more than the mean explains. */
+    uint32_t pacing_worse, pacing_better;
+    ARRAY(struct gate_finding) gates; /* those of the options, or the mean's */
 
     row_list rows; /* by the size of their effect. With `unexplained` they add up to `measured.delta` */
     struct estimate unexplained;
@@ -193,8 +206,58 @@ void comparison_init(struct comparison *comparison);
 bool comparison_make(struct comparison *comparison, struct error *err);
 void comparison_free(struct comparison *comparison);
 
-/* Whether B is shown to be slower by more than `limit` percent, or shown not to be. */
+#define comparison_figure(comparison, id) ((struct figure *)((char *)(comparison) + figure_kinds[id].offset))
+
+/* Whether B is shown to be worse by more than `limit` percent in some gate, or shown not to be in all. */
 enum gate comparison_gate(const struct comparison *comparison, double limit);
+
+/* The same for one of them. `*doubt` says why it is unclear. */
+enum gate gate_judge(const struct comparison *comparison, const struct gate_finding *gate, double limit,
+                     enum gate_doubt *doubt);
+
+static inline double gate_slack(const struct gate_finding *gate)
+{
+    return gate->figure_id == FIGURES ? 0 : figure_kinds[gate->figure_id].slack;
+}
+
+static inline enum gate gate_join(enum gate a, enum gate b)
+{
+    return a == GATE_FAILED || b == GATE_PASSED ? a : b;
+}
+
+/* By the difference alone. No percentage of a count of none allows anything, and no run can show that a count is not
+ * higher at all. So a count passes if B has none, or if it is shown to be higher by no more than `slack`. */
+static inline enum gate limit_judge(double a, struct estimate delta, double limit, double slack)
+{
+    if (delta.low > a * limit / 100)
+        return GATE_FAILED;
+    return delta.high <= fmax(a * limit / 100, slack) || (slack > 0 && a + delta.value <= 0) ? GATE_PASSED
+                                                                                             : GATE_UNCLEAR;
+}
+
+/* A difference in percent of `base`. All is NAN for a base of 0. */
+static inline struct estimate estimate_percent(struct estimate delta, double base)
+{
+    if (!(base > 0))
+        return (struct estimate){NAN, NAN, NAN};
+    return (struct estimate){100 * delta.value / base, fmax(100 * delta.low / base, -100), 100 * delta.high / base};
+}
+
+/* They are all told by the longest frames. */
+static inline bool figure_is_tail(enum figure_id id)
+{
+    return id == FIGURE_P99 || id == FIGURE_LOW_1 || id == FIGURE_LOW_01;
+}
+
+/* Those that are compared, in all of its runs. */
+static inline size_t side_frames(const struct side *side)
+{
+    size_t frames = 0;
+
+    ARRAY_EACH (run, &side->runs)
+        frames += run->kept.count;
+    return frames;
+}
 
 static inline bool outcome_is_change(enum outcome outcome)
 {

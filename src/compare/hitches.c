@@ -3,8 +3,11 @@
 
 #include <math.h>
 
-/* Shares of hitches that are this close are the same. */
-#define SAME_SHARE 0.002
+/* The median lies in a gap if the frames within this share of it span over half as much as the middle half do, and
+ * over this share of it. */
+#define GAP_REACH 0.05
+#define LEAST_GAP 0.1
+#define LEAST_GAP_FRAMES 20
 
 /* Frames above a quantile that are enough to measure the slope by. */
 #define TAIL_FRAMES 10
@@ -35,6 +38,43 @@ static double follow_quantile(const time_list *sorted, double fraction, const do
     return quantile;
 }
 
+static void find_median_gap(struct series *series, const time_list *sorted)
+{
+    double below = times_quantile(sorted, 0.5 - GAP_REACH), above = times_quantile(sorted, 0.5 + GAP_REACH);
+    double middle_half = times_quantile(sorted, 0.75) - times_quantile(sorted, 0.25);
+
+    if (sorted->count >= LEAST_GAP_FRAMES && above - below > fmax(middle_half / 2, LEAST_GAP * below)) {
+        series->median_gap[0] = below;
+        series->median_gap[1] = above;
+    }
+}
+
+/* Each of the longest frames pulls on the low by how far it stands above those that would take its place. */
+static void follow_low(struct series *series, enum figure_id id, const time_list *sorted, double share,
+                       const double *times)
+{
+    size_t count = times_tail_count(sorted->count, share);
+
+    if (!count)
+        return;
+
+    double *values = series->values[id] = xcalloc(series->count, sizeof(double)), mean = 0;
+    double least = (double)sorted->items[sorted->count - count];
+    double base = (double)sorted->items[sorted->count - count - TAIL_FRAMES];
+    size_t ties = times_count_until(sorted, (int64_t)least) - (sorted->count - count);
+
+    series->levels[id] = times_tail_mean(sorted, share);
+    for (size_t i = 0; i < series->count; i++) {
+        double time = (double)time_from_double(times[i]);
+        bool is_tie = time == least && ties;
+        ties -= is_tie;
+        values[i] = time > least || is_tie ? (time - base) * (double)series->count / (double)count : 0;
+        mean += values[i] / (double)series->count;
+    }
+    for (size_t i = 0; i < series->count; i++)
+        values[i] += series->levels[id] - mean;
+}
+
 /* Under a cap a hitch is still a long frame, but a replay's long frames may be the replayer's. */
 bool *run_find_hitches(const struct run *run, const double *measured, bool is_replay)
 {
@@ -53,39 +93,17 @@ bool *run_find_hitches(const struct run *run, const double *measured, bool is_re
 
 void hitches_measure(struct series *series, const struct run *run, bool is_replay)
 {
-    const double *times = series->values[is_replay ? SLOT_MEASURED : SLOT_FRAME];
+    const double *times = series->values[is_replay ? FIGURE_MEASURED : FIGURE_FRAME];
     time_list sorted = sorted_times(times, series->count);
-    bool *is_hitch = run_find_hitches(run, series->values[SLOT_MEASURED], is_replay);
+    bool *is_hitch = run_find_hitches(run, series->values[FIGURE_MEASURED], is_replay);
 
-    series->quantiles[0] = follow_quantile(&sorted, 0.5, times, series->values[SLOT_MEDIAN]);
-    series->quantiles[1] = follow_quantile(&sorted, 0.99, times, series->values[SLOT_P99]);
+    series->levels[FIGURE_MEDIAN] = follow_quantile(&sorted, 0.5, times, series->values[FIGURE_MEDIAN]);
+    series->levels[FIGURE_P99] = follow_quantile(&sorted, 0.99, times, series->values[FIGURE_P99]);
+    find_median_gap(series, &sorted);
+    follow_low(series, FIGURE_LOW_1, &sorted, LOW_1, times);
+    follow_low(series, FIGURE_LOW_01, &sorted, LOW_01, times);
     array_free(&sorted);
     for (size_t i = 0; i < series->count; i++)
-        series->values[SLOT_HITCHES][i] = is_hitch[i];
+        series->values[FIGURE_HITCHES][i] = is_hitch[i];
     free(is_hitch);
-}
-
-/* Hitches are few, so their count has a Poisson noise, here with half a hitch added to each side. One run has only
- * that: its waves would take a burst of hitches for noise. */
-void hitches_judge(const struct comparer *comparer, struct figure *figure)
-{
-    const struct side *sides = comparer->comparison->sides;
-    double shares[SIDES] = {figure->a.value, figure->b.value}, variance = 0;
-    struct estimate *delta = &figure->delta;
-
-    for (size_t side = 0; side < SIDES; side++) {
-        double frames = 0;
-        for (size_t run = 0; run < sides[side].runs.count; run++)
-            frames += (double)comparer->series[side][run].count;
-        variance += (shares[side] + 0.5 / frames) / frames;
-    }
-    double margin = fmax(1.96 * sqrt(variance),
-                         sides[0].runs.count > 1 && sides[1].runs.count > 1 ? delta->high - delta->value : 0);
-    *delta = (struct estimate){delta->value, delta->value - margin, delta->value + margin};
-    if (shares[0] + shares[1] == 0 || fabs(delta->value) + margin <= SAME_SHARE)
-        figure->verdict = OUTCOME_SAME;
-    else if (estimate_is_clear(*delta))
-        figure->verdict = delta->value > 0 ? OUTCOME_SLOWER : OUTCOME_FASTER;
-    else
-        figure->verdict = OUTCOME_UNCLEAR;
 }

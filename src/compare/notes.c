@@ -4,7 +4,7 @@ const struct note_kind caveats[] = {
     [CAVEAT_OTHER_POINTS] =
         {"other-points", SEVERITY_WARNING,
          "The sides measure frames at different points. A: {}. B: {}. Their means are comparable, but a queue between "
-         "the points can smooth or add hitches, so the percentiles are less so."},
+         "the points can smooth or add hitches, so the percentiles and the variation are less so."},
     [CAVEAT_OTHER_PROGRAMS] = {"other-programs", SEVERITY_WARNING, "The sides are different programs: {} and {}."},
     [CAVEAT_UNNAMED_PROGRAM] = {"unnamed-program", SEVERITY_WARNING,
                                 "The sides may be different programs: A is {} on {}, and B is {} on {}."},
@@ -14,6 +14,11 @@ const struct note_kind caveats[] = {
                         "{} holds samples and not every frame, so hitches and the 99th percentile are not compared."},
     [CAVEAT_GENERATED_FRAMES] = {"generated-frames", SEVERITY_NOTE,
                                  "{} has generated frames. Only rendered ones are compared."},
+    [CAVEAT_NO_SCREEN] = {"no-screen", SEVERITY_NOTE,
+                          "{} does not show when frames reach the screen, so dropped frames and latency are not "
+                          "compared."},
+    [CAVEAT_DROPS_BY_SPEED] = {"drops-by-speed", SEVERITY_NOTE,
+                               "{} drops more frames, but it also presents more, which accounts for most of them."},
     [CAVEAT_ONLY_FRAME_TIMES] = {"only-frame-times", SEVERITY_NOTE,
                                  "{} holds only frame times, so the difference cannot be divided."},
     [CAVEAT_NO_WAITS] =

@@ -183,7 +183,7 @@ void pairing_find_extremes(struct comparer *comparer)
         for (size_t side = 0; side < SIDES; side++) {
             size_t runs = comparison->sides[side].runs.count;
             for (size_t run = 0; run < runs; run++)
-                pair.times[side] += comparer->series[side][run].values[SLOT_MEASURED][i] / (double)runs;
+                pair.times[side] += comparer->series[side][run].values[FIGURE_MEASURED][i] / (double)runs;
         }
         if (pair.times[0] != pair.times[1])
             array_add(&comparison->pairs, pair);

@@ -77,7 +77,7 @@ static bool find_common_factor(struct comparer *comparer, const struct table *ta
 
     for (uint32_t id = 1; id <= comparison->causes.all.count; id++) {
         if (cause_where(&comparison->causes, id) == WHERE_GPU && *times_of(table, id, 1) > 0 &&
-            *times_of(table, id, 0) > VOTER_SHARE * centre->means[0][SLOT_GPU_BUSY])
+            *times_of(table, id, 0) > VOTER_SHARE * centre->means[0][FIGURE_GPU_BUSY])
             array_add(&voters, id);
     }
     for (size_t i = table->width; voters.count >= LEAST_VOTERS && i-- > 0;) {
@@ -227,7 +227,7 @@ static void find_unexplained(struct comparer *comparer, const struct table *tabl
 
     for (size_t i = 0; i < table->width; i++) {
         const struct replicate *replicate = &comparer->replicates.all.items[i];
-        rest[i] = replicate->means[1][SLOT_MEASURED] - replicate->means[0][SLOT_MEASURED];
+        rest[i] = replicate->means[1][FIGURE_MEASURED] - replicate->means[0][FIGURE_MEASURED];
         ARRAY_EACH (row, &comparer->comparison->rows)
             rest[i] -= effects_of(table, row->cause)[i];
     }

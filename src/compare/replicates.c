@@ -42,7 +42,7 @@ static void centre_on_phases(const struct series *series, double *weights)
 static void add_wave(double *vector, const struct series *series, size_t wave, double scale)
 {
     double count = (double)series->count, *weights = xcalloc(series->count, sizeof(*weights));
-    double step = M_PI * (double)wave / count, height = scale / count * (wave ? M_SQRT2 : 1), sums[SLOT_CAUSES] = {0};
+    double step = M_PI * (double)wave / count, height = scale / count * (wave ? M_SQRT2 : 1);
 
     /* Frame i weighs cos(step * (i + 0.5)). Turning a point by `step` gives each from the last. */
     double x = height * cos(step / 2), y = height * sin(step / 2), cosine = cos(step), sine = sin(step);
@@ -53,13 +53,12 @@ static void add_wave(double *vector, const struct series *series, size_t wave, d
     }
     if (wave && series->phase_ends.count > 1)
         centre_on_phases(series, weights);
-    for (size_t i = 0; i < series->count; i++) {
-        for (enum slot slot = 0; slot < SLOT_CAUSES; slot++)
-            sums[slot] += weights[i] * series->values[slot][i];
-    }
-    for (enum slot slot = 0; slot < SLOT_CAUSES; slot++) {
-        bool is_quantile = !wave && (slot == SLOT_MEDIAN || slot == SLOT_P99);
-        vector[slot] += is_quantile ? scale * series->quantiles[slot - SLOT_MEDIAN] : sums[slot];
+    for (enum figure_id id = 0; id < FIGURES; id++) {
+        const double *values = series->values[id];
+        double sum = values ? 0 : NAN;
+        for (size_t i = 0; values && i < series->count; i++)
+            sum += weights[i] * values[i];
+        vector[id] += !wave && !isnan(series->levels[id]) ? scale * series->levels[id] : sum;
     }
     ARRAY_EACH (share, &series->shares) {
         vector[slot_total(share->cause)] += weights[share->frame] * share->total;
@@ -82,13 +81,13 @@ static void add_side_wave(const struct comparer *comparer, double *vector, size_
 /* Waves that are short against the frames' memory are weaker than the mean's noise, so fewer are used. */
 static size_t count_waves(const struct series *series, const struct series *paired)
 {
-    const double *times = series->values[SLOT_MEASURED];
+    const double *times = series->values[FIGURE_MEASURED];
     double mean = 0, squares = 0, products = 0, previous = 0;
 
     for (size_t i = 0; i < series->count; i++)
-        mean += (times[i] - (paired ? paired->values[SLOT_MEASURED][i] : 0)) / (double)series->count;
+        mean += (times[i] - (paired ? paired->values[FIGURE_MEASURED][i] : 0)) / (double)series->count;
     for (size_t i = 0; i < series->count; i++) {
-        double deviation = times[i] - (paired ? paired->values[SLOT_MEASURED][i] : 0) - mean;
+        double deviation = times[i] - (paired ? paired->values[FIGURE_MEASURED][i] : 0) - mean;
         squares += deviation * deviation;
         products += deviation * previous;
         previous = deviation;
@@ -149,7 +148,7 @@ static bool has_paired_rounds(const struct comparer *comparer)
         for (size_t run = 0; run < rounds.count; run++) {
             const struct series *series = &comparer->series[side][run];
             for (size_t i = 0; i < series->count; i++)
-                rounds.times[side][run] += series->values[SLOT_MEASURED][i] / (double)series->count;
+                rounds.times[side][run] += series->values[FIGURE_MEASURED][i] / (double)series->count;
         }
     }
     return rounds_pair_up(&rounds);
@@ -169,8 +168,9 @@ static void add_assumed_noise(struct comparer *comparer)
         double *moved = new_vector(comparer, replicate.means[side]);
         bool is_capped = comparison->sides[side].runs.items->pacing != PACED_NOT && !comparison->is_replay;
         for (size_t slot = 0; slot < comparer->slots; slot++) {
-            bool is_frame_time = slot == SLOT_FRAME || slot == SLOT_MEDIAN || slot == SLOT_P99;
-            if (slot != SLOT_HITCHES && !(is_capped && is_frame_time && comparison->measure == MEASURE_BUSY))
+            bool is_frame_time =
+                slot == FIGURE_FRAME || slot == FIGURE_MEDIAN || slot == FIGURE_P99 || slot == FIGURE_DISPLAYED;
+            if (slot != FIGURE_HITCHES && !(is_capped && is_frame_time && comparison->measure == MEASURE_BUSY))
                 moved[slot] *= 1 + comparison->options.run_noise / 100;
         }
         replicate.means[side] = moved;
@@ -227,7 +227,8 @@ struct estimate replicates_estimate(const struct replicates *replicates, const d
         variance += variances[source];
         unsteadiness += variances[source] * variances[source] / replicates->freedom[source];
     }
-    double margin = unsteadiness > 0 ? student_quantile(variance * variance / unsteadiness, replicates->risk) * sqrt(variance) : 0;
+    double margin =
+        unsteadiness > 0 ? student_quantile(variance * variance / unsteadiness, replicates->risk) * sqrt(variance) : 0;
     return (struct estimate){values[0], values[0] - margin, values[0] + margin};
 }
 
@@ -235,6 +236,16 @@ static struct estimate at_least_zero(struct estimate estimate)
 {
     estimate.low = estimate.value >= 0 ? fmax(estimate.low, 0) : estimate.low;
     return estimate;
+}
+
+void figure_judge(struct figure *figure, double threshold)
+{
+    if (fmax(-figure->delta.low, figure->delta.high) * 100 <= threshold * figure->a.value)
+        figure->verdict = OUTCOME_SAME;
+    else if (estimate_is_clear(figure->delta))
+        figure->verdict = figure->delta.value > 0 ? OUTCOME_SLOWER : OUTCOME_FASTER;
+    else
+        figure->verdict = OUTCOME_UNCLEAR;
 }
 
 struct figure replicates_figure(const struct replicates *replicates, const double *values, double threshold)
@@ -247,10 +258,7 @@ struct figure replicates_figure(const struct replicates *replicates, const doubl
     struct figure figure = {at_least_zero(replicates_estimate(replicates, values)),
                             at_least_zero(replicates_estimate(replicates, values + count)),
                             replicates_estimate(replicates, deltas)};
-    if (fmax(-figure.delta.low, figure.delta.high) * 100 <= threshold * figure.a.value)
-        figure.verdict = OUTCOME_SAME;
-    else if (estimate_is_clear(figure.delta))
-        figure.verdict = figure.delta.value > 0 ? OUTCOME_SLOWER : OUTCOME_FASTER;
+    figure_judge(&figure, threshold);
     free(deltas);
     return figure;
 }

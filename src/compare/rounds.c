@@ -25,9 +25,9 @@ struct margins {
     double paired, apart;
 };
 
-static struct margins margins_of(const struct rounds *rounds)
+static struct margins margins_of(const struct rounds *rounds, double risk)
 {
-    double count = (double)rounds->count, risk = rounds_risk(rounds->count), a = 0, b = 0, differences = 0;
+    double count = (double)rounds->count, a = 0, b = 0, differences = 0;
     double mean_a = mean_of(rounds->times[0], rounds->count), mean_b = mean_of(rounds->times[1], rounds->count);
 
     for (size_t i = 0; i < rounds->count; i++) {
@@ -43,26 +43,45 @@ static struct margins margins_of(const struct rounds *rounds)
 
 bool rounds_pair_up(const struct rounds *rounds)
 {
-    struct margins margins = margins_of(rounds);
+    struct margins margins = margins_of(rounds, rounds_risk(rounds->count));
 
     return margins.paired < margins.apart;
 }
 
-struct estimate rounds_percent(const struct rounds *rounds)
+static struct estimate difference_of(const struct rounds *rounds, double risk)
 {
-    struct margins margins = margins_of(rounds);
-    double a = mean_of(rounds->times[0], rounds->count), delta = mean_of(rounds->times[1], rounds->count) - a;
-    double margin = fmin(margins.paired, margins.apart), unit = 100 / fmax(a, 1);
+    struct margins margins = margins_of(rounds, risk);
+    double means[SIDES] = {mean_of(rounds->times[0], rounds->count), mean_of(rounds->times[1], rounds->count)};
+    double margin = fmin(margins.paired, margins.apart), delta = means[1] - means[0];
 
-    return (struct estimate){unit * delta, fmax(unit * (delta - margin), -100), unit * (delta + margin)};
+    if (rounds->slack > 0)
+        margin = fmax(margin, counting_margin(means, rounds->frames, risk));
+    return (struct estimate){delta, delta - margin, delta + margin};
 }
 
-bool rounds_settle(const struct rounds *rounds, double threshold, double limit)
+struct estimate rounds_percent(const struct rounds *rounds)
+{
+    return estimate_percent(difference_of(rounds, rounds_risk(rounds->count)),
+                            fmax(mean_of(rounds->times[0], rounds->count), 1));
+}
+
+bool rounds_settle(const struct rounds *rounds, double threshold)
 {
     if (rounds->count < LEAST_ROUNDS)
         return false;
     struct estimate percent = rounds_percent(rounds);
-    if (!isnan(limit))
-        return percent.low > limit || percent.high <= limit;
     return estimate_is_clear(percent) || fmax(-percent.low, percent.high) <= threshold;
+}
+
+enum gate rounds_gate(const struct rounds *gates, size_t count, double limit)
+{
+    enum gate all = GATE_PASSED;
+
+    if (gates->count < LEAST_ROUNDS)
+        return GATE_UNCLEAR;
+    for (const struct rounds *gate = gates; gate < gates + count; gate++) {
+        struct estimate delta = difference_of(gate, rounds_risk(gate->count) / (double)count);
+        all = gate_join(all, limit_judge(mean_of(gate->times[0], gate->count), delta, limit, gate->slack));
+    }
+    return all;
 }

@@ -6,10 +6,12 @@
 
 #define LEAST_ROUNDS 3
 
-/* Each side's mean in each round. */
+/* Each side's mean, or the figure of a gate, in each round. */
 struct rounds {
     double times[SIDES][RUN_LIMIT];
     size_t count;
+    double slack;         /* above 0 if the figure is a share of frames: see limit_judge() */
+    double frames[SIDES]; /* then those of all rounds */
 };
 
 /* Which side goes first in the round, counted from 0: A B, B A, B A, A B, and so on as in Thue and Morse's sequence.
@@ -28,5 +30,8 @@ bool rounds_pair_up(const struct rounds *rounds);
 /* How much slower B is. It takes at least two rounds. */
 struct estimate rounds_percent(const struct rounds *rounds);
 
-/* Whether that settles the gate's `limit`; or with NAN for it, the verdict. */
-bool rounds_settle(const struct rounds *rounds, double threshold, double limit);
+/* Whether that settles the verdict. */
+bool rounds_settle(const struct rounds *rounds, double threshold);
+
+/* What so many gates find together. It is unclear until one fails, or all pass. */
+enum gate rounds_gate(const struct rounds *gates, size_t count, double limit);

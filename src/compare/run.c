@@ -65,7 +65,11 @@ static void copy_frames(struct run *run, const struct process *process, const st
                                                    .asleep = entry->idle,
                                                    .gpu_wait = entry->use[USE_GPU],
                                                    .is_gpu_bound = entry->is_gpu_bound,
-                                                   .is_hitch = entry->is_hitch});
+                                                   .is_hitch = entry->is_hitch,
+                                                   .variation = entry->variation,
+                                                   .screen = entry->screen,
+                                                   .changes = entry->changes});
+    memcpy(run->patterns, summary->smoothness.patterns, sizeof(run->patterns));
     ARRAY_EACH (phase, &summary->phases)
         array_add(&run->phases, *phase);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "compare/figures.h"
 
 struct run_frame {
     struct interval time;
@@ -10,6 +11,9 @@ struct run_frame {
     int64_t own, asleep, gpu_wait;
     uint32_t submissions;
     bool is_gpu_bound, is_hitch;
+    float variation; /* these three as in frame_summary */
+    struct frame_screen screen;
+    struct screen_changes changes;
 };
 
 /* Nanoseconds that a frame spent on a cause: in all, and on the critical path. A frame may have several for one. */
@@ -88,6 +92,7 @@ struct run {
     struct frame_work *work; /* for each of them; NULL if the trace counts none */
     struct failures failures;
     ARRAY(struct phase) phases;
+    struct pattern patterns[PATTERN_KINDS];
     ARRAY(struct run_sensor) sensors;
 
     /* Empty unless the trace shows waits. By MEASURE_FRAME the critical times add up to each frame's length. By
@@ -102,7 +107,8 @@ struct run {
     size_t warm_up;       /* how many frames are left out at the start */
     ARRAY(uint32_t) kept; /* the frames that are compared */
     ARRAY(struct phase) left_out;
-    double *measured; /* for each of those, the time that the verdict is on */
+    double *measured;        /* for each of those, the time that the verdict is on */
+    double figures[FIGURES]; /* over the same frames. NAN for those that it does not give */
 };
 
 /* Fills all but `paths`. The summary must have frames. False for a trace beyond the limits in

@@ -49,3 +49,15 @@ double student_quantile(double freedom, double risk)
     }
     return t;
 }
+
+double normal_quantile(double risk)
+{
+    return student_quantile(MOST_FREEDOM, risk);
+}
+
+/* Poisson's, with half a frame added to each side's count, which may be 0. */
+double counting_margin(const double shares[2], const double frames[2], double risk)
+{
+    return normal_quantile(risk) *
+           sqrt((shares[0] + 0.5 / frames[0]) / frames[0] + (shares[1] + 0.5 / frames[1]) / frames[1]);
+}

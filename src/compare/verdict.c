@@ -1,4 +1,4 @@
-/* The verdict and the gate: what the interval shows, and what keeps it from counting. */
+/* The verdict: what the interval shows, and what keeps it from counting. */
 #include "compare/comparer.h"
 
 #include <math.h>
@@ -71,11 +71,9 @@ static unsigned count_more_runs(const struct comparison *comparison, size_t runs
 
 static void withdraw_figures(struct comparison *comparison)
 {
-    struct figure *figures[] = {&comparison->measured, &comparison->frame,    &comparison->median,  &comparison->p99,
-                                &comparison->hitches,  &comparison->cpu_busy, &comparison->gpu_busy};
-
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        figures[i]->verdict = OUTCOME_UNCLEAR;
+    for (enum figure_id id = 0; id < FIGURES; id++)
+        comparison_figure(comparison, id)->verdict = OUTCOME_UNCLEAR;
+    comparison->pacing_worse = comparison->pacing_better = 0;
 }
 
 void verdict_give(struct comparison *comparison)
@@ -89,25 +87,12 @@ void verdict_give(struct comparison *comparison)
     }
     if (comparison->is_unsound)
         withdraw_figures(comparison);
-    if (!outcome_is_change(comparison->verdict)) {
-        comparison->may_be_slower |= comparison->hitches.verdict == OUTCOME_SLOWER;
-        comparison->may_be_faster |= comparison->hitches.verdict == OUTCOME_FASTER;
-    }
-    if (comparison->is_unsound ||
-        (comparison->verdict == OUTCOME_SAME && (comparison->may_be_slower || comparison->may_be_faster)))
+
+    bool differs_otherwise =
+        comparison->may_be_slower || comparison->may_be_faster || comparison->pacing_worse || comparison->pacing_better;
+    if (comparison->is_unsound || (comparison->verdict == OUTCOME_SAME && differs_otherwise))
         comparison->verdict = OUTCOME_UNCLEAR;
     else if (comparison->verdict == OUTCOME_UNCLEAR && comparison->same_work != TRISTATE_NO)
         comparison->more_runs = count_more_runs(comparison, runs);
     comparison->is_conclusive = comparison->verdict != OUTCOME_UNCLEAR && runs > 1 && !comparison->warnings.count;
-}
-
-enum gate comparison_gate(const struct comparison *comparison, double limit)
-{
-    if (comparison->is_unsound)
-        return GATE_UNCLEAR;
-    if (comparison->percent.low > limit)
-        return comparison->a_did_less ? GATE_UNCLEAR : GATE_FAILED;
-    if (comparison->may_be_slower || comparison->may_do_less)
-        return GATE_UNCLEAR;
-    return comparison->percent.high <= limit ? GATE_PASSED : GATE_UNCLEAR;
 }

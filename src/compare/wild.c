@@ -22,7 +22,7 @@ static double level_of(const struct series *series)
     double sum = 0;
 
     for (size_t i = 0; i < series->count; i++)
-        sum += series->values[SLOT_MEASURED][i];
+        sum += series->values[FIGURE_MEASURED][i];
     return log(fmax(sum / (double)series->count, 1));
 }
 

@@ -49,6 +49,23 @@ def test_a_slow_driver_is_found_and_named_in_one_command(tmp_path, wine, game):
     assert str(tmp_path) not in markdown + (out / "diff.html").read_text()
 
 
+def test_the_gates_say_when_to_stop(tmp_path, wine, game):
+    """A recording never tells the latency, so a gate on that alone ends at the first look."""
+    def gated(*gates, status):
+        out = tmp_path / gates[0]
+        result = json.loads(dxparity("ab", "--b", "args=--cpu-ms 100", "-o", out, "--json", "--warm-ups", 0,
+                                     "--fail-above", 50, *(f"--gate={gate}" for gate in gates), "--", game, "--frames", 8,
+                                     "--scene", "cpu-bound", "--cpu-ms", 10, env=wine, status=status).stdout)
+        return [gate["result"] for gate in result["gates"]], runs(out)[0]
+
+    results, rounds = gated("median", "latency", status=1)
+    assert results == ["failed", "unclear"] and rounds < 20
+    assert gated("latency", status=3) == (["unclear"], 3)
+    assert "no figure or pass is called" in refusal("ab", "-o", tmp_path / "typo", "--warm-ups", 0, "--fail-above", 5,
+                                                    "--gate", "Nothing", "--", game, *SHORT, env=wine)
+    assert runs(tmp_path / "typo") == [1, 1]
+
+
 @pytest.fixture
 def journalled(tmp_path, game):
     """A command that notes each run's variables, and fails as often as a file says."""

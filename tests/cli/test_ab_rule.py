@@ -8,8 +8,8 @@ import pytest
 from support.paths import NATIVE
 
 
-def simulate(difference=0, noise=2, drift=0, skew=0, limit="nan", rounds=20):
-    words = [NATIVE / "tests/unit/simulate_rounds", 2000, rounds, difference, noise, drift, skew, limit]
+def simulate(difference=0, noise=2, drift=0, skew=0, limit="nan", rounds=20, gates=1, hitches=0):
+    words = [NATIVE / "tests/unit/simulate_rounds", 2000, rounds, difference, noise, drift, skew, limit, gates, hitches]
     return json.loads(subprocess.check_output(list(map(str, words))))
 
 
@@ -36,3 +36,25 @@ def test_a_clear_difference_on_a_quiet_machine_takes_four_rounds():
 
 def test_pairing_finds_a_difference_under_drift():
     assert simulate(difference=20, drift=5)["slower"] >= 0.99
+
+
+@pytest.mark.parametrize("world", [{}, {"noise": 15, "skew": 10}, {"drift": 3}])
+@pytest.mark.parametrize("gates", [1, 4])
+def test_gates_together_are_seldom_wrong_just_beside_their_limit(world, gates):
+    assert simulate(difference=4.9, limit=5, gates=gates, **world)["above"] <= 0.05
+    assert simulate(difference=5.1, limit=5, gates=gates, **world)["below"] <= 0.05
+
+
+@pytest.mark.parametrize("hitches", [0.2, 3, 30])
+@pytest.mark.parametrize("noise", [0, 40])
+def test_a_gate_on_hitches_seldom_fails_an_equal_side(hitches, noise):
+    assert simulate(limit=0, hitches=hitches, noise=noise)["above"] <= 0.05
+
+
+def test_a_gate_on_hitches_seldom_passes_more_than_its_slack():
+    assert simulate(difference=100, limit=5, hitches=2.1)["below"] <= 0.05
+
+
+def test_a_gate_on_hitches_decides_clear_cases():
+    assert simulate(difference=300, limit=5, hitches=5)["above"] >= 0.99
+    assert simulate(limit=5, hitches=0.2)["below"] >= 0.95

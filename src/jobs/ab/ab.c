@@ -75,6 +75,21 @@ static bool is_in_folder(const struct ab *ab, size_t round)
     return is;
 }
 
+static void add_to_gates(struct ab *ab, const struct comparison *round)
+{
+    for (size_t i = 0; i < round->gates.count; i++) {
+        const struct gate_finding *finding = &round->gates.items[i];
+        if (i == ab->gates.count)
+            array_add(&ab->gates, (struct rounds){.slack = gate_slack(finding)});
+
+        struct rounds *gate = &ab->gates.items[i];
+        gate->times[0][gate->count] = finding->figure.a.value;
+        gate->times[1][gate->count++] = finding->figure.b.value;
+        for (size_t side = 0; side < SIDES; side++)
+            gate->frames[side] += (double)side_frames(&round->sides[side]);
+    }
+}
+
 /* Each file is read once for the stopping rule, and once more for the result. */
 static bool measure_round(struct ab *ab, const char *name, char *const paths[SIDES], struct error *err)
 {
@@ -89,6 +104,7 @@ static bool measure_round(struct ab *ab, const char *name, char *const paths[SID
         ab->rounds.times[0][ab->rounds.count] = diff.comparison.measured.a.value;
         ab->rounds.times[1][ab->rounds.count++] = diff.comparison.measured.b.value;
         ab->seems_unfit = diff.comparison.is_unsound;
+        add_to_gates(ab, &diff.comparison);
     } else if (diff.comparison.sides[1].runs.count) {
         ok = error_set(err, "%s", problem.text);
     } else {
@@ -149,25 +165,65 @@ static bool compare_all(struct ab *ab, struct error *err)
     return diff_run(&ab->diff, &ab->diff_options, err);
 }
 
-/* The rounds' means say when to look at all the runs together, which has the last word. */
+/* A figure that some round lacks is not known for all of them together. */
+static bool lacks_figure(const struct ab *ab)
+{
+    ARRAY_EACH (gate, &ab->gates) {
+        for (size_t round = 0; round < gate->count; round++) {
+            if (isnan(gate->times[0][round]))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Equal means stay unclear where the pacing differs, however many runs follow. */
+static bool has_verdict(const struct comparison *comparison)
+{
+    return comparison->verdict != OUTCOME_UNCLEAR ||
+           (comparison->measured.verdict == OUTCOME_SAME && (comparison->pacing_worse || comparison->pacing_better));
+}
+
+static size_t count_doubts(const struct comparison *comparison, double limit, enum gate_doubt wanted)
+{
+    enum gate_doubt doubt;
+    size_t count = 0;
+
+    ARRAY_EACH (gate, &comparison->gates)
+        count += gate_judge(comparison, gate, limit, &doubt) == GATE_UNCLEAR && doubt == wanted;
+    return count;
+}
+
+static bool has_answer(const struct comparison *comparison, double limit)
+{
+    if (isnan(limit))
+        return has_verdict(comparison);
+    return comparison_gate(comparison, limit) != GATE_UNCLEAR || count_doubts(comparison, limit, DOUBT_PACING);
+}
+
+/* The rounds' figures say when to look at all the runs together, which has the last word. */
 static bool decide(struct ab *ab, bool *has_ended, struct error *err)
 {
     const struct ab_options *options = ab->options;
     const struct comparison *comparison = &ab->diff.comparison;
     bool is_at_limit = ab->rounds.count >= options->most_rounds;
     bool is_late = clock_now_ns() - ab->start_ns >= options->time_limit_ns;
-    bool seems_unfit =
-        (ab->seems_unfit || ab->diff_options.comparison.images_differ) && ab->rounds.count >= LEAST_ROUNDS;
-    bool seems_settled = rounds_settle(&ab->rounds, options->diff.comparison.threshold, options->limit);
+    bool seems_unfit = (ab->seems_unfit || ab->diff_options.comparison.images_differ || lacks_figure(ab)) &&
+                       ab->rounds.count >= LEAST_ROUNDS;
+    bool seems_settled = isnan(options->limit)
+                             ? rounds_settle(&ab->rounds, options->diff.comparison.threshold)
+                             : rounds_gate(ab->gates.items, ab->gates.count, options->limit) != GATE_UNCLEAR;
 
     if (!is_at_limit && !is_late && !seems_unfit && !seems_settled)
         return true;
     if (!compare_all(ab, err))
         return false;
 
-    bool is_settled = isnan(options->limit) ? comparison->verdict != OUTCOME_UNCLEAR
-                                            : comparison_gate(comparison, options->limit) != GATE_UNCLEAR;
-    bool is_unfit = comparison->is_unsound || (comparison->same_work == TRISTATE_NO && seems_settled && !is_settled);
+    bool is_settled = has_answer(comparison, options->limit);
+    bool is_unknown = count_doubts(comparison, options->limit, DOUBT_UNKNOWN) &&
+                      !count_doubts(comparison, options->limit, DOUBT_NOISE);
+    bool is_unfit = comparison->is_unsound ||
+                    (!is_settled && (is_unknown || (comparison->same_work == TRISTATE_NO && seems_settled)));
     if ((is_settled && ab->rounds.count > 1) || is_unfit)
         ab->end = is_unfit ? AB_UNFIT : AB_SETTLED;
     else
@@ -278,6 +334,7 @@ void ab_free(struct ab *ab)
         ab_side_free(&ab->sides[side]);
         free(ab->side_paths[side]);
     }
+    array_free(&ab->gates);
     ab_images_free(&ab->images);
     ab_folder_close(&ab->folder);
 }

@@ -20,7 +20,8 @@ struct ab {
     struct ab_side sides[SIDES];
     struct ab_images images;
     struct rounds rounds;
-    bool seems_unfit; /* by the latest round alone */
+    ARRAY(struct rounds) gates; /* as those of the comparison */
+    bool seems_unfit;           /* by the latest round alone */
     enum ab_end end;
     uint64_t start_ns;
 

@@ -1,11 +1,14 @@
 #include "render/diff/json.h"
 
 #include "base/text.h"
+#include "render/diff/gates.h"
 #include "render/diff/images.h"
+#include "render/diff/pacing.h"
 #include "render/diff/ranking.h"
 #include "render/diff/sentences.h"
 #include "render/diff/work.h"
 #include "render/note.h"
+#include "render/pacing.h"
 #include "render/pipelines.h"
 #include "render/sentences.h"
 
@@ -93,6 +96,7 @@ static void put_side(struct writer *writer, const char *key, const struct side *
     side_describe(side, &writer->text);
     put_text(writer, "choice");
     translation_write_json(writer->json, &side->translation);
+    patterns_write_json(writer->json, side->patterns);
     json_open_array(writer->json, "runs");
     ARRAY_EACH (run, &side->runs)
         put_run(writer, run);
@@ -309,20 +313,18 @@ void diff_json_write(struct json *json, const char *key, const struct comparison
 
     json_open_object(json, key);
     put_verdict(&writer);
+    pacing_write_changes(json, comparison);
+    gates_write_json(json, comparison);
     work_write_json(json, comparison);
     if (comparison->images)
         images_write_json(json, comparison->images);
     put_side(&writer, "a", &comparison->sides[0]);
     put_side(&writer, "b", &comparison->sides[1]);
     put_setup(&writer);
-    put_figure(json, "frame_ms", &comparison->frame, MS);
-    if (comparison->measure == MEASURE_BUSY)
-        put_figure(json, "busy_ms", &comparison->measured, MS);
-    put_figure(json, "median_ms", &comparison->median, MS);
-    put_figure(json, "p99_ms", &comparison->p99, MS);
-    put_figure(json, "hitches_per_1000", &comparison->hitches, 1000);
-    put_figure(json, "cpu_busy_ms", &comparison->cpu_busy, MS);
-    put_figure(json, "gpu_busy_ms", &comparison->gpu_busy, MS);
+    for (enum figure_id id = 0; id < FIGURES; id++) {
+        if (id != FIGURE_MEASURED || comparison->measure == MEASURE_BUSY)
+            put_figure(json, figure_kinds[id].key, comparison_figure(comparison, id), figure_kinds[id].unit);
+    }
     put_rows(&writer, "causes", &comparison->rows);
     put_estimate(json, "unexplained_ms", "unexplained_interval_ms", comparison->unexplained, MS);
     json_number(json, "unexplained_noise_ms", estimate_margin(comparison->unexplained) * MS);

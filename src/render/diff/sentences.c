@@ -1,6 +1,7 @@
 #include "render/diff/sentences.h"
 
 #include "base/text.h"
+#include "render/diff/pacing.h"
 #include "render/diff/work.h"
 #include "render/note.h"
 #include "render/sentences.h"
@@ -34,6 +35,15 @@ const char *outcome_name(enum outcome verdict)
                                         [OUTCOME_FASTER] = "faster"};
 
     return names[verdict];
+}
+
+const char *figure_outcome_name(enum figure_id id, enum outcome verdict)
+{
+    bool is_speed = id < FIGURE_VARIATION || id > FIGURE_DISPLAY_LATENCY;
+
+    if (is_speed || !outcome_is_change(verdict))
+        return outcome_name(verdict);
+    return verdict == OUTCOME_SLOWER ? "worse" : "better";
 }
 
 static struct short_text difference_text(double ns)
@@ -122,6 +132,7 @@ void comparison_describe_headline(const struct comparison *comparison, struct bu
 {
     const struct figure *time = &comparison->measured;
     const struct estimate *percent = &comparison->percent;
+    bool paces_otherwise = comparison->pacing_worse || comparison->pacing_better;
 
     work_describe_difference(comparison, out);
     buffer_add_text(out, comparison->work_warnings ? " " : "");
@@ -129,11 +140,15 @@ void comparison_describe_headline(const struct comparison *comparison, struct bu
         buffer_add_text(out, "Unclear: these runs cannot be compared.");
         return;
     }
+    pacing_describe_changes(comparison, out);
     if (outcome_is_change(comparison->verdict)) {
-        buffer_format(out, "B is %s ms %s.", difference_text(time->delta.value).text,
-                      outcome_name(comparison->verdict));
+        buffer_format(out, "%sB is %s ms %s.", paces_otherwise ? "In the mean, " : "",
+                      difference_text(time->delta.value).text, outcome_name(comparison->verdict));
         describe_main_row(comparison, out);
         buffer_add_text(out, " A");
+    } else if (paces_otherwise) {
+        bool is_same = time->verdict == OUTCOME_SAME && !comparison->may_be_slower && !comparison->may_be_faster;
+        buffer_add_text(out, is_same ? "The mean is the same: a" : "The mean is unclear: a");
     } else {
         const char *same = comparison->work_warnings ? "The times are the same: a" : "A and B are the same: a";
         buffer_add_text(out, comparison->verdict == OUTCOME_SAME ? same : "Unclear: a");
@@ -173,15 +188,18 @@ static void describe_notes(const struct notes *notes, enum path_form paths, stru
 void comparison_describe_findings(const struct comparison *comparison, enum path_form paths, struct buffer *out)
 {
     const struct figure *hitches = &comparison->hitches;
+    uint32_t named = comparison->pacing_worse | comparison->pacing_better;
 
     if (!comparison->is_unsound) {
         if (comparison->verdict == OUTCOME_SAME && estimate_is_clear(comparison->measured.delta))
             buffer_format(out, " That is under the threshold of %g%%.", comparison->options.threshold);
-        if (outcome_is_change(hitches->verdict))
+        pacing_describe_patterns(comparison, out);
+        if (outcome_is_change(hitches->verdict) && !(named & FIGURE_BIT(FIGURE_HITCHES)))
             buffer_format(out, " B has %s hitches: %.1f in 1,000 frames against %.1f.",
                           hitches->verdict == OUTCOME_SLOWER ? "more" : "fewer", 1000 * hitches->b.value,
                           1000 * hitches->a.value);
-        if (outcome_is_change(comparison->p99.verdict) && comparison->p99.verdict != comparison->verdict)
+        if (outcome_is_change(comparison->p99.verdict) && comparison->p99.verdict != comparison->verdict &&
+            !(named & FIGURE_BIT(FIGURE_P99)))
             buffer_format(out, " Its 99th percentile is %s.",
                           comparison->p99.verdict == OUTCOME_SLOWER ? "worse" : "better");
         if (comparison->verdict == OUTCOME_UNCLEAR && !comparison->sides[0].runs.items->gpu_from_load)
@@ -195,8 +213,9 @@ void comparison_describe_advice(const struct comparison *comparison, struct buff
     if (comparison->more_runs >= RUN_LIMIT)
         buffer_add_text(out, " More runs would hardly settle it: quieten the machine, or raise --threshold.");
     else if (comparison->more_runs)
-        buffer_format(out, " About %u more run%s a side, taken in turns, would settle it.", comparison->more_runs,
-                      text_plural(comparison->more_runs));
+        buffer_format(out, " About %u more run%s a side, taken in turns, would settle %s.", comparison->more_runs,
+                      text_plural(comparison->more_runs),
+                      comparison->pacing_worse || comparison->pacing_better ? "the mean" : "it");
 }
 
 void comparison_describe_verdict(const struct comparison *comparison, enum path_form paths, struct buffer *out)

@@ -6,6 +6,9 @@
 
 const char *outcome_name(enum outcome verdict);
 
+/* A count, a variation or a latency is worse or better, and not slower or faster. */
+const char *figure_outcome_name(enum figure_id id, enum outcome verdict);
+
 /* Each appends sentences, or nothing if it has nothing to say. */
 void comparison_describe_headline(const struct comparison *comparison, struct buffer *out);
 void comparison_describe_layers(const struct comparison *comparison, struct buffer *out);

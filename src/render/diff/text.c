@@ -1,6 +1,7 @@
 #include "render/diff/text.h"
 
 #include "base/text.h"
+#include "render/diff/gates.h"
 #include "render/diff/images.h"
 #include "render/diff/ranking.h"
 #include "render/diff/sentences.h"
@@ -94,38 +95,36 @@ static void write_change(struct writer *writer, struct estimate change, double u
     document_cell(&writer->document, "±%.3f", estimate_margin(change) * unit);
 }
 
-static void write_figure(struct writer *writer, const char *name, const struct figure *figure, double unit)
+static const char *figure_title(const struct comparison *comparison, enum figure_id id)
 {
-    struct document *document = &writer->document;
+    static const char *const of_replay[FIGURES] = {[FIGURE_FRAME] = "Frame time, with the replayer's",
+                                                   [FIGURE_MEDIAN] = "Median busy time",
+                                                   [FIGURE_LOW_1] = "1% low, as busy time",
+                                                   [FIGURE_LOW_01] = "0.1% low, as busy time",
+                                                   [FIGURE_CPU_BUSY] = "CPU in Direct3D's calls"};
+    bool of_busy = comparison->is_replay && comparison->measure == MEASURE_BUSY;
 
-    if (isnan(figure->a.value))
-        return;
-    document_cell(document, "%s", name);
-    document_cell(document, "%.3f ±%.3f", figure->a.value * unit, estimate_margin(figure->a) * unit);
-    document_cell(document, "%.3f ±%.3f", figure->b.value * unit, estimate_margin(figure->b) * unit);
-    write_change(writer, figure->delta, unit);
-    if (figure == &writer->comparison->hitches && outcome_is_change(figure->verdict))
-        document_cell(document, "%s", figure->verdict == OUTCOME_SLOWER ? "worse" : "better");
-    else
-        document_cell(document, "%s", outcome_name(figure->verdict));
+    return of_busy && of_replay[id] ? of_replay[id] : figure_kinds[id].title;
 }
 
 static void write_figures(struct writer *writer)
 {
     const struct comparison *comparison = writer->comparison;
-    const double ms = 1.0 / NS_PER_MS;
-    bool of_busy = comparison->is_replay && comparison->measure == MEASURE_BUSY;
+    struct document *document = &writer->document;
 
     open_table(writer, NULL, "lrrrrl", (const char *[]){"ms a frame", "A", "B", "B - A", "95%", "B is", NULL});
-    if (comparison->measure == MEASURE_BUSY)
-        write_figure(writer, "Busy time", &comparison->measured, ms);
-    write_figure(writer, of_busy ? "Frame time, with the replayer's" : "Frame time", &comparison->frame, ms);
-    write_figure(writer, of_busy ? "Median busy time" : "Median", &comparison->median, ms);
-    write_figure(writer, "99th percentile", &comparison->p99, ms);
-    write_figure(writer, "Hitches in 1,000 frames", &comparison->hitches, 1000);
-    write_figure(writer, of_busy ? "CPU in Direct3D's calls" : "CPU busy", &comparison->cpu_busy, ms);
-    write_figure(writer, "GPU busy", &comparison->gpu_busy, ms);
-    document_close_table(&writer->document);
+    for (enum figure_id id = 0; id < FIGURES; id++) {
+        const struct figure *figure = comparison_figure(comparison, id);
+        double unit = figure_kinds[id].unit;
+        if (isnan(figure->a.value) || (id == FIGURE_MEASURED && comparison->measure != MEASURE_BUSY))
+            continue;
+        document_cell(document, "%s", figure_title(comparison, id));
+        document_cell(document, "%.3f ±%.3f", figure->a.value * unit, estimate_margin(figure->a) * unit);
+        document_cell(document, "%.3f ±%.3f", figure->b.value * unit, estimate_margin(figure->b) * unit);
+        write_change(writer, figure->delta, unit);
+        document_cell(document, "%s", figure_outcome_name(id, figure->verdict));
+    }
+    document_close_table(document);
 }
 
 static void write_name(struct writer *writer, const struct row *row)
@@ -314,6 +313,7 @@ void diff_text_write(FILE *out, const struct comparison *comparison, unsigned fl
     write_sides(&writer);
     comparison_describe_verdict(comparison, writer.paths, &writer.text);
     document_paragraph(&writer.document, take_text(&writer));
+    gates_write_text(&writer.document, comparison);
     if (comparison->images)
         images_write_text(&writer.document, comparison->images);
     write_sentences(&writer, comparison_describe_layers);
