@@ -10,6 +10,7 @@ from support.browser import run_browser_tests
 from support.counted_game import record
 from support.model_game import Game, save_runs
 from support.scenes import Scene
+from support.screen_logs import every_fourth, steady, write_side
 from support.tool import dxparity, dxparity_json
 
 
@@ -61,6 +62,10 @@ def pages(tmp_path_factory):
     hitches = {3000 + 6000 * index: 60 + index for index in range(8)}
     make_page(folder / "logs.html", mangohud_log(folder / "a.csv", [10, 11] * 25_000),
               mangohud_log(folder / "b.csv", [hitches.get(index, 10 + index % 2) for index in range(50_000)]))
+
+    make_page(folder / "pacing.html", write_side(folder / "even", 3, steady),
+              write_side(folder / "dropping", 3, steady, 10, latency=41, drops=every_fourth),
+              "--fail-above", 5000, "--gate", "mean", "--gate", "latency")
 
     name = "</script><img src=1>" + "Long" * 40
     replay = Game(settings={"replay": "capture"}).but({name: 1})

@@ -39,6 +39,11 @@ test("the bars lead from A's time to B's, on the scale of the axis", async () =>
     near(b.x + b.width, xOf(frame_ms.b), 1);
 });
 
+const FIGURES = (
+    "busy_ms frame_ms median_ms p99_ms low_1_percent_ms low_01_percent_ms variation_ms hitches_per_1000 " +
+    "dropped_percent displayed_ms displayed_variation_ms latency_ms display_latency_ms cpu_busy_ms gpu_busy_ms"
+).split(" ");
+
 /** The figures that the page should show once it shows all, in their order. */
 function figuresOf(json) {
     const measured = json.busy_ms ?? json.frame_ms,
@@ -50,9 +55,7 @@ function figuresOf(json) {
         [measured.a, measured.a_noise],
         json.causes.map(cause => [cause.own_ms.a, cause.own_ms.b, cause.delta_ms, cause.noise_ms]),
         [json.unexplained_ms, json.unexplained_noise_ms, measured.b, measured.b_noise],
-        ["busy_ms", "frame_ms", "median_ms", "p99_ms", "hitches_per_1000", "cpu_busy_ms", "gpu_busy_ms"].map(key =>
-            row(json[key]),
-        ),
+        FIGURES.map(key => row(json[key])),
         json.causes.flatMap(cause => cause.functions ?? []).map(change => change.delta_ms),
         [json.ranking?.pipelines ?? [], json.causes.filter(cause => cause.hidden), json.pipelines, json.submissions]
             .flat()
@@ -61,13 +64,17 @@ function figuresOf(json) {
     ].flat(Infinity);
 }
 
-for (const name of ["runs", "hidden", "paired", "capped"])
+for (const name of ["runs", "hidden", "paired", "capped", "pacing"])
     test(`every figure and sentence is that of diff --json, and every margin the text's: ${name}`, async () => {
         const page = await visit(name),
             json = printed(name, "json");
         const { text, figures } = await page.evaluate(() => {
             for (let more; (more = document.querySelector("#more, #tables section > button"));) more.click();
-            const parts = document.querySelectorAll("#layers, .fall:not(.head), #tables section:not(#hitches) td");
+            const parts = [
+                "#layers, .fall:not(.head)",
+                "#figures td",
+                "#tables section:not(#hitches, #figures) td",
+            ].flatMap(selector => [...document.querySelectorAll(selector)]);
             return { text: document.body.textContent, figures: [...parts].map(part => part.innerText).join(" ") };
         });
         const shown = figures.match(/−?\d+\.\d{3}\b/g).map(figure => Number(figure.replace("−", "-"))),
@@ -127,5 +134,29 @@ test("other work is said before any time", async () => {
 test("axe-core finds nothing serious in either theme", async () => {
     const page = await visit("runs");
     await page.click('.fall .link[data-row="1"]');
+    await assertAccessible(page);
+});
+
+test("worse pacing leads the page, with its gates and figures, and dropped frames are marked", async () => {
+    const page = await visit("pacing");
+    assert.equal(await page.locator("h1.slower b").innerText(), "B's pacing is worse:");
+    assert.deepEqual(
+        await page.locator("#gates li.passed").allInnerTexts(),
+        printed("pacing", "json").gates.map(gate => gate.text),
+    );
+    assert.match(await page.locator("#figures").innerText(), /Dropped frames in 100.*25\.000.*worse/);
+    assert.ok((await page.locator("#figures").boundingBox()).y < (await page.locator("#layers").boundingBox()).y);
+
+    const marked = await page.evaluate(() =>
+        dxparity.panes.map(({ timeline: { trace, parts } }) => {
+            const { canvas } = parts,
+                pixels = new Uint32Array(
+                    canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer,
+                );
+            return [trace.runs[0].dropped.length, pixels.includes(0xffbe2f7b)];
+        }),
+    );
+    assert.deepEqual(marked[0], [0, false]);
+    assert.equal(marked[1][0], 300);
     await assertAccessible(page);
 });

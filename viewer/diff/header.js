@@ -12,12 +12,29 @@ export function makeParagraphs(className, texts) {
     return texts.flatMap(text => (text ? make("p", className, text) : []));
 }
 
+/** The headline opens with the pacing, where that differs. */
+function leadingOutcome() {
+    const { pacing, verdict } = comparison;
+    if (pacing.worse.length) return "slower";
+    return pacing.better.length ? "faster" : verdict;
+}
+
+function fillGates() {
+    const items = comparison.gates.map(({ result, text }) => {
+        const lead = text.search(/ (passes|fails|cannot tell): /),
+            end = text.indexOf(": ", lead) + 1;
+        return make("li", result, make("b", "", text.slice(0, end)), text.slice(end));
+    });
+    byId("gates").hidden = !items.length;
+    byId("gates").append(make("ul", "", ...items));
+}
+
 function fillVerdict() {
     const { work } = comparison,
         headline = comparison.headline.slice(work.text ? work.text.length + 1 : 0),
         lead = headline.search(/[:.] /) + 1;
     byId("verdict").append(make("b", "", headline.slice(0, lead)), headline.slice(lead));
-    byId("verdict").className = work.text ? "" : comparison.verdict;
+    byId("verdict").className = work.text ? "" : leadingOutcome();
     byId("verdict").before(...makeParagraphs("other-work", [work.text]));
     byId("verdict").after(...makeParagraphs("finding", [comparison.findings_text]));
 }
@@ -82,6 +99,7 @@ function fillLayers() {
 export function fillHeader() {
     document.title = `${comparison.b.path} against ${comparison.a.path} - dxparity ${facts.version}`;
     fillVerdict();
+    fillGates();
     fillDoubts();
     fillSides();
     fillLayers();

@@ -39,10 +39,21 @@ function addSection(title, ...children) {
     return byId("tables").appendChild(make("section", "", make("h2", "", title), ...children));
 }
 
+/** These are worse or better, and not slower or faster. @type {[string, Figure | null][]} */
+const UNEVENNESS = [
+    ["Variation from frame to frame", comparison.variation_ms],
+    ["Hitches in 1,000 frames", comparison.hitches_per_1000],
+    ["Dropped frames in 100", comparison.dropped_percent],
+    ["Displayed interval", comparison.displayed_ms],
+    ["Variation on the screen", comparison.displayed_variation_ms],
+    ["Latency from Present", comparison.latency_ms],
+    ["Latency from the frame's start", comparison.display_latency_ms],
+];
+
 /** @param {Figure} figure */
 function verdictWord(figure) {
     const { verdict } = figure;
-    if (figure !== comparison.hitches_per_1000) return verdict;
+    if (!UNEVENNESS.some(([, other]) => other === figure)) return verdict;
     return { slower: "worse", faster: "better" }[verdict] ?? verdict;
 }
 
@@ -69,12 +80,17 @@ function addFigures() {
         [ofBusy ? "Frame time, with the replayer's" : "Frame time", comparison.frame_ms],
         [ofBusy ? "Median busy time" : "Median", comparison.median_ms],
         ["99th percentile", comparison.p99_ms],
-        ["Hitches in 1,000 frames", comparison.hitches_per_1000],
+        [`1% low, as ${ofBusy ? "busy" : "frame"} time`, comparison.low_1_percent_ms],
+        [`0.1% low, as ${ofBusy ? "busy" : "frame"} time`, comparison.low_01_percent_ms],
+        ...UNEVENNESS,
         [ofBusy ? "CPU in Direct3D's calls" : "CPU busy", comparison.cpu_busy_ms],
         ["GPU busy", comparison.gpu_busy_ms],
     ];
     const rows = figures.flatMap(([name, figure]) => (figure ? [figureCells(name, figure)] : []));
-    addSection("Figures", makeTable(FIGURE_HEADER, rows)).id = "figures";
+    const section = Object.assign(addSection("Figures", makeTable(FIGURE_HEADER, rows)), { id: "figures" });
+
+    // Where the finding is in the pacing, the layers and the causes do not show it.
+    if (comparison.pacing.worse.length || comparison.pacing.better.length) byId("layers").before(section);
 }
 
 /**

@@ -2,7 +2,7 @@
 import { paintText, theme } from "../common/canvas.js";
 import { Kind, Layer } from "../common/kinds.js";
 import { firstAtLeast } from "../common/sorted.js";
-import { paintSpan, spanColour } from "./paint.js";
+import { DROPPED_COLOUR, paintSpan, spanColour } from "./paint.js";
 import { LABEL_WIDTH, LANE_HEIGHT, screenTop } from "./rows.js";
 import { idsWithin } from "./search.js";
 import { levelBox, stackColumns, stackPieces } from "./stack.js";
@@ -85,6 +85,27 @@ function drawLane(timeline, pen, scale, lane, top, height) {
     for (const [colour, edges] of slivers) {
         pen.fillStyle = colour;
         for (let i = 0; i < edges.length; i += 2) pen.fillRect(edges[i], top, edges[i + 1] - edges[i], height - 1);
+    }
+}
+
+/**
+ * A bar along the foot of each dropped frame. It is a pixel wide at least, so that none is lost from afar.
+ * @param {Timeline} timeline @param {CanvasRenderingContext2D} pen @param {Scale} scale @param {Lane} lane of frames
+ * @param {number} bottom
+ */
+function drawDropped(timeline, pen, scale, lane, bottom) {
+    const BAR_HEIGHT = 4;
+    const { trace, state } = timeline,
+        { spans } = trace;
+    const dropped = trace.runs.find(run => run.frames === lane)?.dropped ?? [],
+        [first, end] = idsWithin(trace, lane, state.view);
+    pen.fillStyle = DROPPED_COLOUR;
+    for (let at = firstAtLeast(dropped, first, 0, dropped.length); at < dropped.length && dropped[at] < end;) {
+        const x = scale.x(spans.start[dropped[at]]),
+            right = Math.max(scale.x(spans.end[dropped[at]]), x + 1),
+            next = firstAtLeast(spans.reach, scale.time(right), dropped[at] + 1, end);
+        pen.fillRect(x, bottom - BAR_HEIGHT, right - x, BAR_HEIGHT);
+        at = firstAtLeast(dropped, next, at + 1, dropped.length);
     }
 }
 
@@ -201,5 +222,7 @@ export function drawRow(timeline, pen, scale, row) {
         else
             for (const lane of band.lanes.toReversed())
                 drawLane(timeline, pen, scale, lane, top + band.top, band.height);
+        if (band.lanes[0]?.layer === Layer.FRAMES)
+            drawDropped(timeline, pen, scale, band.lanes[0], top + band.top + band.height - 1);
     }
 }

@@ -18,6 +18,7 @@ export const OWNER_COLOURS = [...CODE_COLOURS.slice(0, Code.LIBRARY), "#2fb58f",
 /** No process has this, or the hitches' colour. */
 const FRAME_COLOUR = "#8fb0cc",
     HITCH_COLOUR = "#f2603d";
+export const DROPPED_COLOUR = "#7b2fbe";
 
 /** @param {Trace} trace @param {number} process */
 export function processColour(trace, process) {

@@ -2,6 +2,7 @@
 import { beginPainting, theme } from "../common/canvas.js";
 import { make, makeButton, replaceKeepingFocus } from "../common/dom.js";
 import { counted, formatLength } from "../common/format.js";
+import { Flag } from "../common/kinds.js";
 import { hideTooltip, showTooltip } from "../common/tooltip.js";
 import { askForFrame, pan, stepFrame, stepHitch, typicalFrame, worstFrame } from "./actions.js";
 import { spanColour } from "./paint.js";
@@ -53,7 +54,8 @@ function findColumns(timeline) {
 /** @param {Trace} trace @param {number} a a frame, or 0 @param {number} b likewise */
 function moreStriking(trace, a, b) {
     const { spans } = trace;
-    return !a || (b && (spans.flags[b] - spans.flags[a] || lengthOf(trace, b) - lengthOf(trace, a)) > 0) ? b : a;
+    const byHitch = (spans.flags[b] & Flag.HITCH) - (spans.flags[a] & Flag.HITCH);
+    return !a || (b && (byHitch || lengthOf(trace, b) - lengthOf(trace, a)) > 0) ? b : a;
 }
 
 /** @param {Timeline} timeline @param {Uint32Array} columns */
@@ -74,7 +76,7 @@ function drawStrip(timeline, columns) {
         pen.fillRect(
             x,
             height - tall,
-            end - x > 3 ? end - x - 1 : Math.max(end - x, spans.flags[columns[x]] ? 2 : 1),
+            end - x > 3 ? end - x - 1 : Math.max(end - x, spans.flags[columns[x]] & Flag.HITCH ? 2 : 1),
             tall,
         );
     }

@@ -22,7 +22,8 @@ import { Reader, fromBase64 } from "./bytes.js";
  *     lost: number, spans: number, cpuSamples: number, steps: number, stallCount: number, notes: string[],
  *     ranges: Interval[], processes: {pid: number, name: string}[], tracks: TrackFacts[], summaries: Summary[],
  *     stalls: Stall[]}} Facts
- * @typedef {{frames: Lane, phases: Lane, path: Lane, hitches: number[], figuresAt: Uint32Array}} Run a summary's frames
+ * @typedef {{frames: Lane, phases: Lane, path: Lane, hitches: number[], dropped: number[],
+ *     figuresAt: Uint32Array}} Run a summary's frames
  * @typedef {{owner: number, module: number, name: number, callerModule: number, callerName: number}} Site
  * @typedef {{owner: number, tag: number, name: number, detail: number}} Cause
  * @typedef {ReturnType<typeof emptyTrace>} Trace
@@ -187,6 +188,8 @@ function readSteps(trace, reader, track, layer) {
     return lane;
 }
 
+const FATE_DROPPED = 2;
+
 /** @param {Reader} reader @param {number} length of the frame */
 function readFigures(reader, length) {
     const gpuBusy = reader.unsigned() - 1,
@@ -196,10 +199,25 @@ function readFigures(reader, length) {
         layers.push(present & (1 << owner) ? reader.unsigned() : 0);
         layers[0] -= layers[owner];
     }
-    return { gpuBusy, layers, isHitch: Boolean(present & 1) };
+    const screen = reader.byte(),
+        displayed = screen & 4 ? reader.unsigned() : 0,
+        latency = screen & 8 ? reader.unsigned() : 0,
+        displayLatency = screen & 16 ? reader.unsigned() : 0;
+    return {
+        gpuBusy,
+        layers,
+        displayed,
+        latency,
+        displayLatency,
+        isHitch: Boolean(present & 1),
+        isDropped: (screen & 3) === FATE_DROPPED,
+    };
 }
 
-/** What the analysis says of a frame. Its `gpuBusy` is -1 if unknown. @param {Trace} trace @param {number} id */
+/**
+ * What the analysis says of a frame. Its `gpuBusy` is -1 if unknown, and its times on the screen are 0.
+ * @param {Trace} trace @param {number} id
+ */
 export function frameFigures(trace, id) {
     const { spans, runs, ranks, bytes } = trace,
         { frames, figuresAt } = runs[ranks.get(spans.process[id]) ?? 0];
@@ -219,6 +237,7 @@ function readRun(trace, reader, summary) {
     const phases = addLane(trace, track, Layer.PHASES, summary.phases.length),
         frames = addLane(trace, track, Layer.FRAMES, summary.timedFrames);
     const hitches = [],
+        dropped = [],
         figuresAt = new Uint32Array(summary.timedFrames);
 
     for (const [index, phase] of summary.phases.entries()) {
@@ -231,8 +250,10 @@ function readRun(trace, reader, summary) {
         spans.end[id] = time += reader.unsigned();
         spans.value[id] = number += reader.signed();
         figuresAt[id - frames.first] = reader.position;
-        if (!readFigures(reader, 0).isHitch) continue;
-        spans.flags[id] = Flag.HITCH;
+        const { isHitch, isDropped } = readFigures(reader, 0);
+        spans.flags[id] = (isHitch ? Flag.HITCH : 0) | (isDropped ? Flag.DROPPED : 0);
+        if (isDropped) dropped.push(id);
+        if (!isHitch) continue;
         spans.detail[id] = reader.unsigned();
         hitches.push(id);
     }
@@ -240,7 +261,7 @@ function readRun(trace, reader, summary) {
     fillLane(trace, frames, Kind.FRAME);
 
     const pathTrack = addTrack(trace, { kind: TrackKind.PATH, process, title: "Critical path", unit: "" });
-    return { frames, phases, hitches, figuresAt, path: readSteps(trace, reader, pathTrack, Layer.PATH) };
+    return { frames, phases, hitches, dropped, figuresAt, path: readSteps(trace, reader, pathTrack, Layer.PATH) };
 }
 
 /** Each is decoded when it is first needed. @param {Reader} reader */

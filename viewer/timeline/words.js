@@ -75,6 +75,12 @@ function withPipeline(name, detail) {
     return pipeline ? `${pipeline[1]}: ${name}` : name;
 }
 
+/** @param {number} flags @param {number} number */
+function frameTitle(flags, number) {
+    if (flags & Flag.DROPPED) return `${flags & Flag.HITCH ? "Hitch in dropped" : "Dropped"} frame ${number}`;
+    return `${flags & Flag.HITCH ? "Hitch in frame" : "Frame"} ${number}`;
+}
+
 /** @param {Trace} trace @param {number} id */
 export function spanTitle(trace, id) {
     const { spans, sites, text } = trace;
@@ -82,7 +88,7 @@ export function spanTitle(trace, id) {
         name = text(spans.name[id]) || KIND_NAMES[kind],
         object = objectOf(trace, id);
     if (kind === Kind.CPU_SAMPLE) return siteTitle(trace, spans.object[id], sites[spans.value[id]].name);
-    if (kind === Kind.FRAME) return `${spans.flags[id] & Flag.HITCH ? "Hitch in frame" : "Frame"} ${spans.value[id]}`;
+    if (kind === Kind.FRAME) return frameTitle(spans.flags[id], spans.value[id]);
     if (kind === Kind.PHASE)
         return `${phaseOf(trace, id).kind}, median ${formatLength(phaseOf(trace, id).median_ms * 1e6)}`;
     if (kind === Kind.PASS || kind === Kind.STEP) return withPipeline(name, text(spans.detail[id]));
@@ -107,10 +113,14 @@ export function spanLabel(trace, id) {
 /** @param {Trace} trace @param {number} id */
 function frameFacts(trace, id) {
     const { facts, spans, ranks, text } = trace;
-    const { gpuBusy, isHitch } = frameFigures(trace, id),
+    const { gpuBusy, isHitch, isDropped, displayed, latency, displayLatency } = frameFigures(trace, id),
         { gpuEstimated } = facts.summaries[ranks.get(spans.process[id]) ?? 0];
     return [
         gpuBusy < 0 ? "" : `GPU busy ${formatLength(gpuBusy)}${gpuEstimated ? ", estimated from its load" : ""}`,
+        isDropped ? "It never reached the screen" : "",
+        displayed ? `On the screen for ${formatLength(displayed)}` : "",
+        latency ? `Latency ${formatLength(latency)} from Present` : "",
+        displayLatency ? `Latency ${formatLength(displayLatency)} from the frame's start` : "",
         isHitch ? `What took the time: ${text(spans.detail[id])}` : "",
     ];
 }
@@ -141,7 +151,9 @@ function ownFacts(trace, id) {
         text(spans.detail[id]),
         isRuntimeWork(trace, id) ? "The runtime adds it to the game's work" : "",
         // Of a Vulkan wait these two flags tell how well its cause is known. Its own time is measured.
-        flagWords(spans.flags[id] & ~(kind === Kind.DRIVER_WAIT ? Flag.INFERRED | Flag.UNTIMED : 0)),
+        kind === Kind.FRAME
+            ? ""
+            : flagWords(spans.flags[id] & ~(kind === Kind.DRIVER_WAIT ? Flag.INFERRED | Flag.UNTIMED : 0)),
     ];
 }
 

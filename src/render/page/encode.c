@@ -225,6 +225,22 @@ static void put_handovers(struct encoder *encoder)
     put_unsigned(encoder, 0);
 }
 
+/* A byte has the frame's fate in its two low bits, and a bit for each time that follows. */
+static void put_screen(struct encoder *encoder, const struct frame_screen *screen)
+{
+    const int64_t times[] = {screen_time(screen->displayed), screen_time(screen->latency),
+                             screen_time(screen->display_latency)};
+    uint8_t present = screen->fate;
+
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        present |= (times[i] != TIME_UNKNOWN) << (2 + i);
+    array_add(encoder->out, (char)present);
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        if (times[i] != TIME_UNKNOWN)
+            put_unsigned(encoder, time_min(times[i], EXACT_LIMIT));
+    }
+}
+
 /* A byte tells which layers a frame has. The unknown one is the rest, so its bit tells of a hitch. */
 static void put_frames(struct encoder *encoder, const struct process_summary *summary)
 {
@@ -247,6 +263,7 @@ static void put_frames(struct encoder *encoder, const struct process_summary *su
             if (layers[owner] > 0)
                 put_unsigned(encoder, time_min(layers[owner], EXACT_LIMIT));
         }
+        put_screen(encoder, &entry->screen);
         if (entry->is_hitch) {
             text.count = 0;
             hitch_describe(encoder->data->analysis, hitch++, &text);
