@@ -15,6 +15,34 @@ static const char *pass_name(const struct causes *causes, uint32_t id)
     return causes_get(causes, id)->kind == CAUSE_PASS ? causes_text(causes, causes_get(causes, id)->name) : NULL;
 }
 
+/* An inferred pass is shown with the game's name for its pipeline, which dxp/pass_names.c puts into the detail. */
+static bool has_label(const struct causes *causes, uint32_t id, const char *label)
+{
+    char *wanted = xformat("; by \"%s\" (", label);
+    bool has = causes_get(causes, id)->inferred && strstr(causes_text(causes, causes_get(causes, id)->detail), wanted);
+
+    free(wanted);
+    return has;
+}
+
+/* The name of the pass that is called so, or else of the only one with that label; or 0. */
+static uint32_t find_pass(const struct causes *causes, const char *wanted)
+{
+    uint32_t labelled = 0;
+    bool is_ambiguous = false;
+
+    for (uint32_t id = 1; id <= causes->all.count; id++) {
+        uint32_t name = causes_get(causes, id)->name;
+        if (pass_name(causes, id) && !strcmp(pass_name(causes, id), wanted))
+            return name;
+        if (pass_name(causes, id) && has_label(causes, id, wanted)) {
+            is_ambiguous |= labelled && labelled != name;
+            labelled = name;
+        }
+    }
+    return is_ambiguous ? 0 : labelled;
+}
+
 /* Levenshtein's, whatever the case. A name that holds the wanted one is near, however long it is. */
 static size_t distance_between(const char *wanted, const char *name)
 {
@@ -41,7 +69,9 @@ static bool refuse_name(const struct causes *causes, const char *wanted, struct 
 
     for (uint32_t id = 1; id <= causes->all.count; id++) {
         if (pass_name(causes, id) && !map_put(&seen, causes_get(causes, id)->name, 0, 1))
-            array_add(&near, (struct keyed){distance_between(wanted, pass_name(causes, id)), id});
+            array_add(&near,
+                      (struct keyed){
+                          has_label(causes, id, wanted) ? 0 : distance_between(wanted, pass_name(causes, id)), id});
     }
     if (near.count)
         sort_keyed(near.items, near.count);
@@ -73,13 +103,8 @@ static bool find_gate(const struct causes *causes, const char *name, struct gate
             return true;
         }
     }
-    for (uint32_t id = 1; id <= causes->all.count; id++) {
-        if (pass_name(causes, id) && !strcmp(pass_name(causes, id), name)) {
-            gate->pass = causes_get(causes, id)->name;
-            return true;
-        }
-    }
-    return refuse_name(causes, name, err);
+    gate->pass = find_pass(causes, name);
+    return gate->pass || refuse_name(causes, name, err);
 }
 
 bool gates_find(struct comparison *comparison, struct error *err)

@@ -132,6 +132,12 @@ def test_a_gate_on_a_pass(passes):
     gated(passes, "pass:mean", status=1)
 
 
+def test_an_inferred_pass_is_reached_by_its_pipelines_name(shared):
+    noisy = shared / "cases/recordings/noisy"
+    gate, = gated((noisy / "a", noisy / "b"), "Post", status=1)["gates"]
+    assert gate["name"].startswith("Draw to") and gate["delta"] == approx(12, abs=0.1)
+
+
 def test_a_pass_that_one_side_lacks_cannot_tell(passes, tmp_path):
     other = Game(passes={"Shadow maps": 2, "mean": 1, "Post": 1}, simulate=12, frames=60).save(tmp_path / "b.dxp")
     assert "do not both have" in gated((passes[0], other), "Shadows", status=3)["gates"][0]["text"]
