@@ -147,7 +147,7 @@ static struct frame_screen *find_screens(const struct timeline *timeline, const 
 
     ARRAY_EACH (frame, &process->frames)
         is_stated |= frame->screen.fate != FATE_UNKNOWN || frame->screen.latency > 0 || frame->screen.interval > 0;
-    if (!is_stated && !flips->has_some[id])
+    if (!process->frames.items || (!is_stated && !flips->has_some[id]))
         return NULL;
 
     struct frame_screen *screens = xcalloc(process->frames.count, sizeof(*screens));

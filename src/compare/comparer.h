@@ -77,9 +77,6 @@ void fold_to_common_detail(struct comparer *comparer);
 void series_build(struct series *series, const struct comparer *comparer, const struct run *run);
 void series_free(struct series *series);
 
-/* Sets the run's `figures`. */
-void series_summarise(const struct series *series, struct run *run);
-
 /* hitches.c: the median, the 99th percentile, the lows and hitches. */
 void hitches_measure(struct series *series, const struct run *run, bool is_replay);
 

@@ -133,13 +133,26 @@ struct figure figure_measure(const struct comparer *comparer, enum figure_id id,
     return figure;
 }
 
+static void summarise_run(const struct series *series, struct run *run)
+{
+    for (enum figure_id id = 0; id < FIGURES; id++) {
+        double sum = 0;
+        for (size_t i = 0; series->values[id] && i < series->count; i++)
+            sum += series->values[id][i];
+        run->figures[id] = isnan(series->levels[id]) ? sum / (double)series->count : series->levels[id];
+        if (!series->values[id] || (run->sampled && figure_kinds[id].is_pacing) ||
+            ((id == FIGURE_CPU_BUSY || id == FIGURE_GPU_BUSY) && !sum))
+            run->figures[id] = NAN;
+    }
+}
+
 void figures_find(const struct comparer *comparer)
 {
     struct comparison *comparison = comparer->comparison;
 
     for (size_t side = 0; side < SIDES; side++) {
         for (size_t run = 0; run < comparison->sides[side].runs.count; run++)
-            series_summarise(&comparer->series[side][run], &comparison->sides[side].runs.items[run]);
+            summarise_run(&comparer->series[side][run], &comparison->sides[side].runs.items[run]);
     }
     for (enum figure_id id = 0; id < FIGURES; id++)
         *comparison_figure(comparison, id) = figure_measure(comparer, id, comparer->replicates.risk);

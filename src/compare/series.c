@@ -107,19 +107,6 @@ void series_build(struct series *series, const struct comparer *comparer, const 
         find_phase_ends(series, run);
 }
 
-void series_summarise(const struct series *series, struct run *run)
-{
-    for (enum figure_id id = 0; id < FIGURES; id++) {
-        double sum = 0;
-        for (size_t i = 0; series->values[id] && i < series->count; i++)
-            sum += series->values[id][i];
-        run->figures[id] = isnan(series->levels[id]) ? sum / (double)series->count : series->levels[id];
-        if (!series->values[id] || (run->sampled && figure_kinds[id].is_pacing) ||
-            ((id == FIGURE_CPU_BUSY || id == FIGURE_GPU_BUSY) && !sum))
-            run->figures[id] = NAN;
-    }
-}
-
 void series_free(struct series *series)
 {
     for (enum figure_id id = 0; id < FIGURES; id++)

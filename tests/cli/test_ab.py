@@ -54,8 +54,9 @@ def test_the_gates_say_when_to_stop(tmp_path, wine, game):
     def gated(*gates, status):
         out = tmp_path / gates[0]
         result = json.loads(dxparity("ab", "--b", "args=--cpu-ms 100", "-o", out, "--json", "--warm-ups", 0,
-                                     "--fail-above", 50, *(f"--gate={gate}" for gate in gates), "--", game, "--frames", 8,
-                                     "--scene", "cpu-bound", "--cpu-ms", 10, env=wine, status=status).stdout)
+                                     "--fail-above", 50, *(f"--gate={gate}" for gate in gates), "--", game,
+                                     "--frames", 8, "--scene", "cpu-bound", "--cpu-ms", 10,
+                                     env=wine, status=status).stdout)
         return [gate["result"] for gate in result["gates"]], runs(out)[0]
 
     results, rounds = gated("median", "latency", status=1)

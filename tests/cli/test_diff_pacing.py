@@ -48,7 +48,8 @@ def test_alternating_frames_that_are_all_faster_have_a_faster_median(tmp_path):
     result = dxparity_json("diff", write_side(tmp_path / "a", 3, partial(steady, 20)),
                            write_side(tmp_path / "b", 3, partial(repeating, [5.5, 12.5])))
     assert result["verdict"] == result["median_ms"]["verdict"] == "faster"
-    assert result["headline"].startswith("B's pacing is worse") and "In the mean, B is 11.0 ms faster" in result["headline"]
+    assert result["headline"].startswith("B's pacing is worse")
+    assert "In the mean, B is 11.0 ms faster" in result["headline"]
 
 
 def test_even_presents_that_reach_the_screen_unevenly(tmp_path):
@@ -85,10 +86,12 @@ def test_frames_beyond_the_displays_rate_are_no_loss(tmp_path):
     result = dxparity_json("diff", write_side(tmp_path / "a", 3, steady, drops=lambda index: index % 2),
                            write_side(tmp_path / "b", 3, partial(steady, 4), 10, drops=lambda index: index % 4))
     assert (result["verdict"], result["pacing"]["worse"]) == ("faster", [])
-    assert result["dropped_percent"]["delta"] == approx(25, abs=0.3) and "also presents more" in " ".join(result["notes"])
+    assert result["dropped_percent"]["delta"] == approx(25, abs=0.3)
+    assert "also presents more" in " ".join(result["notes"])
 
 
-@pytest.mark.parametrize("noise", [Noise(frames=300, between=0.05), Noise(frames=300, hitches=0.01, between=0.02, runs=3)])
+@pytest.mark.parametrize("noise", [Noise(frames=300, between=0.05),
+                                   Noise(frames=300, hitches=0.01, between=0.02, runs=3)])
 def test_equal_sides_are_seldom_said_to_differ(tmp_path, noise):
     assert count_flagged(partial(dxparity_json, "diff"), tmp_path, noise, 60, drops=0.05) <= 3
 
@@ -101,7 +104,8 @@ def test_a_gate_on_what_a_side_does_not_show_cannot_tell(tmp_path):
     assert "B does not show when frames reach the screen" in " ".join(result["notes"])
 
 
-@pytest.mark.parametrize("a, b, status", [(0, 0, 0), (3, 0, 0), (0, 1, 0), (0, 4, 3), (0, 12, 1), (40, 40, 3), (40, 90, 1)])
+@pytest.mark.parametrize("a, b, status", [(0, 0, 0), (3, 0, 0), (0, 1, 0), (0, 4, 3), (0, 12, 1),
+                                          (40, 40, 3), (40, 90, 1)])
 def test_a_gate_on_hitches(tmp_path, a, b, status):
     def log(name, hitches):
         times = steady(count=3000)
@@ -116,7 +120,8 @@ def test_a_gate_on_hitches(tmp_path, a, b, status):
 @pytest.fixture(scope="module")
 def passes(tmp_path_factory):
     """The CPU limits both sides, so the slower passes do not show in the mean."""
-    folder, game = tmp_path_factory.mktemp("passes"), Game(passes={"Shadows": 2, "mean": 1, "Post": 1}, simulate=12, frames=60)
+    folder = tmp_path_factory.mktemp("passes")
+    game = Game(passes={"Shadows": 2, "mean": 1, "Post": 1}, simulate=12, frames=60)
     for name, each in (("a", game), ("b", game.but({"Shadows": 3, "mean": 2}))):
         (folder / name).mkdir()
         for run in range(3):
@@ -147,4 +152,5 @@ def test_mistakes_in_gates_are_refused(passes, tmp_path):
     assert 'nearest passes are "Shadows", ' in refusal("diff", *passes, "--fail-above", 5, "--gate", "shadow")
     assert "--fail-above" in refusal("diff", *passes, "--gate", "p99")
     log = write_log(tmp_path / "a.csv", steady())
-    assert "no passes. The figures are mean, median, p99" in refusal("diff", log, log, "--fail-above", 5, "--gate", "p98")
+    message = refusal("diff", log, log, "--fail-above", 5, "--gate", "p98")
+    assert "no passes. The figures are mean, median, p99" in message

@@ -63,7 +63,7 @@ def pages(tmp_path_factory):
     make_page(folder / "logs.html", mangohud_log(folder / "a.csv", [10, 11] * 25_000),
               mangohud_log(folder / "b.csv", [hitches.get(index, 10 + index % 2) for index in range(50_000)]))
 
-    make_page(folder / "pacing.html", write_side(folder / "even", 3, steady),
+    make_page(folder / "pacing.html", write_side(folder / "even", 4, steady),
               write_side(folder / "dropping", 3, steady, 10, latency=41, drops=every_fourth),
               "--fail-above", 5000, "--gate", "mean", "--gate", "latency")
 

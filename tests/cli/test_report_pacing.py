@@ -36,7 +36,8 @@ def check_against_columns(path):
     rows = list(csv.DictReader(path.open(encoding="utf-8-sig")))
     for found in dxparity_json("report", path)["processes"]:
         own = [row for row in rows if int(row["ProcessID"]) == found["pid"]]
-        lost = [row.get("Dropped") == "1" or row.get("DisplayedTime", row.get("MsUntilDisplayed")) == "NA" for row in own]
+        lost = [row.get("Dropped") == "1" or row.get("DisplayedTime", row.get("MsUntilDisplayed")) == "NA"
+                for row in own]
         if own[-1] in rows[-2:] and lost[-1]:  # the log ended before that frame could be shown
             lost.pop()
         assert (found["dropped_frames"], found["dropped_percent"]) == (sum(lost), approx(100 * statistics.mean(lost)))
@@ -86,7 +87,8 @@ def test_every_fourth_frame_dropped(tmp_path, columns):
 
 @pytest.mark.parametrize("columns", ["v1", "v2", "current"])
 def test_a_logs_last_rows_are_not_yet_dropped(tmp_path, columns):
-    assert process(write_log(tmp_path / "a.csv", [8.0] * 200, 30, lambda index: index > 195, columns))["dropped_frames"] == 0
+    ended = process(write_log(tmp_path / "a.csv", [8.0] * 200, 30, lambda index: index > 195, columns))
+    assert ended["dropped_frames"] == 0
     hidden = process(write_log(tmp_path / "b.csv", [8.0] * 2000, 30, lambda index: index >= 1000, columns))
     assert hidden["dropped_percent"] == approx(50, abs=1)
 
@@ -120,7 +122,8 @@ def test_capframex(tmp_path, tracked):
     lost = [tracked and index % 5 == 2 for index in range(100)]
     shown = [tracked and not each for each in lost]
     data = {"TimeInSeconds": [index / 100 for index in range(100)], "MsBetweenPresents": [10] * 100, "Dropped": lost,
-            "MsUntilDisplayed": [12 * each for each in shown], "MsBetweenDisplayChange": [12.5 * each for each in shown]}
+            "MsUntilDisplayed": [12 * each for each in shown],
+            "MsBetweenDisplayChange": [12.5 * each for each in shown]}
     (tmp_path / "a.json").write_text(json.dumps({"Info": {}, "Runs": [{"CaptureData": data}]}))
     found = process(tmp_path / "a.json")
     if tracked:

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertAccessible } from "../support/browser.js";
-import { focused, near, printed, visit } from "./pages.js";
+import { focused, near, press, printed, visit } from "./pages.js";
 
 const barOf = (page, name) => page.locator(".fall", { hasText: name }).locator(".block").boundingBox();
 
@@ -49,9 +49,9 @@ function figuresOf(json) {
     const measured = json.busy_ms ?? json.frame_ms,
         row = figure =>
             figure ? [figure.a, figure.a_noise, figure.b, figure.b_noise, figure.delta, figure.noise] : [];
-    const layers = Object.values(json.layers_ms).filter(ms => Math.abs(ms) >= 0.005);
+    const layers = Object.values(json.layers_ms).sort((a, b) => Math.abs(b) - Math.abs(a));
     return [
-        layers.sort((a, b) => Math.abs(b) - Math.abs(a)),
+        layers.filter((ms, index) => !index || Math.abs(ms) >= 0.005),
         [measured.a, measured.a_noise],
         json.causes.map(cause => [cause.own_ms.a, cause.own_ms.b, cause.delta_ms, cause.noise_ms]),
         [json.unexplained_ms, json.unexplained_noise_ms, measured.b, measured.b_noise],
@@ -147,6 +147,7 @@ test("worse pacing leads the page, with its gates and figures, and dropped frame
     assert.match(await page.locator("#figures").innerText(), /Dropped frames in 100.*25\.000.*worse/);
     assert.ok((await page.locator("#figures").boundingBox()).y < (await page.locator("#layers").boundingBox()).y);
 
+    await press(page, "s", "s", "s", "s");
     const marked = await page.evaluate(() =>
         dxparity.panes.map(({ timeline: { trace, parts } }) => {
             const { canvas } = parts,
@@ -156,7 +157,6 @@ test("worse pacing leads the page, with its gates and figures, and dropped frame
             return [trace.runs[0].dropped.length, pixels.includes(0xffbe2f7b)];
         }),
     );
-    assert.deepEqual(marked[0], [0, false]);
-    assert.equal(marked[1][0], 300);
+    assert.deepEqual(marked.flat(), [0, false, 300, true]);
     await assertAccessible(page);
 });

@@ -79,7 +79,8 @@ def count_flagged(compare, folder, noise, trials, drops=0.0, seed=1):
                 times = [max(ms, 1) for ms in noise.times(random, 10)]
                 level, chance = 20 * (1 + random.gauss(0, noise.between)), drops * (1 + random.gauss(0, noise.between))
                 lost = [random.random() < chance for _ in times]
-                write_log(folder / side / f"{run}.csv", times, [level + random.random() for _ in times], lost.__getitem__)
+                latencies = [level + random.random() for _ in times]
+                write_log(folder / side / f"{run}.csv", times, latencies, lost.__getitem__)
         pacing = compare(folder / "a", folder / "b")["pacing"]
         flagged += bool(pacing["worse"] or pacing["better"])
     return flagged
