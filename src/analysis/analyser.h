@@ -73,6 +73,10 @@ void frames_measure_gpu(struct analyser *analyser);
 /* pacing.c */
 void pacing_find(struct analyser *analyser);
 
+/* screen.c; and after it and the hitches, smoothness.c */
+void screen_find(const struct analyser *analyser);
+void smoothness_find(struct process_summary *summary);
+
 /* The rate of a usual frame cap whose period is within `tolerance` of this one, or 0. */
 double usual_cap_near(double period, double tolerance);
 

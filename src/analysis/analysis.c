@@ -165,6 +165,7 @@ static bool analyse(struct analyser *analyser, struct error *err)
     frames_measure_gpu(analyser);
     totals_add_up(analyser);
     pacing_find(analyser);
+    screen_find(analyser);
     analyser->graph = analyser->analysis->graph = graph_create(analyser->analysis, analyser->budget);
     ARRAY_EACH (summary, &analyser->analysis->processes) {
         if (!is_wanted(analyser->analysis, summary->process))
@@ -173,6 +174,7 @@ static bool analyse(struct analyser *analyser, struct error *err)
         layers_find(analyser, summary);
         hitches_find(analyser, summary);
         log_count_warnings(analyser, summary);
+        smoothness_find(summary);
         functions_find(analyser, summary);
         translation_count(analyser, summary);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/graph/causes.h"
+#include "analysis/smoothness.h"
 #include "analysis/statistics.h"
 #include "base/buffer.h"
 #include "timeline/query.h"
@@ -211,6 +212,9 @@ struct frame_summary {
     uint64_t number;   /* from 1, among those that `frame_count` counts */
     bool is_gpu_bound; /* the GPU is saturated around it */
     bool is_hitch;
+    float variation; /* how far its length is from that of the frame before; or NAN */
+    struct frame_screen screen;
+    struct screen_changes changes;
 };
 
 struct process_summary {
@@ -224,6 +228,7 @@ struct process_summary {
     ARRAY(struct frame_summary) frames; /* those of them that have a length */
     ARRAY(struct frame_summary) firsts; /* the others, of which nothing is measured */
     struct distribution frame_time;
+    struct smoothness smoothness;
     size_t worst_frame, typical_frame; /* in `frames`, if it has any */
     uint32_t thread;                   /* that presents, or 0 */
     bool has_other_presenters;

@@ -251,6 +251,7 @@ const struct command ab_command = {
                                               &all_option,
                                               &threshold_option,
                                               &fail_option,
+                                              &gate_option,
                                               &max_runs_option,
                                               &max_time_option,
                                               &warm_ups_option,

@@ -11,7 +11,7 @@ import_sources = files(
   'ftrace/i915.c', 'ftrace/jobs.c', 'ftrace/markers.c', 'ftrace/reader.c', 'ftrace/rings.c', 'ftrace/slice.c',
   'ftrace/text.c', 'ftrace/threads.c',
   'logs/afterburner.c', 'logs/capframex.c', 'logs/mangohud.c', 'logs/presentmon.c', 'logs/presentmon_clock.c',
-  'logs/presentmon_frames.c', 'logs/table.c', 'logs/text.c',
+  'logs/presentmon_frames.c', 'logs/presentmon_screen.c', 'logs/table.c', 'logs/text.c',
   'wine_log/line.c', 'wine_log/wine_log.c',
   'queue_profile/json.c', 'queue_profile/links.c', 'queue_profile/queue_profile.c',
 )

@@ -8,6 +8,7 @@
 #include "base/note.h"
 #include "base/string_list.h"
 #include "os/clock.h"
+#include "timeline/screen.h"
 #include "timeline/work.h"
 
 /* Times are kept within this, so that sums and differences cannot overflow: about 73 years. */
@@ -207,6 +208,7 @@ struct frame {
     int64_t gpu_busy; /* where a log states it; else TIME_UNKNOWN, and analysis measures it */
     uint32_t present; /* the span that ends it: a SPAN_PRESENT, a SPAN_FRAME_MARK, or 0 */
     uint32_t flags;
+    struct frame_screen screen; /* where a log states it; else zeros, and analysis follows the flips */
 };
 
 static inline int64_t frame_length(const struct frame *frame)

@@ -41,6 +41,7 @@ export const Flag = Object.freeze({
     UNTIMED: 64,
     OF_RUNTIME: 128, // on work
     HITCH: 128, // on a frame
+    DROPPED: 64, // likewise
 });
 export const TrackKind = Object.freeze({ THREAD: 0, QUEUE: 1, ENGINE: 2, DISPLAY: 3, COUNTER: 4, FRAMES: 5, PATH: 6 });
 export const Layer = Object.freeze({

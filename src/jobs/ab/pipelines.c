@@ -23,6 +23,7 @@ static void rank_by_pair(struct comparison *comparison, const struct row *pass, 
     char *key = comparison_pass_key(comparison, pass);
     struct diff diff;
 
+    options.comparison.gates.count = 0;
     options.comparison.ranked_pass = key;
     options.comparison.ranked_change = pass->own.delta.value;
     if (!diff_run(&diff, &options, &(struct error){0}) || diff.comparison.is_unsound) {

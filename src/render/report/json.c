@@ -6,6 +6,7 @@
 #include "render/log.h"
 #include "render/machine.h"
 #include "render/note.h"
+#include "render/pacing.h"
 #include "render/pipelines.h"
 #include "render/report/report.h"
 #include "render/sentences.h"
@@ -266,6 +267,7 @@ static void put_process(struct printer *printer, const struct process_summary *s
     json_uint(json, "pid", process->pid);
     put_name(printer, "name", process->name);
     put_frames(printer, summary);
+    pacing_write_json(json, summary);
     put_phases_and_hitches(printer, summary);
     put_passes(printer, summary);
     if (summary->pipelines.count)

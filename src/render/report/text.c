@@ -4,6 +4,7 @@
 #include "render/log.h"
 #include "render/machine.h"
 #include "render/note.h"
+#include "render/pacing.h"
 #include "render/report/printer.h"
 #include "render/sentences.h"
 
@@ -137,6 +138,7 @@ static void print_process(struct printer *printer, const struct process_summary 
     print_title(printer, summary);
     print_frames(printer, summary);
     print_warnings(printer, summary);
+    pacing_write_text(&printer->document, summary);
     print_phases(printer, summary);
     print_hitches(printer, summary);
     if (markers.kind != MARKERS_NONE)
