@@ -18,16 +18,17 @@ def c_text(name: str, text: str) -> str:
     return f"const char {name}[] =\n" + "\n".join(f'"{line}"' for line in lines) + ";\n"
 
 
-def c_page(name: str, folder: Path) -> str:
+def c_page(name: str, folder: Path, has_timeline: bool = True) -> str:
     start, end = (folder / "page.html").read_text(encoding="utf-8").split("@DATA@")
-    sheets = HERE / "common/base.css", HERE / "timeline/timeline.css", folder / "page.css"
+    sheets = HERE / "common/base.css", *[HERE / "timeline/timeline.css"] * has_timeline, folder / "page.css"
     style = "".join(path.read_text(encoding="utf-8") for path in sheets)
     return (c_text(f"{name}_start", start.replace("@STYLE@", style)) +
             c_text(f"{name}_end", end.replace("@SCRIPT@", bundle(folder / "main.js"))))
 
 
 def main() -> None:
-    Path(sys.argv[2]).write_text(c_page("viewer", HERE) + c_page("diff_viewer", HERE / "diff"))
+    Path(sys.argv[2]).write_text(c_page("viewer", HERE) + c_page("diff_viewer", HERE / "diff") +
+                                 c_page("trend_viewer", HERE / "trend", has_timeline=False))
 
 
 if __name__ == "__main__":

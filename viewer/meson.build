@@ -13,6 +13,7 @@ viewer_files = files(
   'common/format.js',
   'common/kinds.js',
   'common/sorted.js',
+  'common/theme.js',
   'common/tooltip.js',
   'timeline/actions.js',
   'timeline/bytes.js',
@@ -46,6 +47,15 @@ viewer_files = files(
   'diff/tables.js',
   'diff/waterfall.js',
   'diff/words.js',
+  'trend/chart.js',
+  'trend/data.js',
+  'trend/details.js',
+  'trend/main.js',
+  'trend/page.css',
+  'trend/page.html',
+  'trend/parts.js',
+  'trend/state.js',
+  'trend/words.js',
 )
 viewer_source = custom_target('viewer', output: 'viewer.c', depend_files: viewer_files,
                               command: [find_program('python3'), files('embed.py'), find_program('esbuild'), '@OUTPUT@'])

@@ -18,6 +18,7 @@ static const struct command *const commands[] = {
     &view_command,
     &export_command,
     &diff_command,
+    &trend_command,
     &ab_command,
     &doctor_command,
     ON_WINDOWS ? NULL : &trace_kernel_command,

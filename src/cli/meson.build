@@ -18,6 +18,7 @@ cli_sources = files(
   'report.c',
   'run.c',
   'trace_options.c',
+  'trend.c',
   'trigger.c',
   'uninstall.c',
   'view.c',
