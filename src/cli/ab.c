@@ -11,6 +11,7 @@
 #include "render/captures/check.h"
 #include "render/captures/replay.h"
 #include "render/console.h"
+#include "render/suite.h"
 
 #include <math.h>
 
@@ -117,6 +118,17 @@ static bool refuse_options(const struct arguments *arguments, const struct optio
     return true;
 }
 
+/* A program on PATH may have the name of a folder here. */
+static bool holds_captures(const char *path)
+{
+    struct string_list captures = {0};
+
+    folder_search(path, ".gfxr", 0, &captures);
+    bool holds = captures.count > 0;
+    strings_free(&captures);
+    return holds;
+}
+
 static bool parse_subject(struct job *job, struct error *err)
 {
     const struct arguments *arguments = job->arguments;
@@ -124,7 +136,7 @@ static bool parse_subject(struct job *job, struct error *err)
     struct ab_options *options = &job->options;
     const char *replayer = arguments_get(arguments, &replayer_option);
 
-    if (!replayer && operands[0] && text_ends_with_nocase(operands[0], ".gfxr"))
+    if (!replayer && operands[0] && (text_ends_with_nocase(operands[0], ".gfxr") || holds_captures(operands[0])))
         return error_set(err, "a capture needs --replayer EXE: GFXReconstruct's gfxrecon-replay.exe");
     if (!replayer) {
         options->words = operands;
@@ -139,7 +151,7 @@ static bool parse_subject(struct job *job, struct error *err)
     if (!operands[0])
         return error_set(err, "--replayer needs a capture");
     if (operands[1] && *operands[1] != '-')
-        return error_set(err, "ab takes one capture, and does not expect %s", operands[1]);
+        return error_set(err, "ab takes one capture or one folder of them, and does not expect %s", operands[1]);
     options->capture = &job->capture;
     options->replay = (struct replay_options){
         .replayer = replayer,
@@ -156,16 +168,18 @@ static bool parse_subject(struct job *job, struct error *err)
                           (const struct option *[]){&delay_option, &program_duration_option, &exe_option, &chain_option,
                                                     &anti_cheat_option, NULL},
                           "a program", err) &&
-           arguments_tolerance(arguments, &options->replay.tolerance_percent, err) &&
-           capture_scan(&job->capture, operands[0], err);
+           arguments_tolerance(arguments, &options->replay.tolerance_percent, err);
 }
 
-static bool parse_options(struct job *job, struct error *err)
+/* `job` is for free_job() whatever the result. A capture is not yet read. */
+static bool parse_options(struct job *job, const struct arguments *arguments, const char *folder, struct error *err)
 {
-    const struct arguments *arguments = job->arguments;
     struct ab_options *options = &job->options;
 
-    options->folder = arguments_get(arguments, &folder_option);
+    *job = (struct job){
+        arguments,
+        .options = {.warm_ups = 1, .most_rounds = 20, .diff.comparison = DEFAULT_COMPARISON_OPTIONS, .limit = NAN}};
+    options->folder = folder;
     options->runner = arguments_runner(arguments);
     if (!options->folder)
         return error_set(err, "ab needs a folder for its runs: give -o FOLDER");
@@ -199,49 +213,147 @@ static void tell_failure(const struct ab *ab, struct error *err)
     error_prefix(err, "%c failed, so there is no comparison", (int)('A' + side->index));
 }
 
-static int conclude(struct job *job, struct error *err)
+/* Runs it, and saves its results. */
+static bool experiment(struct job *job, struct error *err)
 {
     const struct ab *ab = &job->ab;
-    uint64_t running_ns = ab->sides[0].running_ns + ab->sides[1].running_ns;
 
+    if (!ab_run(&job->ab, &job->options, err))
+        return false;
     if (ab->end == AB_SIDE_FAILED) {
         tell_failure(ab, err);
-        return STATUS_UNABLE;
+        return false;
     }
     if (!save(job, "diff.html", FORM_PAGE, err) || !save(job, "diff.md", FORM_MARKDOWN, err) ||
         !save(job, "diff.json", FORM_JSON, err))
-        return STATUS_UNABLE;
+        return false;
     if ((job->options.shaders &&
          !ab_write_shaders(&ab->diff.comparison, job->capture.path, job->options.shaders, err)) ||
         !ab_finish(ab, err))
-        return STATUS_UNABLE;
+        return false;
     console_warn("that took %.1f s, %.1f s of them in the runs", (double)(clock_now_ns() - ab->start_ns) / NS_PER_S,
-                 (double)running_ns / NS_PER_S);
-    if (!diff_write(stdout, &job->ab.diff, arguments_form(job->arguments), job->arguments, err))
+                 (double)(ab->sides[0].running_ns + ab->sides[1].running_ns) / NS_PER_S);
+    return true;
+}
+
+static void free_job(struct job *job)
+{
+    ab_free(&job->ab);
+    for (size_t side = 0; side < SIDES; side++) {
+        settings_free(&job->options.settings[side]);
+        load_options_free(&job->options.diff.sides[side].load);
+    }
+    intern_free(&job->hidden_texts);
+    capture_free(&job->capture);
+}
+
+static enum suite_failure failure_of(const struct ab *ab)
+{
+    if (ab->sides[0].has_given_up)
+        return SUITE_A_FAILED;
+    return ab->sides[1].has_given_up ? SUITE_B_FAILED : SUITE_UNABLE;
+}
+
+/* An experiment adds its caches to the settings, so each has options of its own. */
+static void run_entry(struct suite *suite, struct suite_entry *entry, const struct arguments *arguments)
+{
+    struct error reason = {0};
+    struct job job;
+
+    suite_announce(suite, entry);
+    if (!parse_options(&job, arguments, entry->folder, &reason))
+        suite_take_failure(entry, SUITE_UNABLE, &reason);
+    else if (!capture_scan(&job.capture, entry->capture, &reason))
+        suite_take_failure(entry, SUITE_UNREADABLE, &reason);
+    else if ((!suite_has_answer(suite, entry, &job.options) && !experiment(&job, &reason)) ||
+             !suite_take_result(suite, entry, &job.options, &reason))
+        suite_take_failure(entry, failure_of(&job.ab), &reason);
+    free_job(&job);
+}
+
+static void write_table(FILE *out, const struct suite *suite, enum diff_form form)
+{
+    if (form == FORM_JSON)
+        suite_json_write(out, suite);
+    else
+        suite_text_write(out, suite, form == FORM_MARKDOWN);
+}
+
+static bool save_table(const struct suite *suite, const char *name, enum diff_form form, struct error *err)
+{
+    char *path = path_join(suite->folder, name);
+    struct output output = {0};
+
+    if (output_open(&output, path, err)) {
+        write_table(output.stream, suite, form);
+        output_commit(&output, err);
+    }
+    output_discard(&output);
+    free(path);
+    return !error_is_set(err);
+}
+
+/* A capture that is shown to be slower decides, whatever became of the others. */
+static int worst_status(const struct suite *suite)
+{
+    bool has_failure = false, is_unclear = false;
+
+    ARRAY_EACH (entry, &suite->entries) {
+        if (entry->gate == GATE_FAILED)
+            return STATUS_FOUND;
+        has_failure |= entry->failure != SUITE_NO_FAILURE;
+        is_unclear |= entry->gate == GATE_UNCLEAR;
+    }
+    if (has_failure)
         return STATUS_UNABLE;
-    return diff_gate_status(&ab->diff.comparison, job->options.limit);
+    return is_unclear ? STATUS_UNCLEAR : STATUS_FINE;
+}
+
+static int run_suite(const struct job *job, const char *captures, struct error *err)
+{
+    struct suite suite;
+    int status = STATUS_UNABLE;
+    bool ok = suite_open(&suite, captures, &job->options, err);
+
+    for (size_t i = 0; ok && i < suite.entries.count; i++) {
+        run_entry(&suite, &suite.entries.items[i], job->arguments);
+        ok = suite_save(&suite, false, err);
+    }
+    if (ok && save_table(&suite, SUITE_MARKDOWN_NAME, FORM_MARKDOWN, err) &&
+        save_table(&suite, SUITE_JSON_NAME, FORM_JSON, err) && suite_save(&suite, true, err)) {
+        console_warn("wrote " SUITE_MARKDOWN_NAME " and " SUITE_JSON_NAME " in %s", suite.folder);
+        write_table(stdout, &suite, arguments_form(job->arguments));
+        status = worst_status(&suite);
+    }
+    suite_free(&suite);
+    return status;
+}
+
+static int run_one(struct job *job, struct error *err)
+{
+    if ((job->options.capture && !capture_scan(&job->capture, job->arguments->operands.items[0], err)) ||
+        !experiment(job, err) ||
+        !diff_write(stdout, &job->ab.diff, arguments_form(job->arguments), job->arguments, err))
+        return STATUS_UNABLE;
+    return diff_gate_status(&job->ab.diff.comparison, job->options.limit);
 }
 
 static int run(const struct arguments *arguments, struct error *err)
 {
-    struct job job = {
-        arguments,
-        .options = {.warm_ups = 1, .most_rounds = 20, .diff.comparison = DEFAULT_COMPARISON_OPTIONS, .limit = NAN}};
-    int status = parse_options(&job, err) && ab_run(&job.ab, &job.options, err) ? conclude(&job, err) : STATUS_UNABLE;
+    const char *subject = arguments->operands.items[0];
+    int status = STATUS_UNABLE;
+    struct job job;
 
-    ab_free(&job.ab);
-    for (size_t side = 0; side < SIDES; side++) {
-        settings_free(&job.options.settings[side]);
-        load_options_free(&job.options.diff.sides[side].load);
-    }
-    intern_free(&job.hidden_texts);
-    capture_free(&job.capture);
+    if (parse_options(&job, arguments, arguments_get(arguments, &folder_option), err))
+        status = job.options.capture && path_is_folder(subject) ? run_suite(&job, subject, err) : run_one(&job, err);
+    free_job(&job);
     return status;
 }
 
 const struct command ab_command = {
     .name = "ab",
-    .usage = "[--a SETTING]... [--b SETTING]... -o FOLDER [OPTIONS] (CAPTURE --replayer EXE | -- PROGRAM [ARGUMENTS])",
+    .usage = "[--a SETTING]... [--b SETTING]... -o FOLDER [OPTIONS] (CAPTURE-OR-FOLDER --replayer EXE | -- PROGRAM "
+             "[ARGUMENTS])",
     .summary = "Run two set-ups in turns until it is clear whether B is slower, and say why.",
     .options = (const struct option *const[]){&side_options[0],
                                               &side_options[1],

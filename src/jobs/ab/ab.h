@@ -30,6 +30,9 @@ struct ab {
     size_t compared_rounds;
 };
 
+/* Of all that must be the same for runs to count together. A rebuilt DLL or driver changes it. */
+uint64_t ab_fingerprint(const struct ab_options *options);
+
 /* False only if the job could not be done. After Ctrl-C it cleans up, and ends this process.
  * `ab` must stay where it is, and is for ab_free() whatever the result. */
 bool ab_run(struct ab *ab, struct ab_options *options, struct error *err);

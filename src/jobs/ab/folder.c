@@ -78,6 +78,11 @@ static bool set_aside(const struct ab_folder *folder, const struct string_list *
     return ok;
 }
 
+static bool goes_on(const struct plan *plan, size_t most_rounds)
+{
+    return !plan->finished || (plan->limited_at && plan->limited_at < most_rounds);
+}
+
 static bool take_up(struct ab_folder *folder, size_t most_rounds, struct error *err)
 {
     struct string_list names = {0};
@@ -90,8 +95,7 @@ static bool take_up(struct ab_folder *folder, size_t most_rounds, struct error *
     if (visible && !strings_contain(&names, AB_PLAN_NAME)) {
         error_write(err, "%s holds files that are not from `ab`: name a new or an empty folder", folder->path);
     } else if (visible && read_plan(folder->path, &plan, err)) {
-        bool goes_on = !plan.finished || (plan.limited_at && plan.limited_at < most_rounds);
-        if (plan.fingerprint != folder->fingerprint || !goes_on)
+        if (plan.fingerprint != folder->fingerprint || !goes_on(&plan, most_rounds))
             set_aside(folder, &names, err);
     }
     strings_free(&names);
@@ -158,6 +162,21 @@ bool ab_folder_has_sides(const char *a, const char *b, bool *images_differ)
     free(second);
     free(first);
     return has;
+}
+
+bool ab_folder_has_ended(const char *folder, uint64_t fingerprint, size_t most_rounds)
+{
+    struct plan plan;
+
+    return read_plan(folder, &plan, &(struct error){0}) && plan.fingerprint == fingerprint &&
+           !goes_on(&plan, most_rounds);
+}
+
+size_t ab_folder_limited_at(const char *folder)
+{
+    struct plan plan;
+
+    return read_plan(folder, &plan, &(struct error){0}) ? plan.limited_at : 0;
 }
 
 void ab_folder_close(struct ab_folder *folder)

@@ -33,4 +33,10 @@ char *ab_folder_run(const char *folder, size_t side, size_t round) RETURNS_NONNU
 bool ab_folder_is_own(const char *folder);
 bool ab_folder_has_sides(const char *a, const char *b, bool *images_differ);
 
+/* Whether it holds an experiment of this `fingerprint` that ab_folder_open() would not go on with. */
+bool ab_folder_has_ended(const char *folder, uint64_t fingerprint, size_t most_rounds);
+
+/* As ab_folder_finish() was given it. */
+size_t ab_folder_limited_at(const char *folder);
+
 void ab_folder_close(struct ab_folder *folder);
