@@ -32,8 +32,8 @@ class Bench:
         (self.captures / "notes.txt").write_text("no capture")
 
     def words(self, *options):
-        return ["ab", "-o", self.out, self.captures, "--replayer", self.replayer, "--max-runs", 1, "--frames", 3, *options,
-                "--", "--presents", 12, "--journal", self.journal]
+        return ["ab", "-o", self.out, self.captures, "--replayer", self.replayer, "--max-runs", 1, "--warm-ups", 0,
+                "--frames", 3, *options, "--", "--presents", 12, "--journal", self.journal]
 
     def take_replayed(self):
         """The captures that were replayed since the last call."""
@@ -82,14 +82,6 @@ def test_after_ctrl_c_it_keeps_what_is_done_and_once_it_has_ended_it_starts_anew
     assert "has its answer" in dxparity(*bench.words(), env=wine).stderr and bench.take_replayed() == ["woods"]
 
 
-def test_other_settings_take_nothing_from_an_unfinished_call(bench, wine):
-    (bench.captures / "woods.gfxr").write_text("no capture")
-    dxparity(*bench.words(), env=wine, status=2)
-    result = json.loads(dxparity(*bench.words("--b", "args=--exit 5", "--json"), env=wine, status=2).stdout)
-    assert result["verdict"] == "unclear" and "B failed" in result["captures"][0]["error"]
-    assert "B's replay failed" in (bench.out / "summary.md").read_text()
-
-
 def test_the_status_is_the_worst_of_all(bench, wine, tmp_path):
     """The runs of a call that a failure left unfinished are replaced by recordings whose times are known."""
     (bench.captures / "zoo.gfxr").write_text("no capture")
@@ -109,6 +101,14 @@ def test_the_status_is_the_worst_of_all(bench, wine, tmp_path):
     assert judge(3, city=1, woods=1.11) == {"city": ("passed", None), "woods": ("unclear", "Post")}
 
 
+def test_other_settings_take_nothing_from_an_unfinished_call(bench, wine):
+    (bench.captures / "woods.gfxr").write_text("no capture")
+    dxparity(*bench.words(), env=wine, status=2)
+    result = json.loads(dxparity(*bench.words("--b", "args=--exit 5", "--json"), env=wine, status=2).stdout)
+    assert result["verdict"] == "unclear" and "B failed" in result["captures"][0]["error"]
+    assert "B's replay failed" in (bench.out / "summary.md").read_text()
+
+
 def test_mistakes_are_named_before_anything_runs(bench, tmp_path):
     assert "--b: fast is no setting" in refusal(*bench.words("--b", "fast"))
     assert "needs --replayer" in refusal("ab", "-o", bench.out, bench.captures)
@@ -125,4 +125,5 @@ def test_a_folder_of_version_1_opens(bench):
     (bench.out / "suite.ini").write_text("dxparity_suite = 1\nfinished = 0\nlimited_at = 0\ndone = 7\n")
     for path in bench.captures.iterdir():
         path.write_text("no capture")
-    assert len(dxparity_json("ab", "-o", bench.out, bench.captures, "--replayer", bench.replayer, status=2)["captures"]) == 2
+    result = dxparity_json("ab", "-o", bench.out, bench.captures, "--replayer", bench.replayer, status=2)
+    assert len(result["captures"]) == 2

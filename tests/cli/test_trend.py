@@ -66,8 +66,7 @@ def test_a_revert_and_one_bad_build_are_named(tmp_path):
 
 
 def test_an_unsure_place_is_a_range_that_the_command_spans(tmp_path):
-    builds = save_builds(tmp_path, [10] * 8 + [10.5] + [11] * 8, seed=2)
-    replace(RUNS, between=0).save(builds[8], Random(1), 10.49)
+    builds = save_builds(tmp_path, [10] * 8 + [10.3] + [10.6] * 8, seed=2)
     (step,) = dxparity_json("trend", *builds)["steps"]
     assert step["index_range"] == [8, 9] and "any from build08 to build09" in step["text"]
     assert step["command"] == f"dxparity diff {builds[7]} {builds[9]}"
@@ -81,7 +80,8 @@ def test_the_gate_is_on_the_last_build_itself(tmp_path, slowed, status):
 @pytest.mark.parametrize("runs, level", [(3, 10), (3, 10.4), (3, 12), (1, 11), (1, 20)])
 def test_two_builds_get_the_answer_of_diff(tmp_path, runs, level):
     builds = save_builds(tmp_path, [10, level], replace(RUNS, runs=runs))
-    trend, diff = (dxparity(command, *builds, "--json", "--fail-above", 5, status=(0, 1, 3)) for command in ("trend", "diff"))
+    trend, diff = (dxparity(command, *builds, "--json", "--fail-above", 5, status=(0, 1, 3))
+                   for command in ("trend", "diff"))
     assert trend.returncode == diff.returncode
     trend, diff = json.loads(trend.stdout), json.loads(diff.stdout)
     assert [trend[key] for key in ("verdict", "percent", "percent_interval")] == [
@@ -150,12 +150,14 @@ def test_a_step_leads_to_its_cause_and_to_the_diff_across_it(recorded):
 
 def test_each_figure_is_that_of_diff_and_the_layers_add_up(recorded):
     result, diff = dxparity_json("trend", *recorded), dxparity_json("diff", recorded[0], recorded[5])
-    assert {"frame_ms", "median_ms", "p99_ms", "hitches_per_1000", "cpu_busy_ms", "gpu_busy_ms"} <= set(result["figures"])
+    assert set(result["figures"]) == {key for key, figure in diff.items() if isinstance(figure, dict)
+                                      and "a_interval" in figure}
     for key, figure in result["figures"].items():
         for side, point in ("a", figure["builds"][0]), ("b", figure["builds"][5]):
             assert (point["value"], point["interval"]) == (diff[key][side], diff[key][f"{side}_interval"])
     layers = result["layers_ms"]
-    assert sum(layer["builds"][5]["value"] for layer in layers.values()) == pytest.approx(diff["frame_ms"]["b"], abs=0.02)
+    total = sum(layer["builds"][5]["value"] for layer in layers.values())
+    assert total == pytest.approx(diff["frame_ms"]["b"], abs=0.02)
     assert [(name, change["index"]) for name, layer in layers.items() for change in layer["changes"]] == [("gpu", 4)]
 
 

@@ -20,7 +20,8 @@ def pages(tmp_path_factory):
     new = old.but({"Post": 3.5}, settings={"driver": "Mesa 24.2"})
     odd = new.but({MARKUP: 4}, settings=new.settings | {"label": MARKUP})
     series = {"steps": save_games(folder / "games", [old] * 4 + [new] * 3 + [odd] + [new] * 2, runs=2),
-              "long": save_builds(folder / "logs", [10] * 100 + drifting(100, 0.2), replace(QUIET_RUNS, runs=1, frames=50)),
+              "long": save_builds(folder / "logs", [10] * 100 + drifting(100, 0.2),
+                                  replace(QUIET_RUNS, runs=1, frames=50)),
               "flat": save_builds(folder / "two", [10, 10])}
     for name, builds in series.items():
         result = dxparity("trend", *builds, "--json", "-o", folder / f"{name}.html").stdout

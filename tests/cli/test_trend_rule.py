@@ -34,7 +34,8 @@ def test_a_step_of_10_percent_is_placed_at_its_build(at):
 
 @pytest.mark.parametrize("builds, world", [
     (20, {}), (3, {}), (5, {}), (200, {}), (20, {"runs": 1}), (5, {"runs": 1}), (3, {"runs": 1}), (20, {"wild": 3}),
-    (20, {"runs": 2, "wild": 3}), (20, {"run_noise": 0.5, "build_noise": 3}), (10, {"run_noise": 0.5, "build_noise": 3})])
+    (20, {"runs": 2, "wild": 3}), (20, {"run_noise": 0.5, "build_noise": 3}),
+    (10, {"run_noise": 0.5, "build_noise": 3})])
 def test_a_flat_series_seldom_gets_any_finding(builds, world):
     assert count(simulate([10] * builds, **world)) >= 190
 
@@ -78,8 +79,8 @@ def test_a_small_step_lies_in_its_range_and_is_seldom_plainly_drift():
 
 
 @pytest.mark.parametrize("levels, world", [
-    (FLAT, {}), (drifting(12), {}), (drifting(20, 0.2), {}), (FLAT[:19] + [10.4], {}), (FLAT[:10] + [11] * 10, {"runs": 1}),
-    (FLAT, {"run_noise": 0.5, "build_noise": 3})])
+    (FLAT, {}), (drifting(12), {}), (drifting(20, 0.2), {}), (FLAT[:19] + [10.4], {}),
+    (FLAT[:10] + [11] * 10, {"runs": 1}), (FLAT, {"run_noise": 0.5, "build_noise": 3})])
 def test_the_gates_interval_holds_the_truth_even_where_no_change_is_found(levels, world):
     truth = 100 * (levels[-1] / levels[0] - 1)
     assert sum(fit["overall"][0] <= truth <= fit["overall"][1] for fit in simulate(levels, **world)) >= 182

@@ -77,7 +77,9 @@ function drawValueAxis({ left, top, bottom, low, high, x, y }) {
 function shortened(name) {
     const letters = [...name],
         half = LONGEST_NAME / 2;
-    return letters.length > LONGEST_NAME ? `${letters.slice(0, half).join("")}…${letters.slice(1 - half).join("")}` : name;
+    return letters.length > LONGEST_NAME
+        ? `${letters.slice(0, half).join("")}…${letters.slice(1 - half).join("")}`
+        : name;
 }
 
 /** @param {Scale} scale */

@@ -17,7 +17,10 @@ function makeCommand(command) {
             getSelection()?.selectAllChildren(code);
             navigator.clipboard?.writeText(command).catch(() => {});
         });
-    return [code, make("p", "faint", copy, " Run it in the folder that holds the builds. -o diff.html adds timelines.")];
+    return [
+        code,
+        make("p", "faint", copy, " Run it in the folder that holds the builds. -o diff.html adds timelines."),
+    ];
 }
 
 /** @param {Finding} finding */

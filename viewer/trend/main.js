@@ -31,7 +31,8 @@ function open() {
 /** @param {Saved} saved */
 function restore(saved) {
     /** @param {string} key @param {number} count */
-    const place = (key, count) => (/^\d+$/.test(saved[key]) && Number(saved[key]) <= count ? Number(saved[key]) : 0) - 1;
+    const place = (key, count) =>
+        (/^\d+$/.test(saved[key]) && Number(saved[key]) <= count ? Number(saved[key]) : 0) - 1;
     const figure = choice.figureNamed(saved.figure),
         [build, finding] = [place("build", builds.length), place("finding", findings.length)];
     state.theme = showTheme(saved.theme);

@@ -12,7 +12,8 @@ export const signed = (value, decimals) => `${value < 0 ? "-" : "+"}${Math.abs(v
 export const titleOf = figure => `${figure.isLayer ? "Layer: " : ""}${figure.title}, ${figure.unit}`;
 
 /** @param {Figure} figure @param {Point | null} point */
-export const valueOf = (figure, point) => (point ? `${fixed(figure, point.value)} ±${fixed(figure, point.noise)}` : "-");
+export const valueOf = (figure, point) =>
+    point ? `${fixed(figure, point.value)} ±${fixed(figure, point.noise)}` : "-";
 
 /** A percentage says little of a layer or a count, which may start from nothing. @param {Figure} figure @param {Change} change */
 export function sizeOf(figure, change) {

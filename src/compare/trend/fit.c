@@ -139,7 +139,8 @@ static void add_drift(struct fitter *fitter, size_t from, size_t to)
             model_remove(&others, i);
     }
     regression_fit(&fitter->regression, &others);
-    drift.is_ambiguous = fitter->ramps_save < CLEAR_SAVING || fits_within(fitter, search_step(&fitter->regression).gain, RIVAL_REACH);
+    drift.is_ambiguous =
+        fitter->ramps_save < CLEAR_SAVING || fits_within(fitter, search_step(&fitter->regression).gain, RIVAL_REACH);
     array_add(&fitter->fit->changes, drift);
 }
 

@@ -12,8 +12,8 @@
 #define GRID 24
 #define NARROW_BOX 8 /* these are tried everywhere */
 
-#define MISSES 3       /* terms in a row that do not pay */
-#define UNEXPLAINED 2  /* times the rough variance: with more left, there is more to find */
+#define MISSES 3      /* terms in a row that do not pay */
+#define UNEXPLAINED 2 /* times the rough variance: with more left, there is more to find */
 #define MOVING_ROUNDS 3
 #define LEAST_SAVING 1e-6
 

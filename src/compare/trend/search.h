@@ -3,7 +3,8 @@
 
 #include "compare/trend/cost.h"
 
-/* Its terms are steps, spikes and ramps, in order of `first`. `*ramps_save` is how much more a model without any costs. */
+/* Its terms are steps, spikes and ramps, in order of `first`. `*ramps_save` is how much more a model without any costs.
+ */
 struct model search_model(struct regression *regression, struct costs *costs, double *ramps_save);
 
 /* These two add to what `regression` has fitted. A gain is negative if there is no such term. */

@@ -88,7 +88,8 @@ static bool take_up(struct suite *suite, size_t most_rounds, struct error *err)
     bool is_own = strings_contain(&names, STATE_NAME);
     strings_free(&names);
     if (visible && !is_own)
-        return error_set(err, "%s holds files that are not from `ab` on a folder of captures: name a new or an empty one",
+        return error_set(err,
+                         "%s holds files that are not from `ab` on a folder of captures: name a new or an empty one",
                          suite->folder);
     return !is_own || read_state(suite, most_rounds, err);
 }

@@ -93,8 +93,8 @@ static int digits_gained(const char *first, const char *second, bool *rises)
 
     const char *a = first + same, *b = second + same;
     size_t a_digits = strspn(a, DIGITS), b_digits = strspn(b, DIGITS);
-    bool is_number = !strcmp(a + a_digits, b + b_digits) ||
-                     (strchr("-_. /\\", a[a_digits]) && strchr("-_. /\\", b[b_digits]));
+    bool is_number =
+        !strcmp(a + a_digits, b + b_digits) || (strchr("-_. /\\", a[a_digits]) && strchr("-_. /\\", b[b_digits]));
     if (!a_digits || !b_digits || !is_number)
         return 0;
     *rises |= a_digits == b_digits ? strncmp(a, b, a_digits) < 0 : a_digits < b_digits;
@@ -139,7 +139,8 @@ bool builds_list(struct trend *trend, const char *const *paths, size_t count, co
             return error_set(err, "trend takes up to %s builds", text_count(BUILD_LIMIT).text);
     }
     if (trend->builds.count < 2 && count > 1)
-        return error_set(err, "trend needs two builds, and all these traces have the label %s", trend->builds.items->name);
+        return error_set(err, "trend needs two builds, and all these traces have the label %s",
+                         trend->builds.items->name);
     if (trend->builds.count < 2)
         return error_set(err, "trend needs two builds, each a trace or a folder of runs. If a folder holds all of "
                               "them, give FOLDER/*");

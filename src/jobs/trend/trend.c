@@ -30,7 +30,7 @@ static void name_build(const struct build *const builds[SIDES], struct error *er
 
 /* For discard(), or NULL. */
 static struct diff *compare(const struct trend_job *job, size_t a, size_t b, const struct comparison_options *how,
- struct error *err)
+                            struct error *err)
 {
     const struct build *builds[SIDES] = {&job->trend.builds.items[a], &job->trend.builds.items[b]};
     struct diff_options options = {.comparison = *how, .is_for_page = job->options->is_for_page};
@@ -51,8 +51,8 @@ static struct diff *compare(const struct trend_job *job, size_t a, size_t b, con
 
 /* A series has one measure: the one that `diff` chooses for its ends. Sets `*is_forced` if it would choose another for
  * these two, and then a failure means that they lack what the measure needs. */
-static struct diff *compare_alike(const struct trend_job *job, size_t a, size_t b, struct comparison_options how, bool *is_forced,
- struct error *err)
+static struct diff *compare_alike(const struct trend_job *job, size_t a, size_t b, struct comparison_options how,
+                                  bool *is_forced, struct error *err)
 {
     enum measure measure = job->ends->comparison.measure;
     struct diff *diff = compare(job, a, b, &how, err);
@@ -114,8 +114,9 @@ static bool measure_between(struct trend_job *job, struct error *err)
             measure(trend, i, diff, 1);
         } else if (is_forced) {
             build->is_left_out = true;
-            notes_add(&build->warnings, NOTE(&not_compared, field_text(build->name),
-                                             field_text("its traces lack the busy time that the others are judged by")));
+            notes_add(&build->warnings,
+                      NOTE(&not_compared, field_text(build->name),
+                           field_text("its traces lack the busy time that the others are judged by")));
             *err = (struct error){0};
         }
         discard(diff);
@@ -131,7 +132,8 @@ static double measured_run_noise(const struct trend_job *job, const struct shift
     const struct course *course = &job->trend.courses[FIGURE_MEASURED];
     const struct build *builds = job->trend.builds.items;
 
-    if (job->options->has_run_noise || course->noise_source == NOISE_ASSUMED || job->trend.last - job->trend.first < 2 ||
+    if (job->options->has_run_noise || course->noise_source == NOISE_ASSUMED ||
+        job->trend.last - job->trend.first < 2 ||
         (builds[shift->from].run_times.count > 1 && builds[shift->to].run_times.count > 1))
         return 0;
     return ceil(10 * fmax(course->noise, course->run_noise)) / 10;
@@ -151,7 +153,8 @@ static void compare_across(struct trend_job *job, struct finding *finding)
         return;
     }
 
-    struct diff *diff = compare_alike(job, finding->shift.from, finding->shift.to, how, &finding->names_measure, &reason);
+    struct diff *diff =
+        compare_alike(job, finding->shift.from, finding->shift.to, how, &finding->names_measure, &reason);
     if (!diff)
         return;
     comparison_shed_frames(&diff->comparison);

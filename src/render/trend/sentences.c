@@ -56,7 +56,8 @@ static void describe_counts(const struct trend *trend, struct buffer *out)
     else
         buffer_format(out, " No change shows in the %s time.", trend->measure == MEASURE_BUSY ? "busy" : "frame");
     if (others)
-        buffer_format(out, " Other figures change in %zu %splace%s.", others, named ? "more " : "", text_plural(others));
+        buffer_format(out, " Other figures change in %zu %splace%s.", others, named ? "more " : "",
+                      text_plural(others));
 }
 
 void trend_describe_headline(const struct trend *trend, struct buffer *out)
@@ -102,8 +103,10 @@ static void describe_noise(const struct trend *trend, size_t builds, struct buff
     } else {
         buffer_format(out, "A build's runs scatter by %.1f%%.", course->run_noise);
         if (builds < TELLING_BUILDS)
-            buffer_format(out, " %zu builds are too few to tell a change of theirs from one of the machine between "
-                               "their runs.", builds);
+            buffer_format(out,
+                          " %zu builds are too few to tell a change of theirs from one of the machine between "
+                          "their runs.",
+                          builds);
     }
 }
 
