@@ -7,7 +7,6 @@
 #include "render/console.h"
 #include "render/diff/json.h"
 #include "render/diff/text.h"
-#include "render/diff/work.h"
 #include "render/page/page.h"
 #include "render/trend/trend.h"
 
@@ -69,21 +68,25 @@ static bool parse_options(struct job *job, struct error *err)
 {
     static const struct option *const repeated[] = {REPEATED_OPTIONS};
     const struct arguments *arguments = job->arguments;
+    struct arguments as_for_diff = {0};
 
     job->options.paths = arguments->operands.items;
     job->options.count = arguments->operands.count;
     job->options.has_run_noise = arguments_get(arguments, &run_noise_option);
     job->options.only_ends = arguments_get(arguments, &diff_option);
     ARRAY_EACH (given, &arguments->options) {
+        array_add(&as_for_diff.options,
+                  (struct given_option){given->option == &limit_option ? &fail_option : given->option, given->value});
         for (size_t i = 0; i < COUNT_OF(repeated); i++) {
             if (given->option == repeated[i])
                 array_add(&job->repeated,
                           (struct repeated_option){given->option->name, given->value, repeated[i] == &manifest_option});
         }
     }
-    return arguments_comparison(arguments, &job->options.comparison, &job->limit, err) &&
-           arguments_percent(arguments, &limit_option, &job->limit, err) &&
-           arguments_side(arguments, &job->options.side, err);
+    bool ok = arguments_comparison(&as_for_diff, &job->options.comparison, &job->limit, err) &&
+              arguments_side(arguments, &job->options.side, err);
+    arguments_free(&as_for_diff);
+    return ok;
 }
 
 static bool open_output(struct job *job, struct error *err)
@@ -144,26 +147,15 @@ static bool write_results(struct job *job, struct error *err)
     return write_form(job, stdout, arguments_form(job->arguments), err);
 }
 
-static int gate_status(const struct trend *trend, double limit)
+static int gate_status(const struct job *job)
 {
-    enum gate gate = isnan(limit) ? GATE_PASSED : trend_gate(trend, limit);
+    const struct trend *trend = &job->trend.trend;
 
-    if (gate == GATE_PASSED)
-        return STATUS_FINE;
-    if (gate == GATE_FAILED) {
-        console_warn("the last build is %.1f%% slower than the first level, which is above the limit of %g%%",
-                     trend->courses[FIGURE_MEASURED].overall.value, limit);
-        return STATUS_FOUND;
-    }
-    if (trend_lacks_last(trend))
-        console_warn("the last build's runs cannot be compared, so it passes no gate");
-    else if (work_gate_reason(trend->ends))
-        console_warn("with the first build as A and the last as B: %s", work_gate_reason(trend->ends));
-    else if (trend->ends->may_be_slower)
-        console_warn("the last build is worse than the first in what its mean leaves out: --diff says in what");
-    else
-        console_warn("these runs cannot tell whether the last build is more than %g%% slower", limit);
-    return STATUS_UNCLEAR;
+    if (job->options.only_ends)
+        return diff_gate_status(&job->trend.ends->comparison, job->limit);
+    if (!isnan(job->limit) && comparison_gate(&trend->judged, job->limit) != GATE_PASSED)
+        console_warn("with the first level as A, and the last build, %s, as B:", array_last(&trend->builds)->name);
+    return diff_gate_status(&trend->judged, job->limit);
 }
 
 static int run(const struct arguments *arguments, struct error *err)
@@ -172,8 +164,7 @@ static int run(const struct arguments *arguments, struct error *err)
     int status = STATUS_UNABLE;
 
     if (parse_options(&job, err) && open_output(&job, err) && follow(&job, err) && write_results(&job, err))
-        status = job.options.only_ends ? diff_gate_status(&job.trend.ends->comparison, job.limit)
-                                       : gate_status(&job.trend.trend, job.limit);
+        status = gate_status(&job);
     output_discard(&job.output);
     trend_job_free(&job.trend);
     intern_free(&job.hidden_texts);
@@ -186,8 +177,9 @@ const struct command trend_command = {
     .name = "trend",
     .usage = "RUNS... [--json] [-o PAGE.html]",
     .summary = "Follow many builds, each a trace or a folder of runs, and find steps and slow drift.",
-    .options = (const struct option *const[]){&json_option, &markdown_option, &output_option, &all_option,
-                                              &limit_option, &diff_option, REPEATED_OPTIONS, &event_text_option, NULL},
+    .options =
+        (const struct option *const[]){&json_option, &markdown_option, &output_option, &all_option, &limit_option,
+                                       &gate_option, &diff_option, REPEATED_OPTIONS, &event_text_option, NULL},
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .run = run,

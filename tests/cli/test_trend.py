@@ -14,6 +14,7 @@ from support.counted_game import record
 from support.frame_logs import Noise, write_presentmon
 from support.model_game import Game
 from support.paths import DXPARITY
+from support.screen_logs import every_fourth, steady, write_side
 from support.tool import dxparity, dxparity_json, refusal
 
 GAME = Game(frames=40)
@@ -125,7 +126,19 @@ def test_a_step_in_the_tail_at_an_equal_mean(tmp_path):
     (change,) = result["other_changes"]
     assert result["steps"] == [] and change["index"] == 5
     assert {"p99_ms", "hitches_per_1000"} <= {each["figure"] for each in [change, *change["with"]]}
-    assert "Hitches go from 0.0 to" in change["text"] and "more hitches" in change["diff"]["summary"]
+    assert "Hitches in 1,000 frames go from 0.0 to" in change["text"] and "more hitches" in change["diff"]["summary"]
+    gates = dxparity_json("trend", *builds, "--fail-above", 20, "--gate", "mean", "--gate", "p99", status=1)["gates"]
+    assert [(gate["name"], gate["result"]) for gate in gates] == [("mean", "passed"), ("p99", "failed")]
+
+
+def test_a_step_in_dropped_frames_and_latency_is_not_the_same(tmp_path):
+    builds = [write_side(tmp_path / f"b{index}", 2, steady, 2 * index,
+                         **({"latency": 41, "drops": every_fourth} if index >= 3 else {})) for index in range(6)]
+    result = dxparity_json("trend", *builds)
+    (change,) = result["other_changes"]
+    levels = {each["figure"]: (round(each["before"]), round(each["after"])) for each in [change, *change["with"]]}
+    assert (change["index"], levels["dropped_percent"], levels["latency_ms"]) == (3, (0, 25), (8, 41))
+    assert result["verdict"] == "unclear" and "pacing is worse" in result["headline"] and result["steps"] == []
 
 
 @pytest.fixture(scope="module")
@@ -146,6 +159,11 @@ def test_a_step_leads_to_its_cause_and_to_the_diff_across_it(recorded):
     assert diff["percent"] == step["diff"]["percent"] and diff["causes"][0]["delta_ms"] == cause["delta_ms"]
     text = dxparity("trend", *recorded, *options).stdout
     assert f"\n    {step['command']}\n" in text and "Its first cause is Post (gpu, +" in " ".join(text.split())
+
+
+def test_a_gate_on_a_pass(recorded):
+    dxparity("trend", *recorded, "--fail-above", 50, "--gate", "GBuffer")
+    assert "the pass Post fails" in dxparity("trend", *recorded, "--fail-above", 50, "--gate", "Post", status=1).stderr
 
 
 def test_each_figure_is_that_of_diff_and_the_layers_add_up(recorded):

@@ -34,7 +34,7 @@ test("it has the figures of the text, and a step has its comparison", async () =
         text = readFileSync(fileOf("steps.txt"), "utf8").replace(/ +/g, " ");
     assert.equal(await page.textContent("#verdict"), result.headline);
     const cells = await page.locator("#table tr:nth-child(6) td").allTextContents();
-    assert.ok(text.includes(cells.slice(0, 8).join(" ")), cells.join(" "));
+    assert.ok(text.includes(cells.slice(0, 5).join(" ")), cells.join(" "));
 
     await page.click("#findings button");
     const details = await page.textContent("#details");

@@ -9,7 +9,8 @@ const fixed = (figure, value) => Math.max(value, 0).toFixed(figure.unit === "ms"
 export const signed = (value, decimals) => `${value < 0 ? "-" : "+"}${Math.abs(value).toFixed(decimals)}`;
 
 /** @param {Figure} figure */
-export const titleOf = figure => `${figure.isLayer ? "Layer: " : ""}${figure.title}, ${figure.unit}`;
+export const titleOf = figure =>
+    `${figure.isLayer ? "Layer: " : ""}${figure.title}${figure.unit === "ms" ? ", ms" : ""}`;
 
 /** @param {Figure} figure @param {Point | null} point */
 export const valueOf = (figure, point) =>

@@ -114,17 +114,16 @@ void build_measure(struct build *build, struct comparison *comparison, size_t si
 {
     const struct side *own = &comparison->sides[side];
 
-    build->means = xcalloc(figure_count(), sizeof(*build->means));
-    build->firsts = xcalloc(figure_count(), sizeof(*build->firsts));
-    array_reserve(&build->run_times, own->runs.count);
-    build->run_times.count = own->runs.count;
-    figures_take(comparison, side, build->means, build->run_times.items);
-    for (size_t figure = 0; figure < figure_count(); figure++) {
+    build->means = xcalloc(QUANTITIES, sizeof(*build->means));
+    build->firsts = xcalloc(QUANTITIES, sizeof(*build->firsts));
+    quantities_take(comparison, side, build->means);
+    for (size_t figure = 0; figure < QUANTITIES; figure++) {
         const struct figure *both = figure_in(comparison, figure);
         build->firsts[figure] = both ? both->a.value : comparison->measured.a.value;
     }
     ARRAY_EACH (run, &own->runs)
-        build->frames += run->kept.count;
+        array_add(&build->run_times, run->figures[FIGURE_MEASURED]);
+    build->frames = side_frames(own);
     build->paired_frames = comparison->is_paired ? own->runs.items->kept.count : 0;
     build->is_left_out = side_is_unsound(comparison, side);
     take_warnings(build, comparison, side);

@@ -1,7 +1,7 @@
 /* What is kept of one build once it has been compared with the first: a few numbers, whatever its traces' size. */
 #pragma once
 
-#include "compare/trend/figures.h"
+#include "compare/trend/quantities.h"
 
 #define BUILD_LIMIT 1000
 

@@ -8,10 +8,13 @@
 /* Of a share's root: from 0 to 2 frames in 1,000, or from 10 to 21. */
 #define LEAST_SHARE_CHANGE 0.045
 
+/* Times the threshold: a tail is the less steady. */
+#define PACING_FACTOR 2.5
+
 struct finder {
     struct course *course;
     size_t figure;
-    struct figure_kind kind;
+    struct quantity kind;
     const struct build *builds;
     size_t count;
     const struct comparison *ends;
@@ -66,11 +69,11 @@ static void observe(struct finder *finder)
 static struct fit_options choose_options(const struct finder *finder)
 {
     double threshold = finder->ends->options.threshold, time = finder->ends->measured.a.value, frames = 0;
-    struct fit_options options = fit_options_of_times(threshold * finder->kind.least_factor);
+    struct fit_options options = fit_options_of_times(threshold * (finder->kind.is_pacing ? PACING_FACTOR : 1));
 
     if (finder->figure == FIGURE_MEASURED)
         return options;
-    options.risk_share = 1 / (double)(figure_count() - OWNERS);
+    options.risk_share = 1 / (double)FIGURES;
     options.usual_scatter = INFINITY;
     if (finder->kind.scale == SCALE_LAYER) {
         options.least_change = threshold / 100 * time;
@@ -119,12 +122,10 @@ static void add_shift(struct finder *finder, const struct change *change)
 static void follow_comparison(struct finder *finder, const struct figure *figure)
 {
     struct course *course = finder->course;
-    double unit = figure->a.value > 0 ? 100 / figure->a.value : NAN;
     size_t first = build_at(finder, 0), last = build_at(finder, 1);
     bool is_change = outcome_is_change(figure->verdict);
 
-    course->overall = (struct estimate){unit * figure->delta.value, unit * fmax(figure->delta.low, -figure->a.value),
-                                        unit * figure->delta.high};
+    course->overall = estimate_percent(figure->delta, figure->a.value);
     course->first_level = figure->a.value;
     course->levels[first] = is_change ? figure->a.value : (figure->a.value + figure->b.value) / 2;
     course->levels[last] = is_change ? figure->b.value : course->levels[first];
@@ -166,7 +167,7 @@ static void follow_fit(struct finder *finder)
 void course_find(struct course *course, size_t figure, const struct build *builds, size_t count,
                  const struct comparison *ends)
 {
-    struct finder finder = {course, figure, figure_kind(figure, ends->measure), builds, count, ends};
+    struct finder finder = {course, figure, quantity_of(figure, ends->measure), builds, count, ends};
     const struct figure *compared = figure_in(ends, figure);
     size_t usable = 0;
 

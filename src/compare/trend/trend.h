@@ -14,6 +14,7 @@ struct finding {
 struct trend {
     ARRAY(struct build) builds;
     size_t first, last; /* of those that are not left out */
+    size_t usable;      /* their count */
     enum measure measure;
     double threshold;
     struct course *courses;         /* by figure */
@@ -21,14 +22,13 @@ struct trend {
     enum outcome verdict;           /* of the last build against the first level */
     const struct comparison *ends;  /* of `first` and `last`. The caller's */
     struct notes notes;
+
+    /* `ends` with the first level as A in each gate on a time. It borrows all but its gates. */
+    struct comparison judged;
 };
 
 /* Once the builds are measured and `ends` is set. */
 void trend_find(struct trend *trend);
-
-/* Whether the last build is shown to be slower than the first level by more than `limit` percent, or shown not to be.
- */
-enum gate trend_gate(const struct trend *trend, double limit);
 
 static inline bool trend_lacks_last(const struct trend *trend)
 {

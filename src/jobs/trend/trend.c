@@ -55,8 +55,11 @@ static struct diff *compare_alike(const struct trend_job *job, size_t a, size_t 
                                   bool *is_forced, struct error *err)
 {
     enum measure measure = job->ends->comparison.measure;
-    struct diff *diff = compare(job, a, b, &how, err);
 
+    /* Only the ends are judged, and other builds may lack a pass that a gate names. */
+    how.gates = (struct gate_request){.limit = NAN};
+
+    struct diff *diff = compare(job, a, b, &how, err);
     *is_forced = diff && diff->comparison.measure != measure;
     if (!*is_forced)
         return diff;
@@ -132,8 +135,7 @@ static double measured_run_noise(const struct trend_job *job, const struct shift
     const struct course *course = &job->trend.courses[FIGURE_MEASURED];
     const struct build *builds = job->trend.builds.items;
 
-    if (job->options->has_run_noise || course->noise_source == NOISE_ASSUMED ||
-        job->trend.last - job->trend.first < 2 ||
+    if (job->options->has_run_noise || course->noise_source == NOISE_ASSUMED || job->trend.usable == 2 ||
         (builds[shift->from].run_times.count > 1 && builds[shift->to].run_times.count > 1))
         return 0;
     return ceil(10 * fmax(course->noise, course->run_noise)) / 10;

@@ -1,3 +1,4 @@
+#include "render/diff/gates.h"
 #include "render/diff/sentences.h"
 #include "render/note.h"
 #include "render/sentences.h"
@@ -42,7 +43,7 @@ static size_t argument_of(const struct writer *writer, size_t build)
 
 static void put_shift(const struct writer *writer, const struct shift *shift)
 {
-    struct figure_kind kind = figure_kind(shift->figure, writer->trend->measure);
+    struct quantity kind = quantity_of(shift->figure, writer->trend->measure);
     struct json *json = writer->json;
 
     json_uint(json, "index", argument_of(writer, shift->at));
@@ -201,7 +202,7 @@ static void put_build(struct writer *writer, const struct build *build)
     json_close_object(json);
 }
 
-static void put_course(const struct writer *writer, const struct figure_kind *kind, const struct course *course)
+static void put_course(const struct writer *writer, const struct quantity *kind, const struct course *course)
 {
     struct json *json = writer->json;
 
@@ -228,8 +229,8 @@ static void put_course(const struct writer *writer, const struct figure_kind *ki
 static void put_courses(const struct writer *writer, const char *key, bool of_layers)
 {
     json_open_object(writer->json, key);
-    for (size_t figure = 0; figure < figure_count(); figure++) {
-        struct figure_kind kind = figure_kind(figure, writer->trend->measure);
+    for (size_t figure = 0; figure < QUANTITIES; figure++) {
+        struct quantity kind = quantity_of(figure, writer->trend->measure);
         if (writer->trend->courses[figure].is_known && (kind.scale == SCALE_LAYER) == of_layers)
             put_course(writer, &kind, &writer->trend->courses[figure]);
     }
@@ -269,6 +270,7 @@ void trend_json_write(struct json *json, const char *key, const struct trend_vie
 
     json_open_object(json, key);
     put_verdict(&writer);
+    gates_write_json(json, &view->trend->judged);
     for (enum change_kind kind = 0; kind < CHANGE_KINDS; kind++)
         put_findings(&writer, list_keys[kind], kind);
     put_findings(&writer, "other_changes", CHANGE_KINDS);

@@ -20,7 +20,7 @@ const char *change_kind_name(enum change_kind kind)
     return names[kind];
 }
 
-struct short_text figure_text(const struct figure_kind *kind, double value)
+struct short_text figure_text(const struct quantity *kind, double value)
 {
     return text_fixed(value * kind->unit, kind->scale == SCALE_SHARE ? 1 : 2);
 }
@@ -80,6 +80,8 @@ void trend_describe_headline(const struct trend *trend, struct buffer *out)
     buffer_add_text(out, ".");
     if (trend->ends->same_work == TRISTATE_NO)
         buffer_add_text(out, " It does not do the same work as the first build.");
+    if (trend->ends->pacing_worse && trend->verdict != OUTCOME_SLOWER)
+        buffer_add_text(out, " Its pacing is worse than the first build's.");
     describe_counts(trend, out);
 }
 
@@ -113,12 +115,9 @@ static void describe_noise(const struct trend *trend, size_t builds, struct buff
 void trend_describe_method(const struct trend *trend, struct buffer *out)
 {
     double least_seen = fmax(trend->courses[FIGURE_MEASURED].least_seen, trend->threshold);
-    size_t builds = 0;
 
-    ARRAY_EACH (build, &trend->builds)
-        builds += !build->is_left_out;
-    describe_noise(trend, builds, out);
-    if (builds == 2)
+    describe_noise(trend, trend->usable, out);
+    if (trend->usable == 2)
         buffer_add_text(out, " Two builds are judged as `diff` judges them.");
     else if (least_seen < 100)
         buffer_format(out, " A step of under %.0f%% may go unseen.", ceil(least_seen));
@@ -143,10 +142,11 @@ void finding_describe_title(const struct trend *trend, const struct finding *fin
 
 static void describe_levels(const struct trend *trend, const struct shift *shift, struct buffer *out)
 {
-    struct figure_kind kind = figure_kind(shift->figure, trend->measure);
+    struct quantity kind = quantity_of(shift->figure, trend->measure);
 
-    buffer_format(out, "%s %s %s to %s %s", kind.title, kind.scale == SCALE_SHARE ? "go from" : "goes from",
-                  figure_text(&kind, shift->before).text, figure_text(&kind, shift->after).text, kind.unit_name);
+    buffer_format(out, "%s %s from %s to %s%s", kind.title, kind.scale == SCALE_SHARE ? "go" : "goes",
+                  figure_text(&kind, shift->before).text, figure_text(&kind, shift->after).text,
+                  kind.scale == SCALE_SHARE ? "" : " ms");
 }
 
 /* A step that brings the time back to where an earlier one took it from. */
@@ -184,7 +184,7 @@ static void describe_step(const struct trend *trend, const struct shift *step, s
 void finding_describe(const struct trend *trend, const struct finding *finding, struct buffer *out)
 {
     const struct shift *shift = &finding->shift;
-    bool is_time = figure_kind(shift->figure, trend->measure).scale == SCALE_TIME;
+    bool is_time = quantity_of(shift->figure, trend->measure).scale == SCALE_TIME;
 
     describe_levels(trend, shift, out);
     if (is_time) {
@@ -204,7 +204,8 @@ void finding_describe(const struct trend *trend, const struct finding *finding, 
     /* Most figures just follow the mean. */
     ARRAY_EACH (companion, &finding->companions) {
         double ratio = companion->percent.value / shift->percent.value;
-        if (is_time && figure_kind(companion->figure, trend->measure).scale == SCALE_TIME && ratio > 0 && ratio < 2)
+        if (shift->figure == FIGURE_MEASURED && quantity_of(companion->figure, trend->measure).scale == SCALE_TIME &&
+            ratio > 0 && ratio < 2)
             continue;
         buffer_add_text(out, " ");
         describe_levels(trend, companion, out);

@@ -7,7 +7,7 @@
 const char *change_kind_name(enum change_kind kind);
 
 /* With as many decimals as the figure's unit needs. */
-struct short_text figure_text(const struct figure_kind *kind, double value);
+struct short_text figure_text(const struct quantity *kind, double value);
 
 void trend_describe_headline(const struct trend *trend, struct buffer *out);
 void trend_describe_method(const struct trend *trend, struct buffer *out);

@@ -7,7 +7,6 @@
 #include "render/trend/trend.h"
 
 #include <math.h>
-#include <string.h>
 
 #define TITLE "The trend over the builds, by dxparity "
 #define NOTES_SHOWN 12
@@ -77,12 +76,18 @@ static bool has_finding_in(const struct trend *trend, size_t figure)
     return false;
 }
 
+/* A table has room for few. */
+static bool is_main(size_t figure)
+{
+    return figure <= FIGURE_P99 || figure == FIGURE_HITCHES || figure == FIGURE_CPU_BUSY || figure == FIGURE_GPU_BUSY;
+}
+
 static bool is_shown(const struct writer *writer, size_t figure, bool of_layers)
 {
-    struct figure_kind kind = figure_kind(figure, writer->trend->measure);
+    struct quantity kind = quantity_of(figure, writer->trend->measure);
 
     return writer->trend->courses[figure].is_known && (kind.scale == SCALE_LAYER) == of_layers &&
-           (of_layers || kind.is_in_table || writer->shows_all || has_finding_in(writer->trend, figure));
+           (of_layers || is_main(figure) || writer->shows_all || has_finding_in(writer->trend, figure));
 }
 
 static void add_mark(struct writer *writer)
@@ -100,7 +105,7 @@ static void mark_finding(struct writer *writer, const struct shift *shift, size_
     else
         buffer_add_text(&writer->text, shift->kind == CHANGE_STEP ? "step" : "stands apart");
     if (shift->figure != FIGURE_MEASURED)
-        buffer_format(&writer->text, " (%s)", figure_kind(shift->figure, writer->trend->measure).title);
+        buffer_format(&writer->text, " (%s)", quantity_of(shift->figure, writer->trend->measure).title);
     else if (shift->kind != CHANGE_DRIFT || shift->to == build)
         buffer_format(&writer->text, ", %+.1f%%", shift->percent.value);
 }
@@ -131,8 +136,8 @@ static void write_row(struct writer *writer, size_t index, bool of_layers)
     document_cell(document, "%s", build->name);
     if (!of_layers)
         document_cell(document, "%zu", build->run_times.count);
-    for (size_t figure = 0; figure < figure_count(); figure++) {
-        struct figure_kind kind = figure_kind(figure, writer->trend->measure);
+    for (size_t figure = 0; figure < QUANTITIES; figure++) {
+        struct quantity kind = quantity_of(figure, writer->trend->measure);
         struct estimate value = writer->trend->courses[figure].values[index];
         if (!is_shown(writer, figure, of_layers))
             continue;
@@ -152,7 +157,7 @@ static void write_table(struct writer *writer, const char *title, bool of_layers
     struct buffer alignments = {0};
     size_t columns = 0;
 
-    for (size_t figure = 0; figure < figure_count(); figure++)
+    for (size_t figure = 0; figure < QUANTITIES; figure++)
         columns += is_shown(writer, figure, of_layers);
     if (of_layers && columns < 2)
         return;
@@ -166,11 +171,10 @@ static void write_table(struct writer *writer, const char *title, bool of_layers
     document_cell(document, "build");
     if (!of_layers)
         document_cell(document, "runs");
-    for (size_t figure = 0; figure < figure_count(); figure++) {
-        struct figure_kind kind = figure_kind(figure, writer->trend->measure);
-        bool is_in_ms = !strcmp(kind.unit_name, "ms");
+    for (size_t figure = 0; figure < QUANTITIES; figure++) {
+        struct quantity kind = quantity_of(figure, writer->trend->measure);
         if (is_shown(writer, figure, of_layers))
-            document_cell(document, "%s%s%s", kind.title, is_in_ms ? "" : " ", is_in_ms ? "" : kind.unit_name);
+            document_cell(document, "%s", kind.title);
     }
     if (!of_layers)
         document_cell(document, "%s", "");
