@@ -151,7 +151,8 @@ function drawSizes(figure, { top, x }) {
     /** @type {number[][]} */
     const taken = [];
     return figure.changes.flatMap(change => {
-        const text = `${change.kind === "drift" ? "drift " : ""}${sizeOf(figure, change)}`,
+        const drift = change.ambiguous ? "drift or steps " : "drift ",
+            text = `${change.kind === "drift" ? drift : ""}${sizeOf(figure, change)}`,
             half = (text.length * (LETTER_WIDTH + 1)) / 2,
             middle = { step: change.build - 0.5, outlier: change.build }[change.kind],
             at = Math.min(

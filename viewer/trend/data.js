@@ -3,7 +3,7 @@ import { embedded } from "../common/dom.js";
 
 /**
  * @typedef {{kind: string, figure: string, percent: number | null, build: number, from_build: number,
- *     to_build: number, before: number, after: number}} Change
+ *     to_build: number, before: number, after: number, ambiguous?: boolean}} Change
  * @typedef {{text: string, layer: string, delta_ms: number, noise_ms: number}} Cause
  * @typedef {Change & {title: string, text: string, setup_text: string | null, command: string,
  *     diff: {summary: string, layers_text: string | null, causes: Cause[]} | null}} Finding

@@ -35,9 +35,9 @@ function describeFinding({ title, text, setup_text: setup, command, diff }) {
         make("p", "", text),
         ...makeParagraphs("setup", [setup]),
         ...makeParagraphs("", [diff?.summary]),
+        ...makeCommand(command),
         ...(causes.length ? [makeTable(["ms a frame", "Layer", "Cause"], causes)] : []),
         ...makeParagraphs("", [diff?.layers_text]),
-        ...makeCommand(command),
     ];
 }
 
