@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = {
     "capture": "captures", "check": "captures", "fix": "captures", "probe": "captures", "replay": "replay",
     "run": "launching", "install": "launching", "uninstall": "launching", "trigger": "recording", "report": "reports",
-    "view": "reports", "export": "reports", "diff": "comparing", "ab": "ab", "doctor": "launching",
+    "view": "reports", "export": "reports", "diff": "comparing", "ab": "ab", "trend": "trend", "doctor": "launching",
     "trace-kernel": "recording",
 }
 INTRODUCTION = [

@@ -78,6 +78,12 @@ const struct option hitch_files_option = {
     .help = "with --on-hitch: the most files that it saves (default: 10)",
 };
 
+const struct option label_option = {
+    .name = "--label",
+    .value = "TEXT",
+    .help = "a name for the build that is recorded, such as its commit, which `trend` shows",
+};
+
 const struct option vulkan_option = {
     .name = "--vulkan",
     .value = "on|off",
@@ -105,6 +111,7 @@ static const struct recording_option {
     {&on_hitch_option, "on_hitch", "DXPARITY_ON_HITCH"},
     {&min_hitch_option, "min_hitch", "DXPARITY_MIN_HITCH"},
     {&hitch_files_option, "hitch_files", "DXPARITY_HITCH_FILES"},
+    {&label_option, "label", "DXPARITY_LABEL"},
 };
 _Static_assert(COUNT_OF(recording_options) < RECORD_SETTING_LIMIT, "a request holds them all");
 

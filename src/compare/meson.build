@@ -5,5 +5,9 @@ compare_sources = files(
   'replicates.c', 'rounds.c', 'run.c', 'sensors.c', 'series.c',
   'setup.c', 'shares.c', 'sights.c', 'student.c', 'verdict.c', 'wild.c', 'work.c', 'work_differences.c',
 )
+compare_sources += files(
+  'trend/build.c', 'trend/cost.c', 'trend/course.c', 'trend/fit.c', 'trend/noise.c', 'trend/quantities.c', 'trend/regression.c',
+  'trend/search.c', 'trend/trend.c',
+)
 compare_lib = static_library('compare', compare_sources, dependencies: analysis_dep)
 compare_dep = declare_dependency(link_with: compare_lib, dependencies: analysis_dep)

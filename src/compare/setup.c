@@ -25,8 +25,8 @@ static const char *const main_keys[] = {"gpu",
                                         SETTING_LIMITER,
                                         SETTING_LIMITER_FPS};
 
-static const char *const minor_keys[] = {"dxparity", "system", "replay_capture", SETTING_VULKAN_ALONE,
-                                         "env.WINEDLLOVERRIDES"};
+static const char *const minor_keys[] = {"dxparity",           "system",      "replay_capture",
+                                         SETTING_VULKAN_ALONE, SETTING_LABEL, "env.WINEDLLOVERRIDES"};
 
 /* These have notes of their own. */
 static const char *const unlisted_keys[] = {SETTING_MEASURED_AT, SETTING_REPLAY};

@@ -225,7 +225,10 @@ static bool load_side(struct diff *diff, const struct diff_options *options, siz
     side->path = options->sides[index].path;
     side->warm_up = options->sides[index].warm_up;
     thread_join(&loader->ahead.thread);
-    if (path_is_folder(side->path)) {
+    if (options->sides[index].runs) {
+        ok = add_runs(loader, &diff->comparison, index, options->sides[index].runs, err) &&
+             (side->runs.count || error_set(err, "no trace of %s has frames to compare", side->path));
+    } else if (path_is_folder(side->path)) {
         side->path = loader->folder = without_final_separators(side->path);
         ok = find_traces(side->path, &paths, err) && add_runs(loader, &diff->comparison, index, &paths, err) &&
              (side->runs.count || error_set(err, "no trace in %s has frames to compare", side->path));
@@ -268,7 +271,7 @@ bool diff_run(struct diff *diff, const struct diff_options *options, struct erro
     }
 
     /* A mistake in A's name is not kept waiting for B. */
-    if (import_recognises(options->sides[0].path))
+    if (!options->sides[1].runs && import_recognises(options->sides[0].path))
         start_reading_ahead(&diff->loaders[1], options->sides[1].path);
     return load_side(diff, options, 0, err) && load_side(diff, options, 1, err) &&
            comparison_make(&diff->comparison, err);

@@ -7,6 +7,7 @@
 
 struct side_options {
     const char *path;
+    const struct string_list *runs; /* NULL; or the traces that are the runs, which `path` then only names */
     struct load_options load;
     int64_t warm_up; /* frames; negative to find out */
 };

@@ -126,6 +126,8 @@ struct dxp_linux_thread {
 #define DXP_KEY_ENDING "ending"             /* "exit status 3", "exception 0xc0000005"; else absent or empty */
 #define DXP_KEY_PER_PIPELINE "per_pipeline" /* "1", or absent */
 
+#define DXP_KEY_LABEL "label" /* the user's name for the build; or absent */
+
 #define DXP_KEY_SAMPLE_HZ "sample_hz" /* CPU samples for each second that a thread runs; or absent */
 #define DXP_KEY_VULKAN "vulkan"       /* "layer" where Vulkan's calls are timed; or absent */
 

@@ -11,8 +11,9 @@
 #define FUNCTION_KEYS 24
 #define KEY_NAME_LIMIT 16
 
-const char *const record_option_keys[] = {"gpu_times", "delay", "duration", "hotkey",    "paused",      "per_pipeline",
-                                          "etw",       "last",  "on_hitch", "min_hitch", "hitch_files", NULL};
+const char *const record_option_keys[] = {"gpu_times",    "delay", "duration", "hotkey",   "paused",
+                                          "per_pipeline", "etw",   "last",     "on_hitch", "min_hitch",
+                                          "hitch_files",  "label", NULL};
 
 const char *gpu_times_name(enum gpu_times detail)
 {
@@ -151,6 +152,8 @@ bool record_options_set(struct record_options *options, const char *key, const c
         return parse_count(value, &options->hitch_files, err);
     if (!strcmp(key, "hotkey"))
         return parse_hotkey(value, options->keys, err);
+    if (!strcmp(key, "label"))
+        return label_parse(options->label, value, err);
     if (!strcmp(key, "etw"))
         return etw_choice_parse(&options->etw, value, err);
     return parse_switch(value, !strcmp(key, "paused") ? &options->paused : &options->per_pipeline, err);

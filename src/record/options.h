@@ -2,6 +2,7 @@
 #pragma once
 
 #include "record/etw_choice.h"
+#include "record/label.h"
 
 enum gpu_times {
     GPU_TIMES_OFF,
@@ -22,6 +23,7 @@ struct record_options {
     uint64_t last_ns; /* of a ring; 0 to record straight to a file */
     bool on_hitch;
     uint64_t min_hitch_ms, hitch_files;
+    char label[LABEL_SIZE_LIMIT + 1];
 };
 
 #define RECORD_OPTIONS_DEFAULT \

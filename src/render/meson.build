@@ -8,8 +8,9 @@ render_sources = files(
   'perfetto/packets.c', 'perfetto/perfetto.c', 'perfetto/protobuf.c', 'perfetto/rows.c', 'perfetto/samples.c', 'perfetto/spans.c',
   'perfetto/tracks.c',
   'report/json.c', 'report/marker_choice.c', 'report/tables.c', 'report/text.c',
-  'counters.c', 'log.c', 'machine.c', 'self_test.c',
+  'counters.c', 'log.c', 'machine.c', 'self_test.c', 'suite.c',
 )
+render_sources += files('trend/cause.c', 'trend/command.c', 'trend/json.c', 'trend/page.c', 'trend/sentences.c', 'trend/text.c')
 render_deps = [jobs_dep]
 render_dep = declare_dependency(link_with: static_library('render', render_sources, viewer_source, dependencies: render_deps),
                                 dependencies: render_deps)

@@ -184,6 +184,7 @@ struct setting {
 };
 
 /* Settings that analysis reads. */
+#define SETTING_LABEL "label"
 #define SETTING_REFRESH_HZ "refresh_hz"
 #define SETTING_LIMITER "limiter"
 #define SETTING_LIMITER_FPS "limiter_fps"

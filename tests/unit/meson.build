@@ -18,6 +18,7 @@ foreach name, dependencies : unit_tests
 endforeach
 executable('writer_stress', 'writer_stress.c', dependencies: [record_dep, dependency('threads')])
 executable('simulate_rounds', 'simulate_rounds.c', dependencies: [compare_dep])
+executable('simulate_trend', 'simulate_trend.c', dependencies: [compare_dep])
 executable('list_spans', 'list_spans.c', dependencies: [jobs_dep])
 executable('list_samples', 'list_samples.c', dependencies: [jobs_dep])
 executable('list_shaders', 'list_shaders.c', dependencies: [capture_dep])

@@ -33,8 +33,7 @@ static void add_contents(struct buffer *text, const char *path)
     input_close(&input);
 }
 
-/* Of all that must be the same for runs to count together. A rebuilt DLL or driver changes it. */
-static uint64_t take_fingerprint(const struct ab_options *options)
+uint64_t ab_fingerprint(const struct ab_options *options)
 {
     const struct setup_request *recording = &options->recording;
     struct buffer text = {0};
@@ -299,7 +298,7 @@ bool ab_run(struct ab *ab, struct ab_options *options, struct error *err)
     *ab = (struct ab){options, .start_ns = clock_now_ns(), .diff_options = options->diff};
     ab->diff_options.is_for_page = true;
     if (!ab_images_plan(&ab->images, options, err) ||
-        !ab_folder_open(&ab->folder, options->folder, take_fingerprint(options), options->most_rounds, err))
+        !ab_folder_open(&ab->folder, options->folder, ab_fingerprint(options), options->most_rounds, err))
         return false;
     if (options->shaders && !folder_create(options->shaders, err))
         return error_prefix(err, "--shaders");

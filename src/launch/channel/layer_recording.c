@@ -103,6 +103,8 @@ static void describe(struct layer_recording *recording, const struct record_opti
     channel_write(slot, 0, &program, sizeof(program), recording->program, strlen(recording->program));
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         channel_write_setting(slot, program.ticks, settings[i][0], settings[i][1]);
+    if (*options->label)
+        channel_write_setting(slot, program.ticks, DXP_KEY_LABEL, options->label);
     free(engine);
     free(cores);
     free(os);

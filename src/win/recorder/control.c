@@ -211,6 +211,8 @@ void control_start(const char *path, const struct record_options *chosen)
         recorder_setting(DXP_KEY_PER_PIPELINE, "1");
     else if (options.per_pipeline)
         recorder_note("Pipelines are not timed: that needs gpu_times to be passes or inferred.");
+    if (*options.label)
+        recorder_setting(DXP_KEY_LABEL, "%s", options.label);
     if (*options.etw.text)
         recorder_setting("etw", "%s", options.etw.text);
     trigger_start();
