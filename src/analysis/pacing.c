@@ -5,6 +5,7 @@
 
 #define LEAST_FRAMES 5
 #define LEAST_REFRESH 50
+#define MOST_SYNC_INTERVAL 4 /* as DXGI has it */
 
 /* Frames are steady if this share of them is within STEADY_WITHIN of the period. */
 #define STEADY_SHARE 0.7
@@ -102,9 +103,9 @@ static bool follows_refresh(struct process_summary *summary, double period, int 
     if (period <= 0)
         return false;
     double multiple = summary->frame_time.median / period;
-    int whole = multiple < 8 ? (int)(multiple + 0.5) : 0;
-    if (!whole || !keeps_period(summary, whole * period,
-                                whole == sync_interval || (whole == 1 && sync_interval < 0) ? 0.02 : 0.003))
+    int whole = multiple < MOST_SYNC_INTERVAL + 0.5 ? (int)(multiple + 0.5) : 0;
+    bool is_asked_for = whole == sync_interval || (whole == 1 && sync_interval < 0);
+    if (!whole || !keeps_period(summary, whole * period, is_asked_for ? 0.02 : fmin(0.003, 0.006 / whole)))
         return false;
     summary->paced_hz = NS_PER_S / (whole * period);
     return true;

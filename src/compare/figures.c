@@ -30,12 +30,21 @@ const struct figure_kind figure_kinds[FIGURES] = {
     [FIGURE_GPU_BUSY] = {"gpu_busy_ms", "gpu", "GPU busy", MS, AT(gpu_busy)},
 };
 
+/* The Vulkan layer alone does not see the game's threads, so its CPU time is another thing than the recorder's. */
+static bool cpu_times_are_alike(const struct comparison *comparison)
+{
+    return !run_setting(comparison->sides[0].runs.items, SETTING_VULKAN_ALONE) ==
+           !run_setting(comparison->sides[1].runs.items, SETTING_VULKAN_ALONE);
+}
+
 static bool is_known(const struct comparer *comparer, enum figure_id id)
 {
     const struct replicate *centre = comparer->replicates.all.items;
     double a = centre->means[0][id], b = centre->means[1][id];
 
     if (comparer->comparison->is_sampled && figure_kinds[id].is_pacing)
+        return false;
+    if (id == FIGURE_CPU_BUSY && !cpu_times_are_alike(comparer->comparison))
         return false;
     return id == FIGURE_CPU_BUSY || id == FIGURE_GPU_BUSY ? a && b : !isnan(a + b);
 }

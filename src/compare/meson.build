@@ -1,5 +1,5 @@
 compare_sources = files(
-  'attribute.c', 'caveats.c', 'coarse.c', 'comparison.c', 'figures.c', 'fold.c', 'fold_below.c', 'folder.c',
+  'attribute.c', 'caveats.c', 'coarse.c', 'comparison.c', 'counters.c', 'figures.c', 'fold.c', 'fold_below.c', 'folder.c',
   'gates.c', 'hitches.c', 'measure.c', 'notes.c', 'pacing.c', 'pacing_series.c',
   'pairing.c', 'phases.c', 'pipelines.c', 'places.c', 'rank.c', 'ranking.c',
   'replicates.c', 'rounds.c', 'run.c', 'sensors.c', 'series.c',

@@ -96,13 +96,13 @@ static void copy_sensors(struct run *run, const struct timeline *timeline, uint3
 {
     ARRAY_EACH (track, &timeline->tracks) {
         const char *name = timeline_text(timeline, track->name), *unit = timeline_text(timeline, track->label);
-        if (track->kind != TRACK_COUNTER || track->process != process || !*unit || !track->samples.count ||
+        if (track->kind != TRACK_COUNTER || track->process != process || !track->samples.count ||
             !strcmp(name, COUNTER_BUDGET))
             continue;
         struct run_sensor sensor = {xstrdup(name), xstrdup(unit)};
         ARRAY_EACH (sample, &track->samples)
             array_add(&sensor.samples, *sample);
-        array_add(&run->sensors, sensor);
+        array_add(*unit ? &run->sensors : &run->counters, sensor);
     }
 }
 
@@ -129,6 +129,16 @@ const char *run_setting(const struct run *run, const char *key)
     return NULL;
 }
 
+static void sensors_free(run_sensors *sensors)
+{
+    ARRAY_EACH (sensor, sensors) {
+        free(sensor->name);
+        free(sensor->unit);
+        array_free(&sensor->samples);
+    }
+    array_free(sensors);
+}
+
 void run_free(struct run *run)
 {
     ARRAY_EACH (setting, &run->settings) {
@@ -139,12 +149,8 @@ void run_free(struct run *run)
         array_free(&run->shares[measure]);
         array_free(&run->steps[measure]);
     }
-    ARRAY_EACH (sensor, &run->sensors) {
-        free(sensor->name);
-        free(sensor->unit);
-        array_free(&sensor->samples);
-    }
-    array_free(&run->sensors);
+    sensors_free(&run->sensors);
+    sensors_free(&run->counters);
     array_free(&run->latency);
     array_free(&run->pipelines);
     array_free(&run->cpu_samples);

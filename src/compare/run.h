@@ -57,6 +57,8 @@ struct run_sensor {
     sample_list samples;
 };
 
+typedef ARRAY(struct run_sensor) run_sensors;
+
 enum measure {
     MEASURE_FRAME, /* the frame's length */
     MEASURE_BUSY,  /* the CPU's or the GPU's busy time, whichever is longer */
@@ -93,7 +95,8 @@ struct run {
     struct failures failures;
     ARRAY(struct phase) phases;
     struct pattern patterns[PATTERN_KINDS];
-    ARRAY(struct run_sensor) sensors;
+    run_sensors sensors;
+    run_sensors counters; /* the program's own, which have no unit */
 
     /* Empty unless the trace shows waits. By MEASURE_FRAME the critical times add up to each frame's length. By
      * MEASURE_BUSY there are two paths, the CPU's and the GPU's, and work counts in the frame that submitted it. */

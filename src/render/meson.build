@@ -3,7 +3,7 @@ render_sources = files(
   'pacing.c', 'pipelines.c', 'records.c', 'redact.c', 'stalls.c',
   'captures/check.c', 'captures/faults.c', 'captures/notes.c', 'captures/replay.c',
   'diff/json.c', 'diff/page.c', 'diff/page_excerpt.c', 'diff/sentences.c', 'diff/text.c',
-  'diff/gates.c', 'diff/images.c', 'diff/pacing.c', 'diff/ranking.c', 'diff/work.c',
+  'diff/gates.c', 'diff/counters.c', 'diff/images.c', 'diff/pacing.c', 'diff/ranking.c', 'diff/work.c',
   'page/data.c', 'page/encode.c', 'page/facts.c', 'page/page.c',
   'perfetto/packets.c', 'perfetto/perfetto.c', 'perfetto/protobuf.c', 'perfetto/rows.c', 'perfetto/samples.c', 'perfetto/spans.c',
   'perfetto/tracks.c',

@@ -53,5 +53,7 @@ def test_report_has_one_form_at_a_time(runs):
 def test_what_the_vulkan_layer_alone_cannot_know_is_no_difference(tmp_path):
     alone = Game(settings={"dxparity": "1", "vulkan_alone": "1", "gpu": "Other", "env.DXVK_HUD": "fps"})
     full = Game(settings=MACHINE | {"dxparity": "1", "env.VKD3D_CONFIG": "dxr"})
-    setup = dxparity_json("diff", alone.save(tmp_path / "a.dxp"), full.save(tmp_path / "b.dxp"))["setup"]
-    assert {entry["key"] for entry in setup if not entry["minor"]} == {"gpu", "env.DXVK_HUD", "env.VKD3D_CONFIG"}
+    result = dxparity_json("diff", alone.save(tmp_path / "a.dxp"), full.save(tmp_path / "b.dxp"))
+    assert {entry["key"] for entry in result["setup"] if not entry["minor"]} == {
+        "gpu", "env.DXVK_HUD", "env.VKD3D_CONFIG"}
+    assert result["cpu_busy_ms"] is None

@@ -43,7 +43,16 @@ export const Flag = Object.freeze({
     HITCH: 128, // on a frame
     DROPPED: 64, // likewise
 });
-export const TrackKind = Object.freeze({ THREAD: 0, QUEUE: 1, ENGINE: 2, DISPLAY: 3, COUNTER: 4, FRAMES: 5, PATH: 6 });
+export const TrackKind = Object.freeze({
+    THREAD: 0,
+    QUEUE: 1,
+    ENGINE: 2,
+    DISPLAY: 3,
+    COUNTER: 4,
+    LOG: 5,
+    FRAMES: 6,
+    PATH: 7,
+});
 export const Layer = Object.freeze({
     MARKS: 0,
     INSTANTS: 1,

@@ -68,7 +68,7 @@ function fillSides() {
         minor = setupRows(true);
     byId("setup").append(
         makeTable(["Side", `A: ${a.path}`, `B: ${b.path}`], [["runs", a.choice, b.choice], ...major]),
-        ...makeParagraphs("", [comparison.sensors_text]),
+        ...makeParagraphs("", [comparison.sensors_text, comparison.counters_text]),
         make(
             "details",
             "",

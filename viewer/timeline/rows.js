@@ -58,6 +58,7 @@ function threadRank(trace, track) {
 const TRACK_ORDER = [
     TrackKind.FRAMES,
     TrackKind.PATH,
+    TrackKind.LOG,
     TrackKind.DISPLAY,
     TrackKind.ENGINE,
     TrackKind.QUEUE,

@@ -2,11 +2,13 @@
 
 #include "base/text.h"
 #include "render/diff/gates.h"
+#include "render/diff/counters.h"
 #include "render/diff/images.h"
 #include "render/diff/pacing.h"
 #include "render/diff/ranking.h"
 #include "render/diff/sentences.h"
 #include "render/diff/work.h"
+#include "render/machine.h"
 #include "render/note.h"
 #include "render/pacing.h"
 #include "render/pipelines.h"
@@ -95,6 +97,7 @@ static void put_side(struct writer *writer, const char *key, const struct side *
     put_path(writer, "path", side->path);
     side_describe(side, &writer->text);
     put_text(writer, "choice");
+    machine_write_json(writer->json, machine_of_run(side->runs.items));
     translation_write_json(writer->json, &side->translation);
     patterns_write_json(writer->json, side->patterns);
     json_open_array(writer->json, "runs");
@@ -266,6 +269,9 @@ static void put_sensors(struct writer *writer)
     json_close_array(json);
     comparison_describe_sensors(writer->comparison, &writer->text);
     put_text(writer, "sensors_text");
+    counter_changes_write_json(json, writer->comparison);
+    comparison_describe_counters(writer->comparison, &writer->text);
+    put_text(writer, "counters_text");
 }
 
 static void put_notes(const struct writer *writer)

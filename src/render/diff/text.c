@@ -2,11 +2,13 @@
 
 #include "base/text.h"
 #include "render/diff/gates.h"
+#include "render/diff/counters.h"
 #include "render/diff/images.h"
 #include "render/diff/ranking.h"
 #include "render/diff/sentences.h"
 #include "render/diff/work.h"
 #include "render/document.h"
+#include "render/machine.h"
 #include "render/note.h"
 #include "render/sentences.h"
 
@@ -58,6 +60,14 @@ static void write_sides(struct writer *writer)
         buffer_add_text(&writer->text, ".");
         document_item(&writer->document, take_text(writer));
     }
+}
+
+static void write_machines(struct writer *writer)
+{
+    const struct side *sides = writer->comparison->sides;
+    struct machine machines[SIDES] = {machine_of_run(sides[0].runs.items), machine_of_run(sides[1].runs.items)};
+
+    machines_write_text(&writer->document, machines, SIDES);
 }
 
 static void write_setup(struct writer *writer)
@@ -318,6 +328,9 @@ void diff_text_write(FILE *out, const struct comparison *comparison, unsigned fl
         images_write_text(&writer.document, comparison->images);
     write_sentences(&writer, comparison_describe_layers);
     write_sentences(&writer, comparison_describe_sensors);
+    write_sentences(&writer, comparison_describe_counters);
+    if (flags & DIFF_MARKDOWN)
+        write_machines(&writer);
     write_setup(&writer);
     write_sentences(&writer, comparison_describe_method);
     write_sentences(&writer, work_describe_coverage);
@@ -333,6 +346,7 @@ void diff_text_write(FILE *out, const struct comparison *comparison, unsigned fl
     write_changes(&writer, "GPU time by pipeline", &comparison->pipelines);
     write_changes(&writer, "GPU time by submission", &comparison->submissions);
     write_pairs(&writer);
+    counter_changes_write_text(&writer.document, comparison, writer.rows);
     if (comparison->notes.count)
         document_heading(&writer.document, "Notes");
     ARRAY_EACH (note, &comparison->notes) {

@@ -266,7 +266,7 @@ static void put_frames(struct encoder *encoder, const struct process_summary *su
         put_screen(encoder, &entry->screen);
         if (entry->is_hitch) {
             text.count = 0;
-            hitch_describe(encoder->data->analysis, hitch++, &text);
+            hitch_describe_in_full(encoder->data->analysis, hitch++, &text);
             put_unsigned(encoder, text_number(encoder, buffer_text(&text)));
         }
     }

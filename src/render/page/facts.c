@@ -5,7 +5,7 @@
 #include "render/page/data.h"
 #include "render/sentences.h"
 
-_Static_assert(SPAN_KINDS == 24 && SPAN_WORK == 20 && SPAN_UNTIMED == 64 && TRACK_COUNTER == 4 && LAYER_COUNT == 4 &&
+_Static_assert(SPAN_KINDS == 24 && SPAN_WORK == 20 && SPAN_UNTIMED == 64 && TRACK_LOG == 5 && LAYER_COUNT == 4 &&
                    LAYER_SCHEDULE == 3 && CODE_LIBRARY == 6 && OWNERS == 8 && OWNER_GPU == 6,
                "viewer/common/kinds.js has the same numbers");
 

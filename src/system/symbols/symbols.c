@@ -180,17 +180,6 @@ bool symbols_exports(const struct symbols *symbols, const char *name)
     return false;
 }
 
-void symbols_read(struct symbols *symbols, struct input input)
-{
-    *symbols = (struct symbols){.input = input};
-    if (symbols_read_elf(symbols))
-        symbols->format = SYMBOLS_ELF;
-    else if (symbols_read_pe(symbols))
-        symbols->format = SYMBOLS_PE;
-    else
-        input_close(&symbols->input);
-}
-
 void symbols_free(struct symbols *symbols)
 {
     array_free(&symbols->segments);
