@@ -19,6 +19,8 @@ const struct note_kind caveats[] = {
                           "compared."},
     [CAVEAT_DROPS_BY_SPEED] = {"drops-by-speed", SEVERITY_NOTE,
                                "{} drops more frames, but it also presents more, which accounts for most of them."},
+    [CAVEAT_HITCHES_BY_SPEED] = {"hitches-by-speed", SEVERITY_NOTE,
+                                 "{} has more hitches, but most would be none among the other side's slower frames."},
     [CAVEAT_ONLY_FRAME_TIMES] = {"only-frame-times", SEVERITY_NOTE,
                                  "{} holds only frame times, so the difference cannot be divided."},
     [CAVEAT_NO_WAITS] =

@@ -55,6 +55,26 @@ static bool drops_by_speed(const struct comparison *comparison)
     return kept * rate < 0 && 2 * fabs(rate) > fabs(kept);
 }
 
+/* A hitch is long against its own neighbours, so a side that is slow all through hides frames that are hitches in the
+ * other. That is so if most of those are no longer than twice the slow side's median. */
+static bool hitches_by_speed(const struct comparison *comparison)
+{
+    bool b_has_more = comparison->hitches.verdict == OUTCOME_SLOWER;
+    double slow_median = b_has_more ? comparison->median.a.value : comparison->median.b.value;
+    size_t all = 0, hidden = 0;
+
+    if (comparison->median.verdict != (b_has_more ? OUTCOME_FASTER : OUTCOME_SLOWER))
+        return false;
+    ARRAY_EACH (run, &comparison->sides[b_has_more].runs) {
+        ARRAY_EACH (kept, &run->kept) {
+            const struct run_frame *frame = &run->frames.items[*kept];
+            all += frame->is_hitch;
+            hidden += frame->is_hitch && (double)interval_length(frame->time) <= 2 * slow_median;
+        }
+    }
+    return 2 * hidden > all;
+}
+
 static bool takes_part(const struct comparison *comparison, enum figure_id id)
 {
     return figure_kinds[id].is_pacing && !isnan(comparison_figure(comparison, id)->a.value) &&
@@ -133,6 +153,10 @@ void pacing_compare(const struct comparer *comparer)
     if (outcome_is_change(comparison->dropped.verdict) && drops_by_speed(comparison)) {
         comparison_note(comparison, CAVEAT_DROPS_BY_SPEED, field_side(comparison->dropped.verdict == OUTCOME_SLOWER));
         comparison->dropped.verdict = OUTCOME_UNCLEAR;
+    }
+    if (outcome_is_change(comparison->hitches.verdict) && hitches_by_speed(comparison)) {
+        comparison_note(comparison, CAVEAT_HITCHES_BY_SPEED, field_side(comparison->hitches.verdict == OUTCOME_SLOWER));
+        comparison->hitches.verdict = OUTCOME_UNCLEAR;
     }
     if (a_shows != b_shows)
         comparison_note(comparison, CAVEAT_NO_SCREEN, field_side(a_shows));

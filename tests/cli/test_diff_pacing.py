@@ -154,3 +154,14 @@ def test_mistakes_in_gates_are_refused(passes, tmp_path):
     log = write_log(tmp_path / "a.csv", steady())
     message = refusal("diff", log, log, "--fail-above", 5, "--gate", "p98")
     assert "no passes. The figures are mean, median, p99" in message
+
+
+@pytest.mark.parametrize("hitch, is_better", [(20, False), (150, True)])
+def test_a_slow_side_is_not_praised_for_hitches_that_its_slowness_hides(tmp_path, hitch, is_better):
+    def hitching(seed):
+        return [hitch if index % 25 == 20 else time for index, time in enumerate(steady(seed=seed))]
+
+    sides = write_side(tmp_path / "a", 3, hitching), write_side(tmp_path / "b", 3, partial(steady, 40), 10)
+    result = dxparity_json("diff", *sides)
+    assert result["headline"].startswith("B is ") and " ms slower." in result["headline"][:25]
+    assert ("hitches_per_1000" in result["pacing"]["better"]) == is_better == ("fewer hitches" in result["summary"])

@@ -12,10 +12,10 @@ export function makeParagraphs(className, texts) {
     return texts.flatMap(text => (text ? make("p", className, text) : []));
 }
 
-/** The headline opens with the pacing, where that differs. */
+/** The headline opens with the pacing, where that differs and B is not slower. */
 function leadingOutcome() {
     const { pacing, verdict } = comparison;
-    if (pacing.worse.length) return "slower";
+    if (verdict === "slower" || pacing.worse.length) return "slower";
     return pacing.better.length ? "faster" : verdict;
 }
 

@@ -132,7 +132,8 @@ void comparison_describe_headline(const struct comparison *comparison, struct bu
 {
     const struct figure *time = &comparison->measured;
     const struct estimate *percent = &comparison->percent;
-    bool paces_otherwise = comparison->pacing_worse || comparison->pacing_better;
+    bool is_slower = comparison->verdict == OUTCOME_SLOWER;
+    bool opens_with_pacing = !is_slower && (comparison->pacing_worse || comparison->pacing_better);
 
     work_describe_difference(comparison, out);
     buffer_add_text(out, comparison->work_warnings ? " " : "");
@@ -140,13 +141,14 @@ void comparison_describe_headline(const struct comparison *comparison, struct bu
         buffer_add_text(out, "Unclear: these runs cannot be compared.");
         return;
     }
-    pacing_describe_changes(comparison, out);
+    if (opens_with_pacing)
+        pacing_describe_changes(comparison, out);
     if (outcome_is_change(comparison->verdict)) {
-        buffer_format(out, "%sB is %s ms %s.", paces_otherwise ? "In the mean, " : "",
+        buffer_format(out, "%sB is %s ms %s.", opens_with_pacing ? "In the mean, " : "",
                       difference_text(time->delta.value).text, outcome_name(comparison->verdict));
         describe_main_row(comparison, out);
         buffer_add_text(out, " A");
-    } else if (paces_otherwise) {
+    } else if (opens_with_pacing) {
         bool is_same = time->verdict == OUTCOME_SAME && !comparison->may_be_slower && !comparison->may_be_faster;
         buffer_add_text(out, is_same ? "The mean is the same: a" : "The mean is unclear: a");
     } else {
@@ -156,6 +158,11 @@ void comparison_describe_headline(const struct comparison *comparison, struct bu
     buffer_format(out, " %s %.2f ms against A's %.2f, which is %+.1f%% (95%% interval: %+.1f%% to %+.1f%%).",
                   comparison->measure == MEASURE_BUSY ? "frame's busy time is" : "frame takes",
                   time->b.value / NS_PER_MS, time->a.value / NS_PER_MS, percent->value, percent->low, percent->high);
+    if (is_slower && (comparison->pacing_worse || comparison->pacing_better)) {
+        buffer_add_text(out, " ");
+        pacing_describe_changes(comparison, out);
+        out->count--;
+    }
 }
 
 static void describe_clear_rows(const struct comparison *comparison, struct buffer *out)
