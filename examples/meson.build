@@ -1,9 +1,11 @@
 if not for_windows
   shared_module('wide_layer', 'wide_layer.c')
   configure_file(input: 'wide_layer.json', output: 'wide_layer.json', copy: true)
-  shared_module('slow_driver', 'slow_driver.c', dependencies: dependency('dl'), gnu_symbol_visibility: 'hidden',
-                link_args: '-Wl,-z,nodelete')
-  configure_file(input: 'slow_driver.json', output: 'slow_driver.json', copy: true)
+  foreach name : ['slow_driver', 'small_driver']
+    shared_module(name, name + '.c', dependencies: dependency('dl'), gnu_symbol_visibility: 'hidden',
+                  link_args: '-Wl,-z,nodelete')
+    configure_file(input: name + '.json', output: name + '.json', copy: true)
+  endforeach
   subdir_done()
 endif
 

@@ -63,6 +63,11 @@ enum dxp_type {
     DXP_RING_START = 11,  /* from a ring: all from here on is in the file. arg: 1 if its memory cut it short */
     DXP_CODE_SITE = 12,   /* dxp_code_site. arg: its number, from 1 */
 
+    /* Who holds memory: record/dxp_memory.h */
+    DXP_HOLDER = 13,      /* dxp_holder. arg: its number */
+    DXP_HOLDING = 14,     /* dxp_holding. arg: likewise */
+    DXP_HEAP_TOTALS = 15, /* dxp_heap_totals */
+
     /* The program's own events */
     DXP_MARK = 16,    /* arg: enum dxp_source. Text */
     DXP_BEGIN = 17,   /* likewise */
@@ -86,7 +91,7 @@ enum dxp_type {
     DXP_STRETCH = 43,     /* dxp_stretch. arg: enum dxp_work_kind */
     DXP_SLOW_CALL = 44,   /* dxp_slow_call. arg: enum dxp_method */
     DXP_QUICK_CALLS = 45, /* dxp_quick_calls. arg: the thread that made them */
-    DXP_FAILURE = 46,     /* a call returned an error. arg: enum dxp_failure */
+    DXP_FAILURE = 46,     /* a call returned an error. arg: enum dxp_failure. May be a dxp_failed_creation */
 
     /* Threads */
     DXP_THREAD_WAIT = 64, /* dxp_thread_wait. arg: enum dxp_wait_kind */
@@ -95,8 +100,10 @@ enum dxp_type {
     DXP_OFF_CPU = 67,     /* dxp_off_cpu. arg: 1 if the thread was ready to run, 0 if it was blocked */
 
     /* Vulkan: record/dxp_vulkan.h */
-    DXP_VULKAN_CALL = 80,   /* dxp_vulkan_call. arg: enum dxp_vulkan_function */
-    DXP_VULKAN_COUNTS = 81, /* dxp_vulkan_counts */
+    DXP_VULKAN_CALL = 80,    /* dxp_vulkan_call. arg: enum dxp_vulkan_function */
+    DXP_VULKAN_COUNTS = 81,  /* dxp_vulkan_counts */
+    DXP_VULKAN_MEMORY = 82,  /* dxp_vulkan_memory. arg: the adapter */
+    DXP_VULKAN_FAILURE = 83, /* dxp_vulkan_failure. arg: likewise */
 };
 
 /* The head's ticks, and two other clocks, at one moment. Written first, last, and a few times a second. */

@@ -35,7 +35,9 @@ enum dxp_vulkan_role {
     X(11, WaitForPresentKHR, DISPLAY)   \
     X(12, WaitForPresent2KHR, DISPLAY)  \
     X(13, EndCommandBuffer, PLAIN)      \
-    X(14, CreateSwapchainKHR, PLAIN)
+    X(14, CreateSwapchainKHR, PLAIN)    \
+    X(30, AllocateMemory, PLAIN)        \
+    X(31, FreeMemory, PLAIN)
 
 /* The layer only times these. None has a floating-point parameter. */
 #define DXP_VULKAN_PLAIN_FUNCTIONS(X)          \
@@ -49,8 +51,6 @@ enum dxp_vulkan_role {
     X(27, GetPipelineCacheData, PLAIN)         \
     X(28, DestroyPipeline, PLAIN)              \
     X(29, DeferredOperationJoinKHR, PLAIN)     \
-    X(30, AllocateMemory, PLAIN)               \
-    X(31, FreeMemory, PLAIN)                   \
     X(32, MapMemory, PLAIN)                    \
     X(33, MapMemory2, PLAIN)                   \
     X(34, UnmapMemory, PLAIN)                  \

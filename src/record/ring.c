@@ -82,6 +82,20 @@ static void keep_calibration(struct ring *ring, const struct dxp_calibration *ca
     *place = *calibration;
 }
 
+static void keep_holder(struct ring *ring, const struct dxp_head *record)
+{
+    if (record->arg >= DXP_HOLDER_LIMIT)
+        return;
+    for (; ring->holder_count <= record->arg; ring->holder_count++)
+        memset(&ring->holders[ring->holder_count], 0, offsetof(struct ring_holder, name));
+
+    struct ring_holder *place = &ring->holders[record->arg];
+    if (record->type == DXP_HOLDING)
+        place->holding = *(const struct dxp_holding *)record;
+    else if (record->size <= sizeof(place->holder) + sizeof(place->name))
+        memcpy((char *)place + offsetof(struct ring_holder, holder), record, record->size);
+}
+
 /* The ring has clocks and video memory of its own. */
 static void keep_digest(struct ring *ring, size_t size)
 {
@@ -89,6 +103,10 @@ static void keep_digest(struct ring *ring, size_t size)
         DXP_EACH_RECORD (record, batch + 1, batch->size) {
             if (record->type == DXP_CALIBRATION)
                 keep_calibration(ring, (const struct dxp_calibration *)record);
+            else if (record->type == DXP_HOLDER || record->type == DXP_HOLDING)
+                keep_holder(ring, record);
+            else if (record->type == DXP_HEAP_TOTALS)
+                ring->heap_totals = *(const struct dxp_heap_totals *)record;
             else if (record->type != DXP_CLOCK && record->type != DXP_MEMORY)
                 keep(ring, batch->tid, record);
         }
@@ -228,6 +246,23 @@ void ring_expire(struct ring *ring, const struct packer *source, uint64_t ticks)
         evict(ring, false);
 }
 
+/* An empty holder's name is saved too: it is not written again when the holder fills. */
+static bool save_holders(struct ring *ring, struct packer *file, uint32_t tid)
+{
+    struct dxp_heap_totals *totals = &ring->heap_totals;
+    bool ok = true;
+
+    for (struct ring_holder *item = ring->holders; ok && item < ring->holders + ring->holder_count; item++) {
+        struct dxp_head *named = &item->holder.head;
+
+        if (named->size)
+            ok = packer_put(file, tid, named, sizeof(item->holder), item->name, named->size - sizeof(item->holder));
+        if (ok && item->holding.count)
+            ok = packer_put(file, tid, &item->holding.head, sizeof(item->holding), NULL, 0);
+    }
+    return ok && (!totals->head.size || packer_put(file, tid, &totals->head, sizeof(*totals), NULL, 0));
+}
+
 static bool save_kept(struct ring *ring, struct packer *file, uint32_t tid)
 {
     struct dxp_head start = {.type = DXP_RING_START, .arg = ring->is_cut_short, .ticks = ring->evicted_ticks + 1};
@@ -242,7 +277,7 @@ static bool save_kept(struct ring *ring, struct packer *file, uint32_t tid)
     }
     for (struct dxp_calibration *item = ring->calibrations; item < ring->calibrations + RING_QUEUE_LIMIT; item++)
         ok = ok && (!item->queue || packer_put(file, tid, &item->head, sizeof(*item), NULL, 0));
-    return ok && packer_end_segment(file);
+    return ok && save_holders(ring, file, tid) && packer_end_segment(file);
 }
 
 bool ring_save(struct ring *ring, const struct packer *source, struct packer *file, uint32_t tid)

@@ -2,6 +2,7 @@
  * records need. For the flusher. Another thread may take over from one that was killed. */
 #pragma once
 
+#include "record/dxp_memory.h"
 #include "record/packer.h"
 
 #define RING_BLOCKS 64 /* the bits of a word */
@@ -10,6 +11,13 @@
 #define RING_KEPT_SIZE (16 * MIB)
 #define RING_QUEUE_LIMIT 64
 #define RING_REUSED_LIMIT 16384
+
+/* The last records of one holder to leave. A size of 0 is none. */
+struct ring_holder {
+    struct dxp_holding holding;
+    struct dxp_holder holder;
+    char name[DXP_HOLDER_NAME_LIMIT];
+};
 
 /* Starts zeroed. Only the pages that are used need memory. */
 struct ring {
@@ -28,9 +36,12 @@ struct ring {
     uint64_t reused[RING_REUSED_LIMIT]; /* recordings that were submitted when they were old, in order */
 
     struct dxp_calibration calibrations[RING_QUEUE_LIMIT]; /* the last of each queue to leave */
+    struct dxp_heap_totals heap_totals;                    /* the last to leave */
+    size_t holder_count;                                   /* `holders` is valid up to here */
     _Atomic size_t kept_size;
     atomic_bool is_thinning;
     _Alignas(DXP_RECORD_ALIGNMENT) uint8_t kept[RING_KEPT_SIZE]; /* plain batches of one record each */
+    struct ring_holder holders[DXP_HOLDER_LIMIT];
 
     uint8_t blocks[RING_BLOCKS][RING_BLOCK_SIZE];
     uint64_t scratch[DXP_SEGMENT_LIMIT / sizeof(uint64_t)], decoded[DXP_BATCH_LIMIT / sizeof(uint64_t)];

@@ -40,22 +40,6 @@ static bool is_clock_extension(const char *name)
     return !strcmp(name, "VK_EXT_calibrated_timestamps") || !strcmp(name, "VK_KHR_calibrated_timestamps");
 }
 
-static bool offers_clock(const struct device *device)
-{
-    PFN_vkEnumerateDeviceExtensionProperties list = NEXT(device->instance, EnumerateDeviceExtensionProperties);
-    uint32_t count = 0;
-    bool found = false;
-
-    list(device->adapter, NULL, &count, NULL);
-    VkExtensionProperties *extensions = calloc(count + 1, sizeof(*extensions));
-    if (extensions && list(device->adapter, NULL, &count, extensions) >= 0) {
-        for (uint32_t i = 0; i < count; i++)
-            found |= !strcmp(extensions[i].extensionName, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);
-    }
-    free(extensions);
-    return found;
-}
-
 void *gpu_timer_ask_for_clock(struct device *device, VkDeviceCreateInfo *info)
 {
     uint32_t count = info->enabledExtensionCount;
@@ -67,7 +51,9 @@ void *gpu_timer_ask_for_clock(struct device *device, VkDeviceCreateInfo *info)
     bool may_ask =
         device->instance->api_version >= VK_API_VERSION_1_1 || NEXT(device->instance, GetPhysicalDeviceProperties2KHR);
     const char **names =
-        !device->can_calibrate && may_ask && offers_clock(device) ? calloc(count + 1, sizeof(*names)) : NULL;
+        !device->can_calibrate && may_ask && adapter_offers(device, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME)
+            ? calloc(count + 1, sizeof(*names))
+            : NULL;
     if (!names)
         return NULL;
     for (uint32_t i = 0; i < count; i++)

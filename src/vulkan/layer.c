@@ -2,6 +2,7 @@
 #include "vulkan/layer.h"
 
 #include "vulkan/gpu_timer.h"
+#include "vulkan/memory.h"
 #include "vulkan/output.h"
 
 #include <stdlib.h>
@@ -44,6 +45,22 @@ const void *chain_find(const void *chain, VkStructureType type)
     while (link && link->sType != type)
         link = link->pNext;
     return link;
+}
+
+bool adapter_offers(const struct device *device, const char *extension)
+{
+    PFN_vkEnumerateDeviceExtensionProperties list = NEXT(device->instance, EnumerateDeviceExtensionProperties);
+    uint32_t count = 0;
+    bool found = false;
+
+    list(device->adapter, NULL, &count, NULL);
+    VkExtensionProperties *extensions = calloc(count + 1, sizeof(*extensions));
+    if (extensions && list(device->adapter, NULL, &count, extensions) >= 0) {
+        for (uint32_t i = 0; i < count; i++)
+            found |= !strcmp(extensions[i].extensionName, extension);
+    }
+    free(extensions);
+    return found;
 }
 
 /* The loader's structures for instances and for devices start alike. */
@@ -156,6 +173,8 @@ static VKAPI_ATTR VkResult create_device(VkPhysicalDevice adapter, const VkDevic
     if (result == VK_SUCCESS) {
         device->handle = *handle;
         find_next_functions(device);
+        if (device->slot)
+            memory_open(device);
     }
     device->base.key = result == VK_SUCCESS ? *(void **)*handle : NULL;
     return result;
@@ -169,6 +188,7 @@ static VKAPI_ATTR void destroy_device(VkDevice handle, const VkAllocationCallbac
         return;
     PFN_vkDestroyDevice destroy = NEXT(device, DestroyDevice);
     gpu_timers_destroy(device);
+    memory_close(device);
     device->base.key = NULL;
     destroy(handle, allocator);
 }
@@ -188,7 +208,7 @@ static VKAPI_ATTR PFN_vkVoidFunction device_function(VkDevice handle, const char
 {
     static const struct hook own_hooks[] = {
         HOOK(GetDeviceProcAddr, device_function), HOOK(DestroyDevice, destroy_device), {0}};
-    static const struct hook *const tables[] = {plain_hooks, queue_hooks, wait_hooks, present_hooks};
+    static const struct hook *const tables[] = {plain_hooks, queue_hooks, wait_hooks, present_hooks, memory_hooks};
     const struct device *device = handle ? device_of(handle) : NULL;
     PFN_vkVoidFunction next = device ? device->next_function(handle, name) : NULL, hook = find_hook(own_hooks, name);
 

@@ -87,7 +87,9 @@ struct dispatchable {
     X(GetPhysicalDeviceProperties2)           \
     X(GetPhysicalDeviceProperties2KHR)        \
     X(GetPhysicalDeviceQueueFamilyProperties) \
-    X(GetPhysicalDeviceMemoryProperties)
+    X(GetPhysicalDeviceMemoryProperties)      \
+    X(GetPhysicalDeviceMemoryProperties2)     \
+    X(GetPhysicalDeviceMemoryProperties2KHR)
 
 /* Asked for as the instance is made. Later the loader would answer with the top of the chain. */
 struct instance_functions {
@@ -128,7 +130,8 @@ struct device {
     const struct instance *instance;
     PFN_vkGetDeviceProcAddr next_function;
     PFN_vkSetDeviceLoaderData set_loader_data;
-    struct channel_slot *slot; /* NULL if the layer only passes its calls on */
+    struct channel_slot *slot;      /* NULL if the layer only passes its calls on */
+    struct memory_account *account; /* its adapter's, or NULL */
     bool can_calibrate;
 
     _Atomic uint32_t described_session;
@@ -163,6 +166,9 @@ static inline struct device *device_of(const void *handle)
 
 /* NULL if there were too many. */
 struct queue *queue_of(struct device *device, VkQueue handle);
+
+/* Whether the device's adapter has the extension. */
+bool adapter_offers(const struct device *device, const char *extension);
 
 /* The first structure of this type in a pNext chain, or NULL. */
 const void *chain_find(const void *chain, VkStructureType type);

@@ -1,6 +1,7 @@
 /* Swap chains. */
 #include "vulkan/facts.h"
 #include "vulkan/gpu_timer.h"
+#include "vulkan/memory.h"
 #include "vulkan/output.h"
 
 #include <string.h>
@@ -70,6 +71,7 @@ static VKAPI_ATTR VkResult queue_present(VkQueue handle, const VkPresentInfoKHR 
         device->slot->presenter = output_windows_pid();
     }
     facts_describe_device(device);
+    memory_sample(device);
     gpu_timers_collect(device);
     call_prepare(&call, DXP_VK_QueuePresentKHR);
     call.record.object = queue ? queue->number : 0;

@@ -1,6 +1,7 @@
 /* Queues and their submissions. Each batch of command buffers goes between two of the timer's. */
 #include "vulkan/facts.h"
 #include "vulkan/gpu_timer.h"
+#include "vulkan/memory.h"
 #include "vulkan/output.h"
 
 #include <stdlib.h>
@@ -62,6 +63,7 @@ static struct queue *prepare_submission(struct device *device, VkQueue handle, s
             queue->session = session;
     }
     facts_describe_device(device);
+    memory_sample(device);
     gpu_timers_collect(device);
     call_prepare(call, function);
     call->record.object = queue->number;

@@ -3,7 +3,7 @@ test_options = {'include_directories': src_include, 'dependencies': d3d12_header
 executable('game', 'game.c', d3d12_api_source, kwargs: test_options)
 lane_options = test_options + {'link_with': static_library('lanes', 'lanes.c', d3d12_api_source, kwargs: test_options),
                                'link_args': ['-static', '-ldxgi']}
-foreach name : ['submitter', 'features', 'commands', 'runtimes', 'overlay', 'adapters']
+foreach name : ['submitter', 'features', 'commands', 'runtimes', 'overlay', 'adapters', 'memory']
   executable(name, name + '.c', kwargs: lane_options)
 endforeach
 executable('slow_calls', 'slow_calls.c', kwargs: lane_options + {'include_directories': [src_include, public_include]})

@@ -103,12 +103,22 @@ static void patch_interface(void *device, unsigned version)
     }
 }
 
+static uint64_t ask_unpadded_size(void *device, const D3D12_RESOURCE_DESC *desc)
+{
+    allocation_info info = {0};
+
+    nesting_enter(NESTING_SIZE_QUERY);
+    ((__typeof__(get_info) *)hook_below(&info_hook, device))(device, &info, 0, 1, desc);
+    nesting_leave(NESTING_SIZE_QUERY);
+    return info.SizeInBytes;
+}
+
 static void hand_to_recorder(IUnknown *device)
 {
-    void (*attach)(IUnknown *, HMODULE) = recorder_link("dxparity_attach_d3d12");
+    void (*attach)(IUnknown *, HMODULE, __typeof__(ask_unpadded_size) *) = recorder_link("dxparity_attach_d3d12");
 
     if (attach)
-        attach(device, proxy_start());
+        attach(device, proxy_start(), ask_unpadded_size);
 }
 
 /* Asking for every version now also covers GetDevice, which hands out these same interfaces past any hook. */

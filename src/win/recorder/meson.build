@@ -44,6 +44,7 @@ if host_machine.cpu_family() == 'x86_64'
     'd3d12/hooks.c',
     'd3d12/list.c',
     'd3d12/main_device.c',
+    'd3d12/memory.c',
     'd3d12/object.c',
     'd3d12/owned.c',
     'd3d12/pipeline.c',
@@ -62,6 +63,10 @@ if host_machine.cpu_family() == 'x86_64'
     'dxgi/api.c',
     'dxgi/frame_generation.c',
     'dxgi/swap_chain.c',
+    'dxgi/swap_settings.c',
+    'memory/allocation.c',
+    'memory/holders.c',
+    'memory/ledger.c',
   )
 endif
 # These hooks have exact parameters, and a tail call is much of what an uncontended lock saves.

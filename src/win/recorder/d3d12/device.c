@@ -11,6 +11,7 @@
 #include "win/recorder/d3d12/waits.h"
 #include "win/recorder/dxgi/adapter.h"
 #include "win/recorder/dxgi/swap_chain.h"
+#include "win/recorder/memory/allocation.h"
 
 #define DESCRIPTOR_BATCH 4096 /* calls, after which a thread's count is written at the latest */
 
@@ -190,7 +191,7 @@ static void tick(void)
 
 static bool settle(void)
 {
-    return !is_ticking && queues_settle();
+    return !is_ticking && allocations_settle() && queues_settle();
 }
 
 static void stopping(bool exiting)
@@ -205,7 +206,7 @@ static void device_ended(struct object *object)
         com_release(((struct device *)object)->facts.adapter);
 }
 
-static void device_attach(ID3D12Device *self, HMODULE runtime)
+static void device_attach(ID3D12Device *self, HMODULE runtime, size_query *ask_size)
 {
     static const struct hook_entry entries[] = {{&create_queue1_hook, &IID_ID3D12Device9},
                                                 {&create_closed_list_hook, &IID_ID3D12Device4},
@@ -228,6 +229,7 @@ static void device_attach(ID3D12Device *self, HMODULE runtime)
         return;
     hooks_install(self, entries, COUNT_OF(entries));
     owned_install(self);
+    memory_install(ask_size);
     creation_install(self);
     timed_calls_of_device(self);
     adapter_describe(self, &device->facts);
@@ -242,7 +244,7 @@ static void device_attach(ID3D12Device *self, HMODULE runtime)
 }
 
 /* Most runtimes hand out the same device again for the same adapter. */
-void dxparity_attach_d3d12(IUnknown *created, HMODULE runtime)
+void dxparity_attach_d3d12(IUnknown *created, HMODULE runtime, size_query *ask_size)
 {
     struct thread *thread = recorder_start() ? thread_enter() : NULL;
 
@@ -250,7 +252,7 @@ void dxparity_attach_d3d12(IUnknown *created, HMODULE runtime)
         return;
     ID3D12Device *self = com_query_base(created, &IID_ID3D12Device);
     if (self && !object_at(self, OBJECT_DEVICE))
-        device_attach(self, runtime);
+        device_attach(self, runtime, ask_size);
     com_release(self);
     thread_leave(thread);
 }

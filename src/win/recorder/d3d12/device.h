@@ -3,6 +3,7 @@
 
 #include "win/recorder/d3d12/clock.h"
 #include "win/recorder/d3d12/main_device.h"
+#include "win/recorder/d3d12/memory.h"
 #include "win/recorder/d3d12/owned.h"
 #include "win/recorder/d3d12/queries.h"
 
@@ -18,5 +19,5 @@ struct device {
     uint32_t queue_count;
 };
 
-/* For the proxy. `runtime` is the DLL that it forwards to. */
-__declspec(dllexport) void dxparity_attach_d3d12(IUnknown *created, HMODULE runtime);
+/* For the proxy. `runtime` is the DLL that it forwards to, and `ask_size` gets past its padding. */
+__declspec(dllexport) void dxparity_attach_d3d12(IUnknown *created, HMODULE runtime, size_query *ask_size);

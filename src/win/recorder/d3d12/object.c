@@ -112,6 +112,8 @@ static void rename_object(void *self, const char *name)
     if (copy) {
         free(object->name);
         object->name = copy;
+        if (object->renamed)
+            object->renamed(object, copy);
     }
     ReleaseSRWLockExclusive(&names_lock);
     if (copy)
@@ -139,9 +141,12 @@ HOOKED(ID3D12ObjectVtbl, SetPrivateData, HRESULT, set_data, void *self, REFGUID 
 {
     HRESULT result = NEXT(set_data)(self, guid, size, data);
 
-    if (FAILED(result) || !data || !guid)
+    if (FAILED(result) || !guid)
         return result;
-    if (IsEqualGUID(guid, &wide_name_guid)) {
+    if (!data) {
+        if (IsEqualGUID(guid, &wide_name_guid) || IsEqualGUID(guid, &name_guid))
+            rename_object(self, "");
+    } else if (IsEqualGUID(guid, &wide_name_guid)) {
         rename_wide(self, data, size / sizeof(WCHAR));
     } else if (IsEqualGUID(guid, &name_guid)) {
         char name[NAME_LIMIT] = {0};

@@ -22,7 +22,8 @@ struct object {
     enum object_kind kind;
     void *address;
     uint64_t id;
-    void (*ended)(struct object *object); /* may be NULL. The Direct3D object is no longer usable */
+    void (*ended)(struct object *object);                     /* may be NULL. The Direct3D object is no longer usable */
+    void (*renamed)(struct object *object, const char *name); /* may be NULL */
     char *name;
     _Atomic uint32_t announced; /* the session that has its name */
 };

@@ -212,13 +212,3 @@ bool views_describe(void *resource, struct dxp_target *target)
     target->resource = object_id(object_from_private_data(resource));
     return true;
 }
-
-bool views_may_target(void *created)
-{
-    const UINT flags = D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET | D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL;
-    ID3D12Resource *resource = recorder_times_passes() ? com_query(created, &IID_ID3D12Resource) : NULL;
-    bool may = resource && desc_of(resource).Flags & flags;
-
-    com_release(resource);
-    return may;
-}

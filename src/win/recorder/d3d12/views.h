@@ -36,6 +36,3 @@ bool views_find(SIZE_T handle, struct dxp_target *target);
 
 /* The whole of a resource. False for a buffer. */
 bool views_describe(void *resource, struct dxp_target *target);
-
-/* Whether what was just created is a resource that can be drawn to. */
-bool views_may_target(void *created);

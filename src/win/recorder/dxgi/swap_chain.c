@@ -5,6 +5,7 @@
 #include "win/recorder/d3d12/timed_calls.h"
 #include "win/recorder/dxgi/api.h"
 #include "win/recorder/dxgi/frame_generation.h"
+#include "win/recorder/dxgi/swap_settings.h"
 #include "win/recorder/facts.h"
 #include "win/recorder/sync/open_waits.h"
 
@@ -16,6 +17,7 @@ struct swap_chain {
     struct device *device; /* held; NULL with the queue 0 */
     bool has_presented;
     UINT width, height, sync_interval; /* as last put in the settings */
+    struct swap_settings settings;
 };
 
 static struct {
@@ -112,6 +114,7 @@ static HRESULT present_by(present_method *next, IDXGISwapChain *self, UINT sync_
     record.end = recorder_ticks();
     recorder_write(&record.head, sizeof(record), NULL, 0);
     update_settings(swap_chain, &record);
+    swap_settings_update(&swap_chain->settings, &desc);
     facts_after_present();
     thread_leave(thread);
     return record.result;
@@ -180,6 +183,8 @@ static void swap_chain_attach(void *self, void *source)
         swap_chain->queue = object_id(queue);
         swap_chain->device = queue ? queue_device(queue) : NULL;
         swap_chain->sync_interval = UINT32_MAX;
+        swap_chain->settings.waitable = com_query(self, &IID_IDXGISwapChain2);
+        com_release(swap_chain->settings.waitable);
         if (swap_chain->device)
             object_hold(&swap_chain->device->object);
         if (object_attach(&swap_chain->object))
