@@ -10,6 +10,8 @@ from measure import report
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = ROOT / "build/win64/tests/win"
 JOBS_RUNS = 5
+RESOURCES_A_FRAME = 100
+FRAME_MS = 1000 / 60
 
 
 def in_wine(folder: Path, script: str) -> list[str]:
@@ -62,8 +64,18 @@ def measure_jobs(folder: Path, runtime: str, frames: int) -> None:
            detail=f"{recorded:.2f} / {plain:.2f} ms; {idle_recorded - idle:+.2f} ms without its spins")
 
 
+def measure_memory(folder: Path) -> None:
+    """Wine's runtime creates a resource in microseconds, so the cost is also set against a frame of 60 Hz."""
+    command = f"wine memory.exe cost {RESOURCES_A_FRAME}"
+    lines = in_wine(folder, " && ".join([command, f"DXPARITY_RECORD=memory.dxp {command}"] * JOBS_RUNS))
+    plain, recorded = (statistics.median(map(float, lines[first::2])) for first in (0, 1))
+    report(f"a frame of 60 Hz that creates, names and releases {RESOURCES_A_FRAME} resources, recorded",
+           1 + (recorded - plain) / FRAME_MS, 1.03,
+           detail=f"{recorded:.2f} / {plain:.2f} ms of processor time in a frame that does nothing else")
+
+
 def run(folder: Path) -> None:
-    for name in ("submitter.exe", "unmarked.exe"):
+    for name in ("submitter.exe", "unmarked.exe", "memory.exe"):
         shutil.copy(PROGRAMS / name, folder)
     shutil.copy(ROOT / "build/win64/examples/jobs/jobs.exe", folder)
     for name in ("d3d12.dll", "dxparity.dll"):
@@ -77,6 +89,7 @@ def run(folder: Path) -> None:
     (plain_bytes,), (recorded_bytes,) = (play(folder, "submitter.exe hour", record) for record in ("", "hour.dxp"))
     report("extra memory after 216,000 frames", (recorded_bytes - plain_bytes) / 1e6, 64, unit="MB")
     measure_jobs(folder, "lavapipe", 50)
+    measure_memory(folder)
 
     shutil.copy(PROGRAMS / "mock_gpu.dll", folder / "d3d12_real.dll")
     shutil.copy(PROGRAMS / "mock_driver.dll", folder)

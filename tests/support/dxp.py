@@ -31,6 +31,10 @@ TYPES = {
     "linux_thread": (9, "linux_pid linux_tid", "II", None),
     "ring_start": (11, "", "", None),
     "code_site": (12, "origin reserved", "II", "text"),
+    "holder": (13, "width height format depth_or_array mips flags samples dimension most_width heap_kind reserved",
+               "QIIHHHBBQII", "text"),
+    "holding": (14, "bytes count", "QQ", None),
+    "heap_totals": (15, "default upload readback custom gpu_upload failures", "QQQQQQ", None),
     "mark": (16, "", "", "text"),
     "begin": (17, "", "", "text"),
     "end": (18, "", "", None),
@@ -52,13 +56,15 @@ TYPES = {
     "stretch": (43, "recording start end calls target_count use_count flags", "QIIIBBH", "data"),
     "slow_call": (44, "end", "Q", None),
     "quick_calls": (45, "start", "Q", "data"),
-    "failure": (46, "", "", None),
+    "failure": (46, "", "", "data"),
     "thread_wait": (64, "end woken_at waker timed_out", "QQII", None),
     "open_wait": (65, "start fence value waiter reserved", "QQQII", None),
     "cpu_sample": (66, "site caller", "II", None),
     "off_cpu": (67, "end", "Q", None),
     "vulkan_call": (80, "end object value result present_mode", "QQQiI", "uses"),
     "vulkan_counts": (81, "barriers render_passes draws dispatches copies reserved", "IIIIII", None),
+    "vulkan_memory": (82, "local system fallen_back usage budget failures", "QQQQQQ", None),
+    "vulkan_failure": (83, "end bytes result is_local", "QQiI", None),
 }
 NAMES = {number: name for name, (number, *_) in TYPES.items()}
 
@@ -85,6 +91,7 @@ VULKAN_NUMBER = 1 << 62
 ORIGIN = numbered("unknown program windows linux driver vulkan_layer dxparity")
 FAILURE = numbered("pipeline resource close")
 COMMANDS = "copies", "clears", "rays", "builds", "meta", "indirect"
+FAILED_CREATION = struct.Struct("<QQIHH")  # what follows a failure: its end, bytes, result, creator and kind of heap
 LIST_WORK = struct.Struct("<32I")
 NO_TIMESTAMP = 0xffffffff
 

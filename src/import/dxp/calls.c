@@ -237,6 +237,7 @@ bool dxp_read_direct3d(struct dxp_reader *reader, const struct dxp_walk *walk, u
         dxp_read_list_work(reader, &record->list, walk->tail);
         return true;
     case DXP_FAILURE:
+        dxp_read_failed_creation(reader, &record->failed_creation, span);
         return dxp_read_failure(reader, record->head.arg);
     case DXP_LIST_EVENT:
     case DXP_QUEUE_EVENT:

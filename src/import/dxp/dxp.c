@@ -159,9 +159,6 @@ static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, in
         timeline_track(timeline, thread)->linux_tid = record->linux_thread.tid;
         timeline_process(timeline, reader->process)->linux_pid = record->linux_thread.pid;
         return true;
-    case DXP_MEMORY:
-        array_add(&reader->memory, record->memory);
-        return true;
     case DXP_LOADED:
         timeline->loaded_at = time;
         import_note(timeline, IMPORT_STATE_UPLOAD);
@@ -175,7 +172,8 @@ static bool read_fact(struct dxp_reader *reader, const struct dxp_walk *walk, in
         return true;
     default:
         return record->head.type == DXP_CODE_SITE || record->head.type == DXP_CLOCK ||
-               record->head.type == DXP_OBJECT_NAME || record->head.type == DXP_QUEUE;
+               record->head.type == DXP_OBJECT_NAME || record->head.type == DXP_QUEUE ||
+               dxp_read_memory_level(reader, walk);
     }
 }
 
@@ -258,27 +256,6 @@ static void fit_cpu_clock(struct dxp_reader *reader, uint64_t records)
         import_note(reader->timeline, IMPORT_UNCALIBRATED_COUNTER, field_path(reader->import->input.path));
 }
 
-/* Before a game presents, the recorder may have followed another adapter. */
-static void add_memory(struct dxp_reader *reader)
-{
-    const struct dxp_memory *latest = reader->memory.items;
-
-    ARRAY_EACH (memory, &reader->memory) {
-        if (memory->head.ticks > latest->head.ticks)
-            latest = memory;
-    }
-    ARRAY_EACH (memory, &reader->memory) {
-        int64_t time = dxp_time(reader, memory->head.ticks);
-
-        if (memory->head.arg != latest->head.arg)
-            continue;
-        timeline_add_sample(reader->timeline, reader->process, COUNTER_MEMORY, "bytes",
-                            (struct sample){time, (double)memory->usage});
-        timeline_add_sample(reader->timeline, reader->process, COUNTER_BUDGET, "bytes",
-                            (struct sample){time, (double)memory->budget});
-    }
-}
-
 static bool read_twice(struct dxp_reader *reader)
 {
     struct timeline *timeline = reader->timeline;
@@ -306,7 +283,7 @@ static bool read_twice(struct dxp_reader *reader)
     walk.user = reader;
     if (!read_records(reader, &walk))
         return false;
-    add_memory(reader);
+    dxp_finish_memory(reader);
     dxp_finish_etw(reader);
     dxp_finish_samples(reader);
     dxp_estimate_tallies(reader);
@@ -347,7 +324,7 @@ static bool read_recording(struct import *import)
     array_free(&reader.timestamps);
     array_free(&reader.sightings);
     array_free(&reader.samples);
-    array_free(&reader.memory);
+    dxp_free_memory(&reader.memory);
     array_free(&reader.off_cpu);
     array_free(&reader.open_waits);
     map_free(&reader.open_wait_ids);

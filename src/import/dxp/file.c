@@ -14,6 +14,10 @@ static size_t struct_size(uint32_t type)
         [DXP_OBJECT_NAME] = sizeof(struct dxp_object),
         [DXP_LINUX_THREAD] = sizeof(struct dxp_linux_thread),
         [DXP_MEMORY] = sizeof(struct dxp_memory),
+        [DXP_HOLDER] = sizeof(struct dxp_holder),
+        [DXP_HOLDING] = sizeof(struct dxp_holding),
+        [DXP_HEAP_TOTALS] = sizeof(struct dxp_heap_totals),
+        [DXP_FAILURE] = sizeof(struct dxp_failed_creation),
         [DXP_COUNTER] = sizeof(struct dxp_counter),
         [DXP_ETW] = sizeof(struct dxp_etw),
         [DXP_QUEUE] = sizeof(struct dxp_object),
@@ -37,6 +41,8 @@ static size_t struct_size(uint32_t type)
         [DXP_OFF_CPU] = sizeof(struct dxp_off_cpu),
         [DXP_VULKAN_CALL] = sizeof(struct dxp_vulkan_call),
         [DXP_VULKAN_COUNTS] = sizeof(struct dxp_vulkan_counts),
+        [DXP_VULKAN_MEMORY] = sizeof(struct dxp_vulkan_memory),
+        [DXP_VULKAN_FAILURE] = sizeof(struct dxp_vulkan_failure),
     };
     return type < COUNT_OF(sizes) && sizes[type] ? sizes[type] : sizeof(struct dxp_head);
 }

@@ -3,6 +3,7 @@
 
 #include "import/importer.h"
 #include "record/codec.h"
+#include "record/dxp_memory.h"
 #include "record/dxp_vulkan.h"
 
 /* A record's struct, of which only the member of its type is set. What an older or shorter record lacks is zero. */
@@ -11,6 +12,10 @@ union dxp_record {
     struct dxp_clock clock;
     struct dxp_object object;
     struct dxp_memory memory;
+    struct dxp_holder holder;
+    struct dxp_holding holding;
+    struct dxp_heap_totals heap_totals;
+    struct dxp_failed_creation failed_creation;
     struct dxp_linux_thread linux_thread;
     struct dxp_counter counter;
     struct dxp_etw etw;
@@ -32,6 +37,8 @@ union dxp_record {
     struct dxp_off_cpu off_cpu;
     struct dxp_vulkan_call vulkan_call;
     struct dxp_vulkan_counts vulkan_counts;
+    struct dxp_vulkan_memory vulkan_memory;
+    struct dxp_vulkan_failure vulkan_failure;
 };
 
 struct dxp_walk {

@@ -1,6 +1,7 @@
 /* The state of reading one recording, shared by the files that read its parts. */
 #pragma once
 
+#include "import/dxp/memory.h"
 #include "import/dxp/passes.h"
 #include "import/dxp/vulkan.h"
 #include "import/markers.h"
@@ -130,7 +131,6 @@ struct dxp_reader {
     ARRAY(uint64_t) timestamps;
     ARRAY(struct fence_sighting) sightings;
     ARRAY(struct tally_samples) samples; /* one for each of the process's `tallies` */
-    ARRAY(struct dxp_memory) memory;
     ARRAY(struct off_cpu) off_cpu;
     ARRAY(struct dxp_open_wait) open_waits; /* the latest of each thread */
     struct map open_wait_ids;               /* thread -> in `open_waits`, from 1 */
@@ -138,6 +138,7 @@ struct dxp_reader {
     struct inference inference;
     struct etw_changes etw;
     struct vulkan_reader vulkan;
+    struct memory_reader memory;
     fence_signals signals;
     span_ids queue_waiters; /* spans that wait for a queue as a whole, or for a swap chain (`value`) and so its queue */
     uint32_t sources[2];    /* the names of enum dxp_source */

@@ -102,9 +102,17 @@ bool dxp_read_vulkan(struct dxp_reader *reader, const struct dxp_walk *walk, uin
 
     if (record->head.type == DXP_VULKAN_CALL)
         return read_call(reader, &record->vulkan_call, walk->tail, (struct span){.start = time, .track = thread});
-    if (record->head.type == DXP_VULKAN_COUNTS)
+    if (record->head.type == DXP_VULKAN_COUNTS) {
         read_counts(reader, &record->vulkan_counts, thread, time);
-    return record->head.type == DXP_VULKAN_COUNTS;
+    } else if (record->head.type == DXP_VULKAN_FAILURE) {
+        dxp_read_vulkan_failure(reader, &record->vulkan_failure, (struct span){.start = time, .track = thread});
+    } else if (record->head.type == DXP_VULKAN_MEMORY) {
+        array_add(&reader->memory.vulkan, record->vulkan_memory);
+        reader->timeline->samples++;
+    } else {
+        return false;
+    }
+    return true;
 }
 
 static int compare_calls(const void *left, const void *right)
