@@ -229,11 +229,12 @@ static VKAPI_ATTR void release(VkDevice handle, VkDeviceMemory memory, const VkA
 {
     const struct device *device = device_of(handle);
     struct allocation **link = bucket_of(memory);
+    struct memory_account *account = device->account;
 
     pthread_mutex_lock(&lock);
     while (*link && ((*link)->handle != memory || (*link)->device != device))
         link = &(*link)->next;
-    if (*link)
+    if (*link && account)
         write_if_moved(device, remove_allocation(link));
     pthread_mutex_unlock(&lock);
 

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "layout/describe.h"
 
+#include <assert.h>
+
 _Static_assert((int)HEAP_KINDS == DXP_HEAP_KINDS && (int)HEAP_GPU_UPLOAD == DXP_HEAP_GPU_UPLOAD, "the same numbers");
 
 /* What one of the recorder's numbers stands for at present. */
@@ -64,6 +66,7 @@ static uint32_t find_holder(struct ledger *ledger, struct holder wanted)
         array_add(&ledger->tabs, (struct tab){.least_width = UINT64_MAX});
         map_put(&ledger->holder_ids, wanted.key, kind, id = ledger->tabs.count);
     }
+    assert(ledger->tabs.items && ledger->use->holders.items);
     return id;
 }
 
@@ -97,6 +100,7 @@ static uint32_t find_unnamed(struct ledger *ledger, const struct dxp_holder *rec
 
 static void add_to_tab(struct ledger *ledger, uint32_t id, uint64_t bytes, uint64_t count)
 {
+    assert(ledger->tabs.items);
     struct tab *tab = &ledger->tabs.items[id - 1];
 
     tab->bytes += bytes;

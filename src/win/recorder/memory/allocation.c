@@ -65,14 +65,18 @@ struct allocation *allocation_begin(const struct allocation_desc *desc)
     return allocation;
 }
 
+/* The change lies behind the name, in one block, which the ledger takes over. */
 void allocation_rename(struct allocation *allocation, const char *name)
 {
     size_t length = strnlen(name, DXP_HOLDER_NAME_LIMIT - 1);
-    struct change *change = malloc(sizeof(*change));
-    char *copy = change && length ? calloc(1, length + 1) : NULL;
+    size_t change_at = round_up(length + 1, _Alignof(struct change));
+    char *copy = malloc(change_at + sizeof(struct change));
 
-    if (change)
-        queue(change, allocation, CHANGE_NAME, copy ? memcpy(copy, name, length) : NULL);
+    if (!copy)
+        return;
+    memcpy(copy, name, length);
+    copy[length] = 0;
+    queue((struct change *)(copy + change_at), allocation, CHANGE_NAME, copy);
 }
 
 void allocation_end(struct allocation *allocation)
@@ -120,7 +124,6 @@ static void apply(struct change *change)
         ledger_add(&allocation->entry, heap ? &heap->entry : NULL);
     } else if (change->kind == CHANGE_NAME) {
         ledger_rename(&allocation->entry, change->name);
-        free(change);
     } else {
         ledger_remove(&allocation->entry);
         free(allocation);

@@ -106,7 +106,8 @@ uint64_t ledger_total(void)
 static void count_bytes(struct entry *entry, uint64_t bytes)
 {
     if (!entry->holder)
-        entry->holder = holder_join(entry->name, &entry->desc.shape, entry->desc.heap_kind);
+        entry->holder =
+            holder_join(entry->name && *entry->name ? entry->name : NULL, &entry->desc.shape, entry->desc.heap_kind);
     holder_move(entry->holder, entry->counted, bytes);
     entry->counted = bytes;
 }

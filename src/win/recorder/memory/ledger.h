@@ -6,7 +6,7 @@
 /* Starts zeroed, but for `desc`. */
 struct entry {
     struct allocation_desc desc;
-    char *name;            /* NULL for none */
+    char *name;            /* NULL or empty for none */
     struct holder *holder; /* NULL until it has been settled */
     uint64_t counted;      /* its bytes in that holder */
 
@@ -19,7 +19,7 @@ struct entry {
 /* `heap` is the entry of `desc.heap`. */
 void ledger_add(struct entry *entry, struct entry *heap);
 
-/* Takes over the name, which may be NULL. */
+/* Takes over the name. */
 void ledger_rename(struct entry *entry, char *name);
 void ledger_remove(struct entry *entry);
 
