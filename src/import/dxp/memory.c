@@ -43,19 +43,6 @@ bool dxp_read_memory_level(struct dxp_reader *reader, const struct dxp_walk *wal
     return true;
 }
 
-void dxp_add_memory_sample(struct dxp_reader *reader, const char *counter, int64_t time, uint64_t bytes)
-{
-    struct timeline *timeline = reader->timeline;
-    const struct track *track = memory_counter(timeline, reader->process, counter);
-    struct sample sample = {time_max(time, timeline->start), (double)bytes};
-    struct sample *last = track ? array_last(&track->samples) : NULL;
-
-    if (last && last->time >= sample.time)
-        last->value = sample.value;
-    else if (!last || last->value != sample.value)
-        timeline_add_sample(timeline, reader->process, counter, "bytes", sample);
-}
-
 static int compare_heads(const void *a, const void *b)
 {
     return compare_u64(((const struct dxp_head *)a)->ticks, ((const struct dxp_head *)b)->ticks);

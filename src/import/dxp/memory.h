@@ -33,8 +33,8 @@ bool dxp_read_memory_level(struct dxp_reader *reader, const struct dxp_walk *wal
 void dxp_finish_memory(struct dxp_reader *reader);
 void dxp_free_memory(struct memory_reader *memory);
 
-/* Adds a sample in bytes, unless the counter has that value already. What came before the timeline counts from its
- * start. */
+/* memory_samples.c: adds a sample in bytes, unless the counter has that value already. What came before the timeline
+ * counts from its start. */
 void dxp_add_memory_sample(struct dxp_reader *reader, const char *counter, int64_t time, uint64_t bytes);
 
 /* holders.c */
