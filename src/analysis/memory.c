@@ -2,6 +2,7 @@
 
 #include "analysis/analysis.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* One counter, or the sum of two. Either may be NULL. */
@@ -224,6 +225,7 @@ static void group_failures(struct memory_summary *memory, const struct memory_us
             array_add(&memory->failures, (struct failure_group){failure, .least_bytes = UINT64_MAX});
             map_put(&ids, key, subkey + failure->fell_back, id = memory->failures.count);
         }
+        assert(memory->failures.items);
         struct failure_group *group = &memory->failures.items[id - 1];
         group->last = failure;
         group->count++;

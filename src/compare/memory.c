@@ -154,7 +154,7 @@ static void compare_holders(struct comparison *comparison)
                 size_t at = intern_add(&keys, key, strlen(key)) - 1;
 
                 free(key);
-                if (at == tallies.count) {
+                if (at >= tallies.count) {
                     array_add(&tallies, (struct tally_of_holder){0});
                     array_add(&memory->holders, (struct holder_change){holder, xstrdup(holder->name)});
                 }

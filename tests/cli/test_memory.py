@@ -254,8 +254,8 @@ def test_any_numbers_in_the_records_do_no_harm(tmp_path):
         for kind in chance.choices(kinds, k=200):
             _, names, layout, _ = dxp.layout_of(kind)
             values = layout.unpack(bytes(chance.choice((0, 0, 0, 1, 255, 128)) for _ in range(layout.size)))
-            scene.add(kind, chance.uniform(0, 2000), chance.choice((0, 1, 16383, 2**32 - 1)), **dict(zip(names, values)),
-                      text=chance.choice(("", "1", "#0x" * 200, "\0")))
+            scene.add(kind, chance.uniform(0, 2000), chance.choice((0, 1, 16383, 2**32 - 1)),
+                      **dict(zip(names, values)), text=chance.choice(("", "1", "#0x" * 200, "\0")))
             scene.add("failure", 5, 1, data=chance.randbytes(chance.randrange(30)))
         path = scene.save(tmp_path / "run.dxp")
         assert dxparity_json("report", path, **CAPPED)["processes"][0]["memory"]["heaps"]["peak_bytes"] < 2**52

@@ -135,7 +135,8 @@ def test_a_recording_that_starts_late_knows_what_is_alive(tmp_path, wine):
             dxparity("trigger", option, env=environment)
         step()
     first, second = memory_of(tmp_path / "run.dxp"), memory_of(tmp_path / "run-2.dxp")
-    assert held(first) == {"Early": (32, 1), "Step #": (16, 2)} and held(second) == {"Early": (32, 1), "Step #": (32, 4)}
+    assert held(first) == {"Early": (32, 1), "Step #": (16, 2)}
+    assert held(second) == {"Early": (32, 1), "Step #": (32, 4)}
     assert (second["heaps"]["failed"], second["heaps"]["failed_unseen"]) == (0, 1)
 
 
