@@ -52,7 +52,7 @@ def kernel(with_sync_points: bool) -> bytes:
 
 
 def seeds() -> Iterator[bytes]:
-    for name in ("markers-1.dxp", "inferred-1.dxp", "jobs-2.dxp"):
+    for name in ("markers-1.dxp", "inferred-1.dxp", "jobs-2.dxp", "memory-2.dxp"):
         yield (DATA / name).read_bytes()
     direct, d3d9 = (dxp.pack(every_record(kind).records, lost=1) for kind in ("direct", "d3d9"))
     game = dxp.pack(presenting().records)

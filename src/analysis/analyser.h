@@ -92,7 +92,7 @@ void counters_find(const struct analyser *analyser);
 void bottleneck_find(struct analyser *analyser, struct process_summary *summary);
 void layers_find(struct analyser *analyser, struct process_summary *summary);
 
-/* totals.c: passes, markers, gaps, calls, compiles and memory. */
+/* totals.c: passes, markers, gaps, calls and compiles. */
 void totals_add_up(struct analyser *analyser);
 
 /* translation.c */

@@ -99,6 +99,7 @@ static void summary_free(struct process_summary *summary)
     array_free(&summary->modules);
     array_free(&summary->functions);
     array_free(&summary->all_modules);
+    memory_summary_free(&summary->memory);
     notes_free(&summary->warnings);
 }
 
@@ -177,6 +178,7 @@ static bool analyse(struct analyser *analyser, struct error *err)
         smoothness_find(summary);
         functions_find(analyser, summary);
         translation_count(analyser, summary);
+        memory_find(analyser->analysis, summary);
     }
     counters_find(analyser);
     warnings_find(analyser);

@@ -3,6 +3,7 @@
 
 #include "analysis/graph/causes.h"
 #include "analysis/smoothness.h"
+#include "analysis/memory.h"
 #include "analysis/statistics.h"
 #include "base/buffer.h"
 #include "timeline/query.h"
@@ -277,6 +278,7 @@ struct process_summary {
 
     int64_t over_budget;             /* for how long video memory was */
     double peak_memory, peak_budget; /* when it was furthest over, or else highest */
+    struct memory_summary memory;
 };
 
 struct counts {

@@ -2,6 +2,7 @@ analysis_sources = files(
   'analysis.c', 'bottleneck.c', 'chain.c', 'coverage.c', 'frame_events.c', 'frames.c', 'functions.c', 'hitches.c',
   'layers.c', 'marks.c', 'pacing.c', 'phases.c', 'pipelines.c', 'stall_groups.c', 'stalls.c', 'statistics.c', 'totals.c',
   'counters.c', 'log.c', 'screen.c', 'smoothness.c', 'translation.c', 'usage.c', 'warnings.c',
+  'growth.c', 'memory.c',
   'graph/causes.c', 'graph/driver.c', 'graph/runtime_threads.c', 'graph/gaps.c', 'graph/graph.c', 'graph/naming.c', 'graph/pieces.c',
   'graph/queues.c', 'graph/samples.c', 'graph/threads.c', 'graph/turns.c', 'graph/walk.c',
 )

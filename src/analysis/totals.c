@@ -1,4 +1,4 @@
-/* What adds up over a run: times by name, slow first uses of pipelines, and memory over budget. */
+/* What adds up over a run: times by name, and slow first uses of pipelines. */
 #include "analysis/analyser.h"
 
 #include <string.h>
@@ -137,50 +137,6 @@ static void find_compiles(struct analyser *analyser)
     map_free(&ids);
 }
 
-static void measure_memory(const struct analyser *analyser, struct process_summary *summary, const struct track *usage,
-                           const struct track *budget)
-{
-    const struct timeline *timeline = analyser->timeline;
-    double worst_excess = 0;
-
-    ARRAY_EACH (sample, &usage->samples) {
-        double allowed = budget && budget->samples.count ? counter_at(&budget->samples, sample->time) : 0;
-        double excess = allowed > 0 ? sample->value - allowed : 0;
-        if (!analyser_in_range(analyser, sample->time))
-            continue;
-        if (excess > 0)
-            summary->over_budget +=
-                time_max(1, (sample < array_last(&usage->samples) ? sample[1].time : timeline->end) - sample->time);
-        if (excess > worst_excess || (!summary->over_budget && sample->value > summary->peak_memory)) {
-            worst_excess = excess > 0 ? excess : 0;
-            summary->peak_memory = sample->value;
-            summary->peak_budget = allowed;
-        }
-    }
-}
-
-static bool is_counter(const struct timeline *timeline, const struct track *track, const char *name)
-{
-    return track->kind == TRACK_COUNTER && !strcmp(timeline_text(timeline, track->name), name);
-}
-
-static void measure_all_memory(const struct analyser *analyser)
-{
-    const struct timeline *timeline = analyser->timeline;
-    const struct track **budgets = xcalloc(timeline->processes.count + 1, sizeof(const struct track *));
-
-    ARRAY_EACH (track, &timeline->tracks) {
-        if (is_counter(timeline, track, COUNTER_BUDGET))
-            budgets[track->process] = track;
-    }
-    ARRAY_EACH (track, &timeline->tracks) {
-        struct process_summary *summary = analyser_summary(analyser, track->process);
-        if (summary && is_counter(timeline, track, COUNTER_MEMORY))
-            measure_memory(analyser, summary, track, budgets[track->process]);
-    }
-    free(budgets);
-}
-
 /* Loading is ranked apart. */
 static int compare_totals(const void *left, const void *right)
 {
@@ -242,7 +198,6 @@ void totals_add_up(struct analyser *analyser)
         array_sort(&summary->calls, compare_totals);
     }
     find_compiles(analyser);
-    measure_all_memory(analyser);
     free(recording);
     map_free(&ids);
 }

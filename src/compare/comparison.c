@@ -67,6 +67,7 @@ bool comparison_make(struct comparison *comparison, struct error *err)
         pairing_find_extremes(&comparer);
     setup_compare(comparison);
     sensors_compare(comparison);
+    memory_compare(comparison);
     caveats_add(comparison);
     work_compare(comparison);
     verdict_give(comparison);
@@ -102,6 +103,7 @@ void comparison_free(struct comparison *comparison)
     notes_free(&comparison->warnings);
     notes_free(&comparison->changes);
     array_free(&comparison->sensors);
+    memory_comparison_free(&comparison->memory);
     array_free(&comparison->work_differences);
     array_free(&comparison->rows);
     array_free(&comparison->pipelines);

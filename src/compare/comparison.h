@@ -162,6 +162,7 @@ struct comparison {
     struct notes notes;
     struct notes warnings; /* what weakens the verdict, and stands beside it */
     struct notes changes;  /* of a side in mid-run */
+    struct memory_comparison memory;
 
     enum tristate same_work; /* TRISTATE_AUTO where the traces cannot show it */
     bool may_do_less;        /* B may owe its time to work that it left out, so it passes no gate */

@@ -4,6 +4,7 @@ compare_sources = files(
   'pairing.c', 'phases.c', 'pipelines.c', 'places.c', 'rank.c', 'ranking.c',
   'replicates.c', 'rounds.c', 'run.c', 'sensors.c', 'series.c',
   'setup.c', 'shares.c', 'sights.c', 'student.c', 'verdict.c', 'wild.c', 'work.c', 'work_differences.c',
+  'memory.c',
 )
 compare_sources += files(
   'trend/build.c', 'trend/cost.c', 'trend/course.c', 'trend/fit.c', 'trend/noise.c', 'trend/quantities.c', 'trend/regression.c',

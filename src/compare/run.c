@@ -97,7 +97,7 @@ static void copy_sensors(struct run *run, const struct timeline *timeline, uint3
     ARRAY_EACH (track, &timeline->tracks) {
         const char *name = timeline_text(timeline, track->name), *unit = timeline_text(timeline, track->label);
         if (track->kind != TRACK_COUNTER || track->process != process || !track->samples.count ||
-            !strcmp(name, COUNTER_BUDGET))
+            !strcmp(name, COUNTER_BUDGET) || memory_is_derived_counter(name))
             continue;
         struct run_sensor sensor = {xstrdup(name), xstrdup(unit)};
         ARRAY_EACH (sample, &track->samples)
@@ -113,6 +113,7 @@ bool run_measure(struct run *run, const struct analysis *analysis, const struct 
     copy_frames(run, timeline_process(analysis->timeline, summary->process), summary);
     copy_work(run, timeline_process(analysis->timeline, summary->process));
     copy_sensors(run, analysis->timeline, summary->process);
+    run_memory_measure(&run->memory, analysis->timeline, summary);
     if (run->shows_waits)
         shares_find(run, analysis->graph, summary, causes);
     return analysis_require_budget(analysis, err);
@@ -151,6 +152,7 @@ void run_free(struct run *run)
     }
     sensors_free(&run->sensors);
     sensors_free(&run->counters);
+    run_memory_free(&run->memory);
     array_free(&run->latency);
     array_free(&run->pipelines);
     array_free(&run->cpu_samples);

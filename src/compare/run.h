@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "compare/figures.h"
+#include "compare/memory.h"
 
 struct run_frame {
     struct interval time;
@@ -89,6 +90,7 @@ struct run {
     uint64_t generated_frames;
     int64_t over_budget;
     double peak_memory, peak_budget;
+    struct run_memory memory;
 
     ARRAY(struct run_frame) frames;
     struct frame_work *work; /* for each of them; NULL if the trace counts none */

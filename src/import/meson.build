@@ -3,6 +3,7 @@ import_sources = files(
   'dxp/parts.c', 'dxp/samples.c', 'dxp/vulkan_calls.c', 'dxp/vulkan_waits.c', 'dxp/vulkan_work.c',
   'dxp/calls.c', 'dxp/dxp.c', 'dxp/file.c', 'dxp/objects.c', 'dxp/pass_names.c', 'dxp/pass_pipelines.c',
   'dxp/passes.c', 'dxp/queues.c',
+  'dxp/holders.c', 'dxp/memory.c', 'dxp/memory_failures.c', 'dxp/memory_samples.c',
   'dxp/etw.c', 'dxp/frame_work.c', 'dxp/methods.c', 'dxp/tallies.c', 'dxp/waits.c', 'dxp/work.c',
   'etl/contexts.c', 'etl/display.c', 'etl/etl.c', 'etl/fences.c', 'etl/file.c', 'etl/merge.c', 'etl/packets.c',
   'etl/presents.c', 'etl/record.c', 'etl/runtimes.c', 'etl/schedule.c', 'etl/threads.c', 'etl/xpress.c',

@@ -48,6 +48,12 @@ static void move_timeline(struct timeline *timeline, const struct clock_map *map
             move_time(&tally->time, map);
         ARRAY_EACH (tally, &process->pipelines)
             move_time(&tally->time, map);
+        ARRAY_EACH (failure, &process->memory.failures)
+            move_time(&failure->time, map);
+        ARRAY_EACH (holder, &process->memory.holders) {
+            ARRAY_EACH (level, &holder->levels)
+                move_time(&level->time, map);
+        }
     }
     ARRAY_EACH (point, &timeline->sync_points)
         move_time(&point->time, map);

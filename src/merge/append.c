@@ -263,6 +263,8 @@ static void add_frames(struct merger *merger, size_t index, uint32_t id)
             array_add(&to->tallies, added);
     }
     add_pipelines(merger, index, id);
+    if (!to->memory.is_recorded)
+        memory_use_copy(&to->memory, &from->memory, ids->strings);
     if (!to->work.count) {
         ARRAY_EACH (work, &from->work)
             array_add(&to->work, *work);

@@ -9,6 +9,7 @@ render_sources = files(
   'perfetto/tracks.c',
   'report/json.c', 'report/marker_choice.c', 'report/tables.c', 'report/text.c',
   'counters.c', 'log.c', 'machine.c', 'self_test.c', 'suite.c',
+  'memory.c', 'diff/memory.c',
 )
 render_sources += files('trend/cause.c', 'trend/command.c', 'trend/json.c', 'trend/page.c', 'trend/sentences.c', 'trend/text.c')
 render_deps = [jobs_dep]

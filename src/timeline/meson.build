@@ -2,6 +2,7 @@ timeline_sources = files(
   'clock_map.c',
   'fences.c',
   'finish.c',
+  'memory.c',
   'query.c',
   'timeline.c',
 )

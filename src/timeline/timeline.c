@@ -24,6 +24,7 @@ void timeline_free(struct timeline *timeline)
         array_free(&process->pipelines);
         array_free(&process->pass_paths);
         array_free(&process->pass_uses);
+        memory_use_free(&process->memory);
     }
     ARRAY_EACH (track, &timeline->tracks) {
         array_free(&track->samples);

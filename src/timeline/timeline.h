@@ -9,6 +9,7 @@
 #include "base/string_list.h"
 #include "os/clock.h"
 #include "timeline/screen.h"
+#include "timeline/memory.h"
 #include "timeline/work.h"
 
 /* Times are kept within this, so that sums and differences cannot overflow: about 73 years. */
@@ -274,6 +275,7 @@ struct process {
     ARRAY(struct pass_use) pass_uses;
     ARRAY(struct frame_work) work; /* between each two Presents, of any swap chain */
     struct failures failures;
+    struct memory_use memory;
 };
 
 /* What a trace's times are counted by. Traces on one clock of one machine need no aligning. */

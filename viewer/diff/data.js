@@ -24,6 +24,7 @@ import { embedded } from "../common/dom.js";
  *     displayed_variation_ms: Figure | null, gates: {result: string, text: string}[],
  *     cpu_busy_ms: Figure | null, gpu_busy_ms: Figure | null, causes: Cause[], unexplained_ms: number,
  *     unexplained_interval_ms: number[], common_text: string | null, memory_pressure: string | null,
+ *     memory: { text: string } | null,
  *     commands_text: string | null, images?: import("./images.js").Images,
  *     ranking: {pass: string, text: string, pipelines: (Entry & {stands_out: boolean})[]} | null,
  *     pipelines: Entry[], submissions: Entry[], notes: string[], frames: {frame: number, a_ms: number, b_ms: number,

@@ -169,6 +169,7 @@ export function fillTables() {
         ...makeParagraphs("", [
             comparison.ranking?.text,
             comparison.common_text,
+            comparison.memory?.text,
             comparison.memory_pressure,
             comparison.commands_text,
         ]),

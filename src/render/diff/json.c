@@ -5,6 +5,7 @@
 #include "render/diff/counters.h"
 #include "render/diff/images.h"
 #include "render/diff/pacing.h"
+#include "render/diff/memory.h"
 #include "render/diff/ranking.h"
 #include "render/diff/sentences.h"
 #include "render/diff/work.h"
@@ -339,6 +340,7 @@ void diff_json_write(struct json *json, const char *key, const struct comparison
     put_text(&writer, "common_text");
     comparison_describe_memory(comparison, &writer.text);
     put_text(&writer, "memory_pressure");
+    memory_diff_write_json(json, comparison);
     comparison_describe_commands(comparison, &writer.text);
     put_text(&writer, "commands_text");
     put_ranking(&writer);

@@ -4,6 +4,7 @@
 #include "render/diff/gates.h"
 #include "render/diff/counters.h"
 #include "render/diff/images.h"
+#include "render/diff/memory.h"
 #include "render/diff/ranking.h"
 #include "render/diff/sentences.h"
 #include "render/diff/work.h"
@@ -341,6 +342,7 @@ void diff_text_write(FILE *out, const struct comparison *comparison, unsigned fl
     write_functions(&writer);
     write_sentences(&writer, comparison_describe_commands);
     write_sentences(&writer, comparison_describe_common);
+    memory_diff_write_text(&writer.document, comparison, writer.rows);
     write_sentences(&writer, comparison_describe_memory);
     write_changes(&writer, "Changed, but hidden behind other work", &comparison->rows);
     write_changes(&writer, "GPU time by pipeline", &comparison->pipelines);

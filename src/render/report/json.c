@@ -5,6 +5,7 @@
 #include "render/counters.h"
 #include "render/log.h"
 #include "render/machine.h"
+#include "render/memory.h"
 #include "render/note.h"
 #include "render/pacing.h"
 #include "render/pipelines.h"
@@ -288,13 +289,7 @@ static void put_process(struct printer *printer, const struct process_summary *s
         put_marked_frames(printer, summary, markers);
     }
     json_uint(json, "probable_compiles", summary->compiles.count);
-    if (summary->peak_memory > 0) {
-        json_open_object(json, "memory");
-        json_number(json, "peak_bytes", summary->peak_memory);
-        json_number(json, "budget_bytes", summary->peak_budget);
-        put_ms(printer, "over_budget_ms", (double)summary->over_budget);
-        json_close_object(json);
-    }
+    memory_write_json(json, printer->analysis, summary);
     counters_write_json(json, printer->timeline, summary);
     log_write_json(json, printer->timeline, &summary->log, false);
     machine_write_json(json, machine_of_process(printer->timeline, summary->process));

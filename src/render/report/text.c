@@ -3,6 +3,7 @@
 #include "render/counters.h"
 #include "render/log.h"
 #include "render/machine.h"
+#include "render/memory.h"
 #include "render/note.h"
 #include "render/pacing.h"
 #include "render/report/printer.h"
@@ -64,14 +65,6 @@ static void print_frames(struct printer *printer, const struct process_summary *
 static void print_warnings(struct printer *printer, const struct process_summary *summary)
 {
     const struct span *worst = NULL;
-
-    if (summary->over_budget)
-        buffer_format(&printer->text,
-                      "Video memory was over budget for %.1f s, at worst %s of %s. The driver then moves resources "
-                      "to slower memory.",
-                      time_ms(summary->over_budget) / 1000, text_bytes(time_from_double(summary->peak_memory)).text,
-                      text_bytes(time_from_double(summary->peak_budget)).text);
-    end_item(printer);
 
     /* A pass is the better name for the time than the list around it. */
     ARRAY_EACH (id, &summary->compiles) {
@@ -155,6 +148,7 @@ static void print_process(struct printer *printer, const struct process_summary 
     counters_write_text(&printer->document, printer->timeline, summary, printer->rows);
     log_write_text(&printer->document, printer->timeline, &summary->log, printer->rows);
     print_stalls(printer, &summary->groups);
+    memory_write_text(&printer->document, printer->analysis, summary, printer->rows);
     if (shows_setup)
         print_setup(printer, timeline_process(printer->timeline, summary->process));
 }
@@ -164,7 +158,7 @@ static bool has_anything_to_show(const struct analysis *analysis, const struct p
 {
     return summary->groups.count || summary->frame_count || summary->generated_frames || summary->engines.count ||
            summary->passes.count || summary->markers.count || summary->calls.count || summary->compiles.count ||
-           summary->counters.count || summary->log.count || summary->over_budget ||
+           summary->counters.count || summary->log.count || memory_has_findings(summary) ||
            (markers.kind != MARKERS_NONE && summary->thread) ||
            (shows_setup && timeline_process(analysis->timeline, summary->process)->settings.count);
 }
