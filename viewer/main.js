@@ -7,6 +7,7 @@ import { makeScale } from "./timeline/draw_tracks.js";
 import { handleKey } from "./timeline/keys.js";
 import { changed, drawNow, onChange, restore, save, setView } from "./timeline/state.js";
 import { drawEvents } from "./events.js";
+import { openFigures } from "./figures.js";
 import { page, timeline, trace } from "./instance.js";
 import { showOpening } from "./opening.js";
 import { drawPanels, fillPanels, openTab, stepStall } from "./panels.js";
@@ -39,6 +40,7 @@ function restorePage(saved) {
 timeline.options.keys = {
     n: () => stepStall(1),
     p: () => stepStall(-1),
+    g: openFigures,
     t: switchTheme,
     "?": openHelp,
     "/": () => {
@@ -49,6 +51,7 @@ timeline.options.keys = {
 document.addEventListener("keydown", event => handleKey(timeline, event));
 byId("whole").addEventListener("click", () => setView(timeline, trace.facts.start, trace.facts.end));
 byId("theme").addEventListener("click", switchTheme);
+byId("open-figures").addEventListener("click", openFigures);
 byId("open-help").addEventListener("click", openHelp);
 
 fillPanels();

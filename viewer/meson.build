@@ -1,5 +1,6 @@
 viewer_files = files(
   'events.js',
+  'figures.js',
   'instance.js',
   'main.js',
   'opening.js',

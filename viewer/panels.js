@@ -201,6 +201,7 @@ export function fillPanels() {
 function fillSummary() {
     const summary = facts.summaries[state.summary];
     processBox.value = String(state.summary);
+    byId("open-figures").hidden = !summary?.figures?.length;
     if (!summary) return byId("summary").replaceChildren(make("b", "", facts.title));
 
     const hasTimes = summary.timedFrames && summary.hasRate;
@@ -228,6 +229,7 @@ function fillSummary() {
             }),
         ),
         make("div", "", make("b", "", `Bottleneck: ${summary.bottleneck}. `), summary.verdict),
+        make("div", "faults", summary.faults ?? ""),
     );
 }
 

@@ -36,8 +36,22 @@ static size_t width_of(const char *text, size_t size)
     return width;
 }
 
+/* False unless the document is for a page. */
+static bool put_block(const struct document *document, const char *kind, const char *text)
+{
+    if (!document->blocks)
+        return false;
+    json_open_object(document->blocks, NULL);
+    json_text(document->blocks, kind, text);
+    json_close_object(document->blocks);
+    return true;
+}
+
 static void begin_block(struct document *document)
 {
+    if (document->blocks)
+        return;
+    document->follows_table = false;
     if (document->has_begun)
         fputc('\n', document->out);
     document->has_begun = true;
@@ -65,6 +79,8 @@ static void write_wrapped(const struct document *document, const char *first, co
 
 static void write_heading(struct document *document, const char *mark, const char *text)
 {
+    if (put_block(document, "heading", text))
+        return;
     begin_block(document);
     write_wrapped(document, mark, "", text);
     if (document->is_markdown)
@@ -85,6 +101,8 @@ void document_subheading(struct document *document, const char *text)
 
 void document_paragraph(struct document *document, const char *text)
 {
+    if (put_block(document, "text", text))
+        return;
     begin_block(document);
     write_wrapped(document, "", "", text);
 }
@@ -93,13 +111,18 @@ void document_item(struct document *document, const char *text)
 {
     const char *indent = document->is_indented ? "    " : "  ";
 
+    if (put_block(document, "text", text))
+        return;
+    if (document->follows_table && document->is_markdown)
+        begin_block(document);
     write_wrapped(document, document->is_markdown ? "- " : indent, "    ", text);
     document->has_begun = true;
 }
 
 void document_continue_item(struct document *document, const char *text)
 {
-    write_wrapped(document, document->is_markdown ? "  " : "      ", "      ", text);
+    if (!put_block(document, "text", text))
+        write_wrapped(document, document->is_markdown ? "  " : "      ", "      ", text);
 }
 
 void document_open_table(struct document *document, const char *alignments)
@@ -157,9 +180,24 @@ static void write_plain_table(const struct document *document, size_t columns)
     free(widths);
 }
 
+static void put_table(const struct document *document)
+{
+    json_open_object(document->blocks, NULL);
+    json_text(document->blocks, "alignments", document->alignments);
+    json_open_array(document->blocks, "cells");
+    for (size_t i = 0; i < document->cells.count; i++)
+        json_text(document->blocks, NULL, document->cells.items[i]);
+    json_close_array(document->blocks);
+    json_close_object(document->blocks);
+}
+
 void document_close_table(struct document *document)
 {
-    (document->is_markdown ? write_markdown_table : write_plain_table)(document, strlen(document->alignments));
+    if (document->blocks)
+        put_table(document);
+    else
+        (document->is_markdown ? write_markdown_table : write_plain_table)(document, strlen(document->alignments));
+    document->follows_table = true;
     strings_free(&document->cells);
 }
 
@@ -168,6 +206,7 @@ void document_close_cut_table(struct document *document, size_t shown, size_t co
     for (size_t column = 1; count > shown && document->alignments[column]; column++)
         document_cell(document, "%s", "");
     if (count > shown)
-        document_cell(document, "... and %s more; --all shows them", text_count(count - shown).text);
+        document_cell(document, "... and %s more; %s--all shows them", text_count(count - shown).text,
+                      document->blocks ? "report " : "");
     document_close_table(document);
 }

@@ -1,14 +1,18 @@
-/* Headings, paragraphs and tables, laid out for a terminal or as Markdown. All that is given to it stays text. */
+/* Headings, paragraphs and tables, laid out for a terminal or as Markdown, or handed to a page. All that is given to
+ * it stays text. */
 #pragma once
 
 #include "base/buffer.h"
+#include "base/json.h"
 #include "base/string_list.h"
 
 struct document {
     FILE *out;
     bool is_markdown;
-    bool keeps_lines; /* a terminal gets each text on one line, however long */
+    bool keeps_lines;    /* a terminal gets each text on one line, however long */
+    struct json *blocks; /* if set, each block becomes an object in its open array, and `out` is not used */
     bool has_begun;
+    bool follows_table;
     bool is_indented;         /* the open list is under a subheading */
     const char *alignments;   /* of the open table: 'l' or 'r' for each column */
     struct string_list cells; /* row by row; the first is the header */

@@ -219,22 +219,6 @@ static const char *take_text(struct writer *writer)
     return text;
 }
 
-static void open_table(struct document *document, const char *alignments, const char *const *header)
-{
-    document_open_table(document, alignments);
-    for (; *header; header++)
-        document_cell(document, "%s", *header);
-}
-
-static void close_table(struct writer *writer, struct document *document, size_t rows, size_t count)
-{
-    document_close_table(document);
-    if (count <= rows)
-        return;
-    buffer_format(&writer->text, "... and %s more; --all shows them", text_count(count - rows).text);
-    document_paragraph(document, take_text(writer));
-}
-
 static void say_heap_kinds(struct writer *writer, const struct holder *holder)
 {
     for (enum heap_kind kind = 0; kind < HEAP_KINDS; kind++) {
@@ -249,7 +233,8 @@ static void write_holders(struct writer *writer, struct document *document, size
 
     if (!memory->chief_holders)
         return;
-    open_table(document, "rrrll", (const char *[]){"at the peak", "share", "count", "heap", "Who holds it", NULL});
+    document_open_table(document, "rrrll");
+    document_cells(document, (const char *[]){"at the peak", "share", "count", "heap", "Who holds it", NULL});
     for (size_t i = 0; i < min_u64(memory->chief_holders, rows); i++) {
         const struct holder_share *share = &memory->holders.items[i];
 
@@ -261,7 +246,7 @@ static void write_holders(struct writer *writer, struct document *document, size
         say_holder(writer, share->holder);
         document_cell(document, "%s%s", take_text(writer), share->holder->is_heap ? ", where nothing is placed" : "");
     }
-    close_table(writer, document, rows, memory->chief_holders);
+    document_close_cut_table(document, rows, memory->chief_holders);
 }
 
 static void write_failures(struct writer *writer, struct document *document, size_t rows)
@@ -270,7 +255,8 @@ static void write_failures(struct writer *writer, struct document *document, siz
 
     if (!memory->failures.count)
         return;
-    open_table(document, "rrrll", (const char *[]){"failed", "from ms", "size", "result", "Call", NULL});
+    document_open_table(document, "rrrll");
+    document_cells(document, (const char *[]){"failed", "from ms", "size", "result", "Call", NULL});
     for (size_t i = 0; i < min_u64(memory->failures.count, rows); i++) {
         const struct failure_group *group = &memory->failures.items[i];
         const struct memory_failure *first = group->first;
@@ -287,7 +273,7 @@ static void write_failures(struct writer *writer, struct document *document, siz
         document_cell(document, "%s%s%s%s", timeline_text(writer->timeline, first->call), first->place ? ", " : "",
                       timeline_text(writer->timeline, first->place), first->fell_back ? "; fell back" : "");
     }
-    close_table(writer, document, rows, memory->failures.count);
+    document_close_cut_table(document, rows, memory->failures.count);
 }
 
 void memory_write_text(struct document *document, const struct analysis *analysis,
@@ -301,13 +287,24 @@ void memory_write_text(struct document *document, const struct analysis *analysi
         if (!writer.text.count)
             continue;
         if (!has_heading)
-            document_heading(document, "Memory");
+            document_subheading(document, "Memory");
         has_heading = true;
         document_item(document, take_text(&writer));
     }
     write_holders(&writer, document, rows);
     write_failures(&writer, document, rows);
     array_free(&writer.text);
+}
+
+void memory_describe_faults(const struct analysis *analysis, const struct process_summary *summary, struct buffer *out)
+{
+    struct writer writer = writer_for(analysis, summary);
+
+    writer.text = *out;
+    say_growth(&writer);
+    say_budget(&writer);
+    say_failures(&writer);
+    *out = writer.text;
 }
 
 static void put_growth(const struct writer *writer, struct json *json, struct growth growth)

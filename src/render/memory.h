@@ -14,5 +14,8 @@ bool memory_has_findings(const struct process_summary *summary);
 void memory_write_text(struct document *document, const struct analysis *analysis,
                        const struct process_summary *summary, size_t rows);
 
+/* Appends the sentences on growth, the budget and failures, if there are any. */
+void memory_describe_faults(const struct analysis *analysis, const struct process_summary *summary, struct buffer *out);
+
 /* The key `memory`, or nothing. */
 void memory_write_json(struct json *json, const struct analysis *analysis, const struct process_summary *summary);

@@ -127,12 +127,10 @@ static void write_row(struct document *document, const char *title, const struct
 
 static void write_table(struct document *document, const struct process_summary *summary)
 {
-    static const char *const header[] = {"mean ms", "median", "99th", "worst", "Pacing"};
     const struct smoothness *smoothness = &summary->smoothness;
 
     document_open_table(document, "rrrrl");
-    for (size_t i = 0; i < COUNT_OF(header); i++)
-        document_cell(document, "%s", header[i]);
+    document_cells(document, (const char *[]){"mean ms", "median", "99th", "worst", "Pacing", NULL});
     write_row(document, "Variation from frame to frame", &smoothness->variation);
     write_row(document, summary->generated_frames ? "Displayed interval, with generated frames" : "Displayed interval",
               &smoothness->displayed);
@@ -149,6 +147,24 @@ static void write_item(struct document *document, struct buffer *text)
     text->count = 0;
 }
 
+static void describe_dropped(const struct smoothness *smoothness, struct buffer *out)
+{
+    if (!isnan(dropped_percent(smoothness)))
+        buffer_format(out, "Dropped: %s of %s frames (%.1f%%).", text_count(smoothness->dropped).text,
+                      text_count(smoothness->dropped + smoothness->shown).text, dropped_percent(smoothness));
+}
+
+static void describe_patterns(const struct smoothness *smoothness, struct buffer *out)
+{
+    for (enum pattern_kind kind = 0; kind < PATTERN_KINDS; kind++) {
+        if (!smoothness->patterns[kind].count)
+            continue;
+        buffer_format(out, "%sA steady pattern: ", out->count ? " " : "");
+        pattern_describe(kind, &smoothness->patterns[kind], out);
+        buffer_add_text(out, ".");
+    }
+}
+
 void pacing_write_text(struct document *document, const struct process_summary *summary)
 {
     const struct smoothness *smoothness = &summary->smoothness;
@@ -157,24 +173,21 @@ void pacing_write_text(struct document *document, const struct process_summary *
     if (isnan(smoothness->variation.mean))
         return;
     write_table(document, summary);
-    if (document->is_markdown)
-        fputc('\n', document->out);
     if (smoothness->low_1 > 0)
         buffer_format(&text, "1%% low: %.1f fps.", fps_of(smoothness->low_1));
     if (smoothness->low_01 > 0)
         buffer_format(&text, " 0.1%% low: %.1f fps.", fps_of(smoothness->low_01));
     write_item(document, &text);
-    if (!isnan(dropped_percent(smoothness)))
-        buffer_format(&text, "Dropped: %s of %s frames (%.1f%%).", text_count(smoothness->dropped).text,
-                      text_count(smoothness->dropped + smoothness->shown).text, dropped_percent(smoothness));
+    describe_dropped(smoothness, &text);
     write_item(document, &text);
-    for (enum pattern_kind kind = 0; kind < PATTERN_KINDS; kind++) {
-        if (!smoothness->patterns[kind].count)
-            continue;
-        buffer_add_text(&text, "A steady pattern: ");
-        pattern_describe(kind, &smoothness->patterns[kind], &text);
-        buffer_add_text(&text, ".");
-        write_item(document, &text);
-    }
+    describe_patterns(smoothness, &text);
+    write_item(document, &text);
     array_free(&text);
+}
+
+void pacing_describe_faults(const struct process_summary *summary, struct buffer *out)
+{
+    if (summary->smoothness.dropped)
+        describe_dropped(&summary->smoothness, out);
+    describe_patterns(&summary->smoothness, out);
 }

@@ -8,6 +8,9 @@
 /* A table and its sentences; or nothing, as for samples. */
 void pacing_write_text(struct document *document, const struct process_summary *summary);
 
+/* Appends the sentences on dropped frames and steady patterns, if there are any. */
+void pacing_describe_faults(const struct process_summary *summary, struct buffer *out);
+
 /* Keys of the open object. */
 void pacing_write_json(struct json *json, const struct process_summary *summary);
 

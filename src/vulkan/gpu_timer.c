@@ -70,8 +70,10 @@ static bool read_clock_limits(const struct queue *queue, struct gpu_timer *timer
     const struct device *device = queue->device;
     VkQueueFamilyProperties families[FAMILY_LIMIT];
     VkPhysicalDeviceProperties properties;
-    uint32_t count = FAMILY_LIMIT;
+    uint32_t count = 0;
 
+    NEXT(device->instance, GetPhysicalDeviceQueueFamilyProperties)(device->adapter, &count, NULL);
+    count = min_u64(count, FAMILY_LIMIT);
     NEXT(device->instance, GetPhysicalDeviceQueueFamilyProperties)(device->adapter, &count, families);
     NEXT(device->instance, GetPhysicalDeviceProperties)(device->adapter, &properties);
     if (queue->family >= count || !families[queue->family].timestampValidBits ||

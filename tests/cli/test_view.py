@@ -11,9 +11,11 @@ import pytest
 from cli.test_report import behind_shadows
 from support import crowds
 from support.browser import run_browser_tests
+from support.dxp_memory import holding
 from support.paths import DATA, DXPARITY, ROOT, SHARED, STAGE
 from support.sampled_game import SampledGame
 from support.scenes import Scene
+from support.screen_logs import every_fourth, steady, write_log
 from support.tool import dxparity, refusal
 
 
@@ -81,6 +83,15 @@ def test_the_page_in_each_browser(browser, traces, tmp_path, subject):
 
 def test_the_page_has_the_figures_of_report(traces, tmp_path):
     run_page_tests("chromium", "figures", tmp_path, traces)
+
+
+def test_the_page_has_pacing_memory_and_the_log(browser, tmp_path):
+    leak = holding({"Chunk 1": lambda seconds: 40 * seconds})
+    log = tmp_path / "wine.log"
+    log.write_text("  5.530:002a:0001:warn:vkd3d-proton:d3d12_heap_init: <b>Refused</b>.\n")
+    run_page_tests(browser, "findings", tmp_path, {
+        "leak": [leak.save(tmp_path / "leak.dxp"), log],
+        "drops": write_log(tmp_path / "drops.csv", steady(), drops=every_fourth)})
 
 
 def inspect(page, *fragment):

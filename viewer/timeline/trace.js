@@ -15,7 +15,9 @@ import { Reader, fromBase64 } from "./bytes.js";
  * @typedef {{process: number, verdict: string, bottleneck: string, frames: number, timedFrames: number, mean: number,
  *     median: number, p99: number, worstFrame: number, typicalFrame: number, layers: number[],
  *     phases: {kind: string, from_ms: number, to_ms: number, frames: number, median_ms: number}[],
- *     sampled: boolean, hasRate: boolean, gpuEstimated: boolean, setup: Record<string, string>}} Summary
+ *     sampled: boolean, hasRate: boolean, gpuEstimated: boolean, setup: Record<string, string>, faults?: string,
+ *     figures?: Block[]}} Summary
+ * @typedef {{heading?: string, text?: string, alignments?: string, cells?: string[]}} Block of src/render/document.h
  * @typedef {Interval & {process: number, kind: string, text: string, chain: number[], loading: boolean, group: number,
  *     groupCount: number, groupTotal: number}} Stall
  * @typedef {{title: string, start: number, end: number, completeFrom: number, clockError: number, events: number,

@@ -1,9 +1,15 @@
 /* What a page says of its timeline, as JSON. */
 #include "base/json.h"
 #include "render/base64.h"
+#include "render/counters.h"
+#include "render/log.h"
+#include "render/memory.h"
 #include "render/note.h"
+#include "render/pacing.h"
 #include "render/page/data.h"
 #include "render/sentences.h"
+
+#define FIGURE_ROWS 30
 
 _Static_assert(SPAN_KINDS == 24 && SPAN_WORK == 20 && SPAN_UNTIMED == 64 && TRACK_LOG == 5 && LAYER_COUNT == 4 &&
                    LAYER_SCHEDULE == 3 && CODE_LIBRARY == 6 && OWNERS == 8 && OWNER_GPU == 6,
@@ -63,6 +69,24 @@ static void put_frames(struct json *json, const struct timeline *timeline, const
     json_close_array(json);
 }
 
+/* Parts of `report` that the timeline does not draw. */
+static void put_figures(struct json *json, const struct analysis *analysis, const struct process_summary *summary,
+                        struct buffer *text)
+{
+    struct document document = {.blocks = json};
+
+    text->count = 0;
+    pacing_describe_faults(summary, text);
+    memory_describe_faults(analysis, summary, text);
+    json_text(json, "faults", buffer_text(text));
+    json_open_array(json, "figures");
+    pacing_write_text(&document, summary);
+    counters_write_text(&document, analysis->timeline, summary, FIGURE_ROWS);
+    log_write_text(&document, analysis->timeline, &summary->log, FIGURE_ROWS);
+    memory_write_text(&document, analysis, summary, FIGURE_ROWS);
+    json_close_array(json);
+}
+
 static void put_summaries(struct json *json, const struct page_data *data, struct buffer *text)
 {
     const struct analysis *analysis = data->analysis;
@@ -80,6 +104,8 @@ static void put_summaries(struct json *json, const struct page_data *data, struc
         text->count = 0;
         bottleneck_describe(analysis, summary, text);
         json_text(json, "verdict", buffer_text(text));
+        if (!data->choice.process)
+            put_figures(json, analysis, summary, text);
         json_open_object(json, "setup");
         ARRAY_EACH (setting, &timeline_process(timeline, summary->process)->settings) {
             const char *key = timeline_text(timeline, setting->key);
