@@ -69,9 +69,17 @@ for _ in 1 2 3; do
 done
 step 0 dxparity diff a b -o diff.html
 
+say "Over many builds: where did it get slower? From the fifth on, the game's own code takes longer."
+for build in 1 2 3 4 5 6 7 8; do
+    mkdir "build-$build"
+    dxparity run --record "build-$build/run.dxp" -- frames.exe --scene cpu-bound --frames 30 \
+        --cpu-ms $((build < 5 ? 20 : 30)) &>>builds.log
+done
+step 0 dxparity trend build-? -o trend.html
+
 say "Is B slower, and whose time is it? B's Vulkan driver is slow in one call, below every layer."
 export VK_ICD_FILENAMES=$root/build/native/examples/slow_driver.json
 step 0 dxparity ab --b SLOW_DRIVER_CALL=vkQueuePresentKHR --b SLOW_DRIVER_US=20000 -o ab -- frames.exe --frames 30
 
 say "Open these pages in a browser:"
-printf '%s\n' "$PWD"/{frames,triangle9,diff,ab/diff}.html
+printf '%s\n' "$PWD"/{frames,triangle9,diff,trend,ab/diff}.html

@@ -229,7 +229,7 @@ function fillSummary() {
             }),
         ),
         make("div", "", make("b", "", `Bottleneck: ${summary.bottleneck}. `), summary.verdict),
-        make("div", "faults", summary.faults ?? ""),
+        Object.assign(make("div", "faults", summary.faults ?? ""), { title: summary.faults ?? "" }),
     );
 }
 

@@ -8,7 +8,7 @@ render_sources = files(
   'perfetto/packets.c', 'perfetto/perfetto.c', 'perfetto/protobuf.c', 'perfetto/rows.c', 'perfetto/samples.c', 'perfetto/spans.c',
   'perfetto/tracks.c',
   'report/json.c', 'report/marker_choice.c', 'report/tables.c', 'report/text.c',
-  'counters.c', 'log.c', 'machine.c', 'self_test.c', 'suite.c',
+  'counters.c', 'estimate.c', 'log.c', 'machine.c', 'self_test.c', 'suite.c',
   'memory.c', 'diff/memory.c',
 )
 render_sources += files('trend/cause.c', 'trend/command.c', 'trend/json.c', 'trend/page.c', 'trend/sentences.c', 'trend/text.c')

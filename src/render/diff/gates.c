@@ -1,5 +1,6 @@
 #include "render/diff/gates.h"
 
+#include "render/estimate.h"
 #include "render/diff/work.h"
 
 #include <math.h>
@@ -124,16 +125,6 @@ void gates_write_text(struct document *document, const struct comparison *compar
     array_free(&text);
 }
 
-static void put_estimate(struct json *json, const char *key, const char *interval_key, struct estimate estimate,
-                         double unit)
-{
-    json_number(json, key, estimate.value * unit);
-    json_open_array(json, interval_key);
-    json_number(json, NULL, estimate.low * unit);
-    json_number(json, NULL, estimate.high * unit);
-    json_close_array(json);
-}
-
 static void put_gate(struct json *json, const struct comparison *comparison, const struct gate_finding *gate)
 {
     const struct figure *figure = &gate->figure;
@@ -149,8 +140,8 @@ static void put_gate(struct json *json, const struct comparison *comparison, con
     json_text(json, "unit", kind_of(gate)->unit_name);
     json_number(json, "a", figure->a.value * unit);
     json_number(json, "b", figure->b.value * unit);
-    put_estimate(json, "delta", "interval", figure->delta, unit);
-    put_estimate(json, "percent", "percent_interval", estimate_percent(figure->delta, figure->a.value), 1);
+    estimate_write_json(json, "delta", "interval", figure->delta, unit);
+    estimate_write_json(json, "percent", "percent_interval", estimate_percent(figure->delta, figure->a.value), 1);
     gate_describe(comparison, gate, limit, &text);
     buffer_add_text(&text, ".");
     json_text(json, "text", buffer_text(&text));

@@ -1,5 +1,6 @@
 #include "render/diff/json.h"
 
+#include "render/estimate.h"
 #include "base/text.h"
 #include "render/diff/gates.h"
 #include "render/diff/counters.h"
@@ -27,17 +28,6 @@ struct writer {
     struct buffer text;
 };
 
-/* The value under `key`, and its interval under `interval_key`. */
-static void put_estimate(struct json *json, const char *key, const char *interval_key, struct estimate estimate,
-                         double unit)
-{
-    json_number(json, key, estimate.value * unit);
-    json_open_array(json, interval_key);
-    json_number(json, NULL, estimate.low * unit);
-    json_number(json, NULL, estimate.high * unit);
-    json_close_array(json);
-}
-
 static void put_figure(struct json *json, const char *key, const struct figure *figure, double unit)
 {
     if (isnan(figure->a.value)) {
@@ -45,9 +35,9 @@ static void put_figure(struct json *json, const char *key, const struct figure *
         return;
     }
     json_open_object(json, key);
-    put_estimate(json, "a", "a_interval", figure->a, unit);
-    put_estimate(json, "b", "b_interval", figure->b, unit);
-    put_estimate(json, "delta", "interval", figure->delta, unit);
+    estimate_write_json(json, "a", "a_interval", figure->a, unit);
+    estimate_write_json(json, "b", "b_interval", figure->b, unit);
+    estimate_write_json(json, "delta", "interval", figure->delta, unit);
     json_number(json, "noise", estimate_margin(figure->delta) * unit);
     json_number(json, "a_noise", estimate_margin(figure->a) * unit);
     json_number(json, "b_noise", estimate_margin(figure->b) * unit);
@@ -194,7 +184,7 @@ static void put_cause(struct writer *writer, const struct row *row)
 
     json_text(json, "where", where_name(cause_where(&comparison->causes, row->cause)));
     json_text(json, "layer", owner_name(causes_get(&comparison->causes, row->cause)->owner));
-    put_estimate(json, "delta_ms", "interval_ms", row->effect, MS);
+    estimate_write_json(json, "delta_ms", "interval_ms", row->effect, MS);
     json_number(json, "noise_ms", estimate_margin(row->effect) * MS);
     cause_describe_label(&comparison->causes, row->cause, &writer->text);
     put_text(writer, "label");
@@ -212,7 +202,7 @@ static void put_cause(struct writer *writer, const struct row *row)
     if (isnan(row->excess.value))
         return;
     json_bool(json, "stands_out", row->stands_out);
-    put_estimate(json, "beyond_common_ms", "beyond_common_interval_ms", row->excess, MS);
+    estimate_write_json(json, "beyond_common_ms", "beyond_common_interval_ms", row->excess, MS);
 }
 
 static void put_rows(struct writer *writer, const char *key, const row_list *rows)
@@ -292,7 +282,7 @@ static void put_verdict(struct writer *writer)
 
     json_text(json, "verdict", outcome_name(comparison->verdict));
     json_bool(json, "conclusive", comparison->is_conclusive);
-    put_estimate(json, "percent", "percent_interval", comparison->percent, 1);
+    estimate_write_json(json, "percent", "percent_interval", comparison->percent, 1);
     json_number(json, "threshold", comparison->options.threshold);
     json_number(json, "more_runs", comparison->more_runs ? (double)comparison->more_runs : NAN);
     comparison_describe_headline(comparison, &writer->text);
@@ -333,9 +323,9 @@ void diff_json_write(struct json *json, const char *key, const struct comparison
             put_figure(json, figure_kinds[id].key, comparison_figure(comparison, id), figure_kinds[id].unit);
     }
     put_rows(&writer, "causes", &comparison->rows);
-    put_estimate(json, "unexplained_ms", "unexplained_interval_ms", comparison->unexplained, MS);
+    estimate_write_json(json, "unexplained_ms", "unexplained_interval_ms", comparison->unexplained, MS);
     json_number(json, "unexplained_noise_ms", estimate_margin(comparison->unexplained) * MS);
-    put_estimate(json, "common_factor", "common_factor_interval", comparison->common_factor, 1);
+    estimate_write_json(json, "common_factor", "common_factor_interval", comparison->common_factor, 1);
     comparison_describe_common(comparison, &writer.text);
     put_text(&writer, "common_text");
     comparison_describe_memory(comparison, &writer.text);

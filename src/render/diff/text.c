@@ -48,8 +48,7 @@ static void open_table(struct writer *writer, const char *title, const char *ali
     if (title)
         document_heading(&writer->document, title);
     document_open_table(&writer->document, alignments);
-    for (; *header; header++)
-        document_cell(&writer->document, "%s", *header);
+    document_cells(&writer->document, header);
 }
 
 static void write_sides(struct writer *writer)

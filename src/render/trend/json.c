@@ -26,16 +26,6 @@ static void put_text(struct writer *writer, const char *key)
     writer->text.count = 0;
 }
 
-static void put_estimate(struct json *json, const char *key, const char *interval_key, struct estimate estimate,
-                         double unit)
-{
-    json_number(json, key, estimate.value * unit);
-    json_open_array(json, interval_key);
-    json_number(json, NULL, estimate.low * unit);
-    json_number(json, NULL, estimate.high * unit);
-    json_close_array(json);
-}
-
 static size_t argument_of(const struct writer *writer, size_t build)
 {
     return writer->trend->builds.items[build].argument;
@@ -47,7 +37,7 @@ static void put_shift(const struct writer *writer, const struct shift *shift)
     struct json *json = writer->json;
 
     json_uint(json, "index", argument_of(writer, shift->at));
-    put_estimate(json, "percent", "percent_interval", shift->percent, 1);
+    estimate_write_json(json, "percent", "percent_interval", shift->percent, 1);
     json_text(json, "kind", change_kind_name(shift->kind));
     json_text(json, "figure", kind.key);
     json_text(json, "name", writer->trend->builds.items[shift->at].name);
@@ -99,7 +89,7 @@ static void put_causes(struct writer *writer, const struct finding *finding)
         json_open_object(json, NULL);
         json_text(json, "name", causes_text(causes, cause->name));
         json_text(json, "layer", owner_name(cause->owner));
-        put_estimate(json, "delta_ms", "interval_ms", rows[i]->effect, MS);
+        estimate_write_json(json, "delta_ms", "interval_ms", rows[i]->effect, MS);
         json_number(json, "noise_ms", estimate_margin(rows[i]->effect) * MS);
         finding_describe_cause(finding, rows[i], &writer->text);
         put_text(writer, "text");
@@ -119,7 +109,7 @@ static void put_comparison(struct writer *writer, const struct finding *finding)
     }
     json_open_object(json, "diff");
     json_text(json, "verdict", outcome_name(comparison->verdict));
-    put_estimate(json, "percent", "percent_interval", comparison->percent, 1);
+    estimate_write_json(json, "percent", "percent_interval", comparison->percent, 1);
     put_same_work(json, comparison);
     finding_describe_comparison(writer->view, finding, &writer->text);
     put_text(writer, "summary");
@@ -216,7 +206,7 @@ static void put_course(const struct writer *writer, const struct quantity *kind,
             continue;
         }
         json_open_object(json, NULL);
-        put_estimate(json, "value", "interval", course->values[i], kind->unit);
+        estimate_write_json(json, "value", "interval", course->values[i], kind->unit);
         json_number(json, "noise", estimate_margin(course->values[i]) * kind->unit);
         json_number(json, "level", course->levels[i] * kind->unit);
         json_close_object(json);
@@ -246,7 +236,7 @@ static void put_verdict(struct writer *writer)
     struct json *json = writer->json;
 
     json_text(json, "verdict", outcome_name(trend->verdict));
-    put_estimate(json, "percent", "percent_interval", course->overall, 1);
+    estimate_write_json(json, "percent", "percent_interval", course->overall, 1);
     json_number(json, "first_level_ms", course->first_level * MS);
     put_same_work(json, trend->ends);
     json_number(json, "threshold", trend->threshold);
