@@ -162,7 +162,7 @@ static bool read_lines(struct reader *reader)
     for (char *text; (text = import_lines(import, &file));) {
         char *rest = text;
         for (char *line; (line = text_next_line(&rest));)
-            read_line(reader, line);
+            read_line(reader, text_trim(line));
         free(text);
         if (!import_is_within_limits(import))
             return false;

@@ -2,6 +2,7 @@
 #include "render/diff/sentences.h"
 #include "render/note.h"
 #include "render/sentences.h"
+#include "render/estimate.h"
 #include "render/trend/cause.h"
 #include "render/trend/sentences.h"
 #include "render/trend/trend.h"
