@@ -28,7 +28,7 @@ def game(tmp_path):
 def test_a_pass_of_ten_pipelines_leads_to_the_slow_ones_shader(tmp_path, wine, game, marked):
     out = tmp_path / "out"
     text = dxparity("ab", *SLOWED, "-o", out, "--", game,
-                    env=wine | {"MARKED": marked, "SHADER_FOLDER": str(tmp_path)}).stdout
+                    env=wine | {"MARKED": marked, "FRAMES": "100", "SHADER_FOLDER": str(tmp_path)}).stdout
     result, slow = json.loads((out / "diff.json").read_text()), fnv1((tmp_path / f"{SLOW}.dxbc").read_bytes())
     assert result["ranking"]["shaders"] == [{"stage": "ps", "hash": slow}]
     assert result["causes"][0]["inferred"] == (marked == "0") and len(result["causes"][0]["pipelines"]) == 10

@@ -167,12 +167,13 @@ void comparison_describe_headline(const struct comparison *comparison, struct bu
 
 static void describe_clear_rows(const struct comparison *comparison, struct buffer *out)
 {
+    double longer = fmax(comparison->measured.a.value, comparison->measured.b.value);
     size_t named = 0;
 
     ARRAY_EACH (row, &comparison->rows) {
         if (named == CLEAR_ROWS_NAMED || !outcome_is_change(row->own.verdict) ||
             cause_where(&comparison->causes, row->cause) == WHERE_WAIT ||
-            fabs(row->own.delta.value) * 100 < comparison->options.threshold * comparison->measured.a.value)
+            fabs(row->own.delta.value) * 100 < comparison->options.threshold * longer)
             continue;
         buffer_add_text(out, named++ ? "; " : " Clearly different all the same: ");
         cause_describe_title(&comparison->causes, row->cause, TITLE_LIMIT, out);
