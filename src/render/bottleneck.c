@@ -42,7 +42,7 @@ static void describe_own_time(const struct analysis *analysis, const struct proc
     else if (place.marker)
         buffer_format(out, ", mostly in marker \"%s\"", timeline_text(timeline, place.marker->name));
     if (place.is_much_idle)
-        buffer_format(out, ". For %.1f ms of that, the thread that presents sleeps or waits for other threads",
+        buffer_format(out, ". For %.1f ms a frame the thread that presents sleeps, or waits for others or a core",
                       summary->mean_idle / NS_PER_MS);
     buffer_add_text(out, ".");
     if (summary->main_cause && causes_get(&analysis->graph->causes, summary->main_cause)->kind != CAUSE_MARKER &&
