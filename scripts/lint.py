@@ -87,9 +87,11 @@ def symbols_of(path: Path) -> list[list[str]]:
 
 
 def cycles() -> list[str]:
-    """Files of the Linux tool that need one another's symbols, directly or through others."""
+    """Files of the Linux tool that need one another's symbols, directly or through others. The Vulkan layer is not
+    part of it: like all hooks in a game, its own and their dispatch table need each other."""
     entries = json.loads(Path("build/native/compile_commands.json").read_text())
-    paths = [Path(entry["directory"], entry["output"]) for entry in entries if entry["output"].startswith("src/")]
+    paths = [Path(entry["directory"], entry["output"]) for entry in entries
+             if entry["output"].startswith("src/") and not entry["output"].startswith("src/vulkan/")]
     objects = {path: symbols_of(path) for path in paths}
     owners = {name: path for path, symbols in objects.items() for kind, name in symbols if kind != "U"}
     uses = {path: {owners[name] for kind, name in symbols if kind == "U" and name in owners}

@@ -322,6 +322,16 @@ static void link_queue(struct chain *chain, const struct segment *segment, struc
     }
 }
 
+static void link_driver(struct chain *chain, const struct path_step *step, const struct span *call, enum owner owner)
+{
+    if (owner == OWNER_DISPLAY) {
+        link_display(chain, step->track);
+        return;
+    }
+    blame(chain, call, call->name);
+    add_link(chain, owner == OWNER_DRIVER ? LINK_DRIVER : LINK_UNTIMED_WAIT, call);
+}
+
 static void link_culprit(struct chain *chain, const struct path_step *step, struct culprit culprit)
 {
     const struct segment *segment = step->segment;
@@ -330,11 +340,8 @@ static void link_culprit(struct chain *chain, const struct path_step *step, stru
 
     if (!segment) {
         link_idle_queue(chain, step);
-    } else if (span && span_is_drivers(span) && owner != OWNER_DISPLAY) {
-        blame(chain, span, span->name);
-        add_link(chain, owner == OWNER_DRIVER ? LINK_DRIVER : LINK_UNTIMED_WAIT, span);
     } else if (span && span_is_drivers(span)) {
-        link_display(chain, step->track);
+        link_driver(chain, step, span, owner);
     } else if (segment->role == ROLE_CPU && chain->analyser->graph->tracks[step->track].is_runtimes &&
                owner != OWNER_DISPLAY) {
         add_link(chain, owner == OWNER_UNKNOWN ? LINK_UNEXPLAINED : LINK_RUNTIME, NULL);

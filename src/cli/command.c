@@ -117,8 +117,8 @@ void command_print_help(const struct command *command)
     }
 }
 
-bool arguments_number_within(const struct arguments *arguments, const struct option *option, uint64_t least, uint64_t most,
-                        uint32_t *value, struct error *err)
+bool arguments_number_within(const struct arguments *arguments, const struct option *option, uint64_t least,
+                             uint64_t most, uint32_t *value, struct error *err)
 {
     uint64_t number = *value;
 

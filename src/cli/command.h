@@ -59,8 +59,8 @@ static inline const char *arguments_get(const struct arguments *arguments, const
 bool arguments_number(const struct arguments *arguments, const struct option *option, uint64_t *value,
                       struct error *err);
 
-bool arguments_number_within(const struct arguments *arguments, const struct option *option, uint64_t least, uint64_t most,
- uint32_t *value, struct error *err);
+bool arguments_number_within(const struct arguments *arguments, const struct option *option, uint64_t least,
+                             uint64_t most, uint32_t *value, struct error *err);
 bool arguments_percent(const struct arguments *arguments, const struct option *option, double *percent,
                        struct error *err);
 void arguments_free(struct arguments *arguments);

@@ -57,25 +57,30 @@ static int compare_changes(const void *left, const void *right)
 counter_changes counters_compare(const struct comparison *comparison)
 {
     counter_changes changes = {0};
-    ARRAY(struct run_means) means = {0}; /* SIDES for each change */
     struct intern names = {0};
 
     for (size_t side = 0; side < SIDES; side++) {
         ARRAY_EACH (run, &comparison->sides[side].runs) {
             ARRAY_EACH (counter, &run->counters) {
-                size_t index = intern_add(&names, counter->name, strlen(counter->name) + 1) - 1;
-                if (index == changes.count)
+                if (intern_add(&names, counter->name, strlen(counter->name) + 1) > changes.count)
                     array_add(&changes, (struct counter_change){counter->name});
-                while (means.count < SIDES * (index + 1))
-                    array_add(&means, (struct run_means){0});
-                add_mean(&means.items[SIDES * index + side], mean_of(run, &counter->samples));
             }
         }
     }
-    for (size_t i = 0; i < means.count / SIDES; i++)
-        judge(&changes.items[i], &means.items[SIDES * i]);
+
+    struct run_means *means = xcalloc(changes.count, SIDES * sizeof(*means));
+    for (size_t side = 0; side < SIDES; side++) {
+        ARRAY_EACH (run, &comparison->sides[side].runs) {
+            ARRAY_EACH (counter, &run->counters) {
+                size_t index = intern_add(&names, counter->name, strlen(counter->name) + 1) - 1;
+                add_mean(&means[SIDES * index + side], mean_of(run, &counter->samples));
+            }
+        }
+    }
+    ARRAY_EACH (change, &changes)
+        judge(change, &means[SIDES * (change - changes.items)]);
     array_sort(&changes, compare_changes);
-    array_free(&means);
+    free(means);
     intern_free(&names);
     return changes;
 }

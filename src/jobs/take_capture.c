@@ -87,7 +87,8 @@ static bool run_program(struct session *session, struct invocation *invocation, 
     request.gfxr = gfxr;
     request.sizes = session->sizes_path;
     bool ok = list_variables(session, &environment, err) &&
-              launch_run(invocation, &request, &(struct launch_options){strings_array(&environment)}, &session->taken->launch, err);
+              launch_run(invocation, &request, &(struct launch_options){strings_array(&environment)},
+                         &session->taken->launch, err);
     strings_free(&environment);
     return ok;
 }

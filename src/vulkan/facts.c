@@ -32,7 +32,8 @@ static bool has_symbol(const struct dl_phdr_info *module, const char *part)
     }
     /* The dynamic linker leaves an offset there if the segment cannot be written. */
     names += names < module->dlpi_addr ? module->dlpi_addr : 0;
-    return size && memmem((const void *)names, size, part, strlen(part) + 1); /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return names && size && memmem((const void *)names, size, part, strlen(part) + 1);
 }
 
 static bool is_below(const struct dl_phdr_info *module, const struct instance *instance)

@@ -52,8 +52,9 @@ void driver_survey(struct graph *graph)
         const struct track *track = timeline_track(timeline, id);
         if (track->kind != TRACK_THREAD || !driver_is_followed(graph, track->process))
             continue;
-        graph->tracks[id].is_runtimes = thread_owner(timeline_text(timeline, track->label)) == OWNER_RUNTIME ||
-                                        (calls_driver[id] && !is_games[id] && timeline_process(timeline, track->process)->times_calls);
+        graph->tracks[id].is_runtimes =
+            thread_owner(timeline_text(timeline, track->label)) == OWNER_RUNTIME ||
+            (calls_driver[id] && !is_games[id] && timeline_process(timeline, track->process)->times_calls);
         graph->tracks[id].is_followed |= graph->tracks[id].is_runtimes;
     }
     ARRAY_EACH (span, &timeline->spans) {

@@ -46,7 +46,7 @@ static struct vulkan_call *find_signaller(const struct linker *linker, const str
     const struct signal *found = NULL;
     uint32_t id = map_get(&linker->latest_signals, use->object, 0);
 
-    for (size_t tries = 0; id && tries < SEARCH_LIMIT; tries++) {
+    for (size_t tries = 0; id && linker->signals.items && tries < SEARCH_LIMIT; tries++) {
         const struct signal *signal = &linker->signals.items[id - 1];
         if (signal->value < use->value || (found && (!use->value || signal->value >= found->value)))
             break;

@@ -104,7 +104,8 @@ static const struct path_setting {
 } path_settings[] = {{"wine", add_wine}, {"proton", add_proton}, {"dlls", add_dlls}, {"driver", add_driver}};
 
 /* A shell leaves a tilde after an equals sign alone. */
-static bool add_path(struct side_settings *settings, const struct path_setting *kind, const char *given, struct error *err)
+static bool add_path(struct side_settings *settings, const struct path_setting *kind, const char *given,
+                     struct error *err)
 {
     const char *home = text_starts_with(given, "~/") ? variable_get_nonempty("HOME") : NULL;
     char *expanded = home ? path_join(home, given + strlen("~/")) : xstrdup(given);
@@ -146,7 +147,8 @@ bool settings_add(struct side_settings *settings, const char *text, struct error
     size_t length = strspn(text, NAME_LETTERS);
 
     if (!length || text[length] != '=')
-        return error_set(err, "%s is no setting: give NAME=VALUE for a variable, or wine=, proton=, dlls=, driver= or args=", text);
+        return error_set(
+            err, "%s is no setting: give NAME=VALUE for a variable, or wine=, proton=, dlls=, driver= or args=", text);
     char *name = xformat("%.*s", (int)length, text);
     bool ok = add_named(settings, name, text + length + 1, err) || error_prefix(err, "%s", text);
     free(name);

@@ -1,7 +1,7 @@
 #include "jobs/replay/bitmap.h"
 
+#include "base/alloc.h"
 #include "base/cursor.h"
-#include "jobs/replay/images.h"
 
 #include <string.h>
 
@@ -27,10 +27,10 @@ static bool parse_header(struct bitmap *image, struct cursor in)
     return image->start + image->pitch * image->height <= image->input.size;
 }
 
-bool bitmap_open(struct bitmap *image, const char *folder, uint32_t number, struct error *err)
+bool bitmap_open(struct bitmap *image, char *path, struct error *err)
 {
     uint8_t header[HEADER_SIZE];
-    image->path = screenshot_path(folder, number);
+    image->path = path;
     if (!input_open(&image->input, image->path, err))
         return false;
     size_t size = min_u64(image->input.size, sizeof(header));

@@ -18,8 +18,8 @@ struct bitmap {
     uint8_t *row;
 };
 
-/* `image` starts zeroed, and is for bitmap_close() whatever the result. */
-bool bitmap_open(struct bitmap *image, const char *folder, uint32_t number, struct error *err);
+/* `image` starts zeroed, and is for bitmap_close() whatever the result. It takes `path` over. */
+bool bitmap_open(struct bitmap *image, char *path, struct error *err);
 void bitmap_close(struct bitmap *image);
 
 /* Leaves the R, G, B bytes of the `y`th row from the top in `row`. */

@@ -156,8 +156,8 @@ static bool measure(struct screenshot *shot, const struct bitmap *ours, const st
 bool screenshot_examine(struct screenshot *shot, const char *folder, const char *other_folder, struct error *err)
 {
     struct bitmap ours = {0}, theirs = {0};
-    bool ok = bitmap_open(&ours, folder, shot->number, err) &&
-              (!other_folder || bitmap_open(&theirs, other_folder, shot->number, err)) &&
+    bool ok = bitmap_open(&ours, screenshot_path(folder, shot->number), err) &&
+              (!other_folder || bitmap_open(&theirs, screenshot_path(other_folder, shot->number), err)) &&
               measure(shot, &ours, &theirs, err);
     bitmap_close(&theirs);
     bitmap_close(&ours);

@@ -24,7 +24,7 @@ static bool open_picture(struct picture *picture, const char *folder, uint32_t f
 {
     const struct bitmap *source = &picture->source;
 
-    if (!bitmap_open(&picture->source, folder, frame, err))
+    if (!bitmap_open(&picture->source, screenshot_path(folder, frame), err))
         return false;
     picture->scale = (max_u64(source->width, source->height) - 1) / PICTURE_SIDE_LIMIT + 1;
     picture->width = (source->width - 1) / picture->scale + 1;

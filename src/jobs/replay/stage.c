@@ -123,7 +123,8 @@ static bool copy_runtime_dlls(struct replay_stage *stage, const char *const *pat
     return ok;
 }
 
-bool replay_stage_open(struct replay_stage *stage, const char *replayer, const char *exe_name, const char *const *runtime_dlls, struct error *err)
+bool replay_stage_open(struct replay_stage *stage, const char *replayer, const char *exe_name,
+                       const char *const *runtime_dlls, struct error *err)
 {
     *stage = (struct replay_stage){.game = {.machine = PE_MACHINE_X64, .uses[PE_D3D12] = PE_IMPORTED}};
     if (!require_windows_program(replayer, err))

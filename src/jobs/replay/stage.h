@@ -20,7 +20,7 @@ struct replay_stage {
 
 /* `stage` is for replay_stage_close() whatever the result. `runtime_dlls`, or NULL, replace any that came with it. */
 bool replay_stage_open(struct replay_stage *stage, const char *replayer, const char *exe_name,
- const char *const *runtime_dlls, struct error *err);
+                       const char *const *runtime_dlls, struct error *err);
 
 /* Later runs are under the proxy. They are recorded with the settings of `request`, unless that is NULL. */
 bool replay_stage_add_proxy(struct replay_stage *stage, const struct setup_request *request, struct error *err);

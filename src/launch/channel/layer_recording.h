@@ -10,7 +10,7 @@ struct layer_recorder {
     const char *path;
     struct record_options options;
     atomic_bool has_started; /* any thread may read it */
-    bool lacks_recorder; /* a program presented, and the options ask for what only the recorder does */
+    bool lacks_recorder;     /* a program presented, and the options ask for what only the recorder does */
     ARRAY(struct layer_recording *) recordings;
 };
 

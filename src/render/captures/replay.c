@@ -276,5 +276,8 @@ void replay_describe_failure(const struct replay *replay, struct error *err)
     if (replay->failed_run)
         error_write(err, "in %s. %s The log is %s", replay->failed_run, cause, replay->log_path);
     else
-        error_write(err, "the capture does not fit its driver. %s%s`dxparity replay` says more, and `dxparity fix` may repair it", cause, *cause ? " " : "");
+        error_write(
+            err,
+            "the capture does not fit its driver. %s%s`dxparity replay` says more, and `dxparity fix` may repair it",
+            cause, *cause ? " " : "");
 }
