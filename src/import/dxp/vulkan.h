@@ -39,9 +39,9 @@ struct vulkan_reader {
     ARRAY(struct tally) counts;
 };
 
-#define USES_EACH(use, vulkan, call)                                                    \
-    for (const struct dxp_vulkan_use *(use) = (vulkan)->uses.items + (call)->first_use; \
-         (use) < (vulkan)->uses.items + (call)->first_use + (call)->use_count; (use)++)
+#define USES_EACH(use, vulkan, call)                                                                               \
+    for (const struct dxp_vulkan_use *(use) = (call)->use_count ? (vulkan)->uses.items + (call)->first_use : NULL; \
+         (use) && (use) < (vulkan)->uses.items + (call)->first_use + (call)->use_count; (use)++)
 
 struct dxp_reader;
 
