@@ -85,7 +85,8 @@ def test_each_side_has_its_variables_arguments_and_caches(tmp_path, wine, game, 
     text = dxparity("ab", "--a", "SIDE=a", "--b", "SIDE=b", "--b", "args=--draws 72", "--max-runs", 1, "--exe", game,
                     "-o", out, "--", journalled, env=wine).stdout
     lines = journal(tmp_path)
-    assert [line[0] for line in lines] == ["a", "b", "a", "b"] and runs(out) == [1, 1]
+    pairs = 2 + (out / "pipelines").exists()  # B's further draws may make a pass stand out
+    assert [line[0] for line in lines] == ["a", "b"] * pairs and runs(out) == [1, 1]
     assert [line[1] for line in lines[:2]] == [str(out / "caches/a"), str(out / "caches/b")]
     assert lines[1][2].startswith("Z:") and lines[0][3:] == [] and lines[1][3:] == ["--draws", "72"]
     assert "not conclusive" in " ".join(text.split())

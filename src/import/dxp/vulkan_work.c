@@ -99,6 +99,8 @@ static void place_submission(struct finder *finder, struct queue *queue, const s
 
 static void place_lists(struct finder *finder, struct queue *queue)
 {
+    if (!queue->steps.count)
+        return;
     const struct queue_step *end = queue->steps.items + queue->steps.count;
 
     for (const struct queue_step *step = queue->steps.items, *next; step < end; step = next) {
