@@ -1,11 +1,13 @@
 #include "cli/compare_options.h"
 
+#include "base/text.h"
 #include "cli/trace_options.h"
 #include "render/console.h"
 #include "render/diff/gates.h"
 #include "render/diff/json.h"
 #include "render/diff/page.h"
 #include "render/diff/text.h"
+#include "render/page/page.h"
 
 #include <math.h>
 #include <string.h>
@@ -142,4 +144,28 @@ int diff_gate_status(const struct comparison *comparison, double limit)
     }
     array_free(&reason);
     return statuses[all];
+}
+
+const struct output_kind diff_kinds[] = {
+    [FORM_PAGE] = {"a page that dxparity wrote", page_is_own},
+    [FORM_MARKDOWN] = {"Markdown that `diff` wrote", diff_markdown_is_own},
+    [FORM_JSON] = {"JSON that `diff` wrote", diff_json_is_own},
+};
+
+bool arguments_open_form(struct output *output, enum diff_form *form, const struct arguments *arguments,
+                         const struct option *option, const struct output_kind *kinds, struct error *err)
+{
+    static const struct {
+        const char *suffix;
+        enum diff_form form;
+    } files[] = {{".html", FORM_PAGE}, {".htm", FORM_PAGE}, {".md", FORM_MARKDOWN}, {".json", FORM_JSON}};
+    const char *path = arguments_get(arguments, option);
+
+    for (size_t i = 0; path && i < COUNT_OF(files); i++) {
+        if (text_ends_with_nocase(path, files[i].suffix)) {
+            *form = files[i].form;
+            return traces_open_output(output, arguments, option, &kinds[*form], err);
+        }
+    }
+    return !path || error_set(err, "the output's name must end with .html, .md or .json, unlike %s", path);
 }

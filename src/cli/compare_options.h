@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "cli/trace_options.h"
 #include "jobs/diff.h"
 
 extern const struct option markdown_option, all_option, threshold_option, fail_option, gate_option, run_noise_option,
@@ -29,3 +30,10 @@ bool diff_write(FILE *out, struct diff *diff, enum diff_form form, const struct 
 
 /* The exit status, whose reason it tells. `limit` may be NAN. */
 int diff_gate_status(const struct comparison *comparison, double limit);
+
+/* By form, what an output of `diff` may replace. */
+extern const struct output_kind diff_kinds[];
+
+/* Opens the file that `option` names, in the form that its suffix tells. Without one, `*form` stays as it is. */
+bool arguments_open_form(struct output *output, enum diff_form *form, const struct arguments *arguments,
+                         const struct option *option, const struct output_kind *kinds, struct error *err);

@@ -1,13 +1,9 @@
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/compare_options.h"
 #include "cli/trace_options.h"
 #include "jobs/ab/folder.h"
 #include "jobs/diff.h"
 #include "render/console.h"
-#include "render/diff/json.h"
-#include "render/diff/text.h"
-#include "render/page/page.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,17 +31,6 @@ static const struct option *const shared_options[] = {&process_option, &pid_opti
                                                       &from_option,    &to_option,  &warm_up_option};
 
 #define TWINS_OF(i) &twin_options[i][0], &twin_options[i][1]
-
-static const struct {
-    const char *suffix;
-    enum diff_form form;
-    struct output_kind kind;
-} files[] = {
-    {".html", FORM_PAGE, {"a page that dxparity wrote", page_is_own}},
-    {".htm", FORM_PAGE, {"a page that dxparity wrote", page_is_own}},
-    {".md", FORM_MARKDOWN, {"Markdown that `diff` wrote", diff_markdown_is_own}},
-    {".json", FORM_JSON, {"JSON that `diff` wrote", diff_json_is_own}},
-};
 
 struct job {
     const struct arguments *arguments;
@@ -93,16 +78,10 @@ static bool parse_options(struct job *job, struct error *err)
 
 static bool open_output(struct job *job, struct error *err)
 {
-    const char *path = arguments_get(job->arguments, &output_option);
+    bool ok = arguments_open_form(&job->output, &job->form, job->arguments, &output_option, diff_kinds, err);
 
-    for (size_t i = 0; path && i < COUNT_OF(files); i++) {
-        if (text_ends_with_nocase(path, files[i].suffix)) {
-            job->form = files[i].form;
-            job->options.is_for_page = job->form == FORM_PAGE;
-            return traces_open_output(&job->output, job->arguments, &output_option, &files[i].kind, err);
-        }
-    }
-    return !path || error_set(err, "the output's name must end with .html, .md or .json, unlike %s", path);
+    job->options.is_for_page = job->form == FORM_PAGE;
+    return ok;
 }
 
 /* One comparison serves all forms, so if one is made to be shared, the others lack the private text too. */

@@ -29,18 +29,10 @@ static const struct option diff_option = {.name = "--diff",
     &threshold_option, &run_noise_option, &phases_option, &method_option, &measure_option, &process_option, \
         &pid_option, &swap_chain_option, &from_option, &to_option, &warm_up_option, &manifest_option, &provider_option
 
-static const struct {
-    const char *suffix;
-    enum diff_form form;
-    struct output_kind of_trend, of_diff;
-} files[] = {
-    {".html", FORM_PAGE, {"a page that dxparity wrote", page_is_own}, {"a page that dxparity wrote", page_is_own}},
-    {".htm", FORM_PAGE, {"a page that dxparity wrote", page_is_own}, {"a page that dxparity wrote", page_is_own}},
-    {".md",
-     FORM_MARKDOWN,
-     {"Markdown that `trend` wrote", trend_markdown_is_own},
-     {"Markdown that `diff` wrote", diff_markdown_is_own}},
-    {".json", FORM_JSON, {"JSON that `trend` wrote", trend_json_is_own}, {"JSON that `diff` wrote", diff_json_is_own}},
+static const struct output_kind trend_kinds[] = {
+    [FORM_PAGE] = {"a page that dxparity wrote", page_is_own},
+    [FORM_MARKDOWN] = {"Markdown that `trend` wrote", trend_markdown_is_own},
+    [FORM_JSON] = {"JSON that `trend` wrote", trend_json_is_own},
 };
 
 struct job {
@@ -91,17 +83,11 @@ static bool parse_options(struct job *job, struct error *err)
 
 static bool open_output(struct job *job, struct error *err)
 {
-    const char *path = arguments_get(job->arguments, &output_option);
+    bool ok = arguments_open_form(&job->output, &job->form, job->arguments, &output_option,
+                                  job->options.only_ends ? diff_kinds : trend_kinds, err);
 
-    for (size_t i = 0; path && i < COUNT_OF(files); i++) {
-        if (text_ends_with_nocase(path, files[i].suffix)) {
-            job->form = files[i].form;
-            job->options.is_for_page = job->options.only_ends && job->form == FORM_PAGE;
-            return traces_open_output(&job->output, job->arguments, &output_option,
-                                      job->options.only_ends ? &files[i].of_diff : &files[i].of_trend, err);
-        }
-    }
-    return !path || error_set(err, "the output's name must end with .html, .md or .json, unlike %s", path);
+    job->options.is_for_page = job->options.only_ends && job->form == FORM_PAGE;
+    return ok;
 }
 
 static bool is_shared(enum diff_form form)
